@@ -1,0 +1,10 @@
+# Every library comes from the system. Eigen has no version here, as asking for 3.4 rejects 5.0.
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(TBB REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C HL)
+find_package(hwy REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)

@@ -1,0 +1,100 @@
+// A study as its author states it. Each struct is a table of the study file, and each field a key.
+// An empty optional is a key left out, for which the plan chooses a value.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "engine/model/family.h"
+#include "engine/study/custom_policy.h"
+#include "engine/study/source.h"
+#include "kernels/noise/law.h"
+
+namespace regretta {
+
+using kernels::Law;
+
+struct System {
+  Family family;
+  std::vector<std::string> parameter_names;  // one for each parameter
+  Vector x0;                                 // empty: zero
+  std::optional<double> rank_tolerance;
+};
+
+struct Noise {
+  Law law = Law::kGaussian;
+  Matrix W;            // empty: the identity
+  double degrees = 0;  // of Student's t
+  Matrix samples;      // of recorded noise: row t is w_{t+1}
+};
+
+// The true plants θ = radius · T^(−decay) · direction / ‖direction‖. The file's `theta` is one
+// direction, its norm as the radius, and no decay.
+struct Truth {
+  struct Axes {};  // each axis with both signs, and a few mixtures of them
+  struct Spread {
+    int count = 0;
+  };
+  enum class Subspace : std::uint8_t { kVisible, kInvisible, kHarmful };
+
+  std::variant<Axes, std::vector<Vector>, Spread, Subspace> directions;
+  std::vector<double> radii;
+  double decay = 0;
+};
+
+enum class Estimator : std::uint8_t { kPlain, kReduced };
+
+// The file's [study] table.
+struct Sampling {
+  std::vector<std::int64_t> horizons;  // increasing
+  std::int64_t trajectories = 10000;
+  std::uint64_t seed = 1;
+  std::optional<double> relative_stderr;
+  Estimator estimator = Estimator::kPlain;
+  std::optional<std::int64_t> leap_after;
+  bool keep_trajectories = false;
+};
+
+// Steps taken before t = 0, whose data count and whose loss does not.
+struct Warmup {
+  std::optional<std::int64_t> steps;
+  std::optional<double> exploration_std;
+  std::optional<Matrix> gain;
+};
+
+struct Policy {
+  struct Linear {};       // growth = "linear"
+  struct TruthRadius {};  // fixed_radius = "truth"
+
+  std::string kind;  // "nominal", "fixed", a built-in learner, or "custom"
+  std::string name;  // empty: the kind
+  std::optional<Matrix> gain;
+  std::optional<std::int64_t> first_epoch;
+  std::optional<std::variant<double, Linear>> growth;
+  std::optional<double> exploration_std;
+  std::optional<double> exploration_decay;
+  std::optional<Warmup> warmup;
+  std::optional<double> c_rho;
+  std::optional<double> rho_max;
+  std::optional<double> matrix_radius;
+  std::optional<std::variant<double, TruthRadius>> fixed_radius;
+  std::optional<double> ridge;
+  std::optional<bool> pool;
+  std::optional<double> scale;
+  CustomPolicyFactory custom;  // for kind "custom", which only a C++ program can supply
+};
+
+struct Study {
+  std::string title;
+  System system;
+  Noise noise;
+  Truth truth;
+  Sampling sampling;
+  std::vector<Policy> policies;
+  Source source;  // empty for a study built in code
+};
+
+}  // namespace regretta
