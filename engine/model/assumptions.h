@@ -1,0 +1,23 @@
+// Tests of what LQR theory asks of a model. None depends on the units of the states or the inputs.
+#pragma once
+
+#include "engine/model/family.h"
+
+namespace regretta {
+
+// These three scale X to a unit diagonal and then forgive round-off of 1e-12. The last two judge the
+// symmetric part of X. All are false for a matrix that is not square or not finite.
+[[nodiscard]] bool IsSymmetric(const Matrix& X);
+[[nodiscard]] bool IsPositiveSemidefinite(const Matrix& X);
+[[nodiscard]] bool IsPositiveDefinite(const Matrix& X);
+
+// Whether the input reaches every mode of A on or outside the unit circle.
+[[nodiscard]] bool IsStabilizable(const Plant& plant);
+
+// Whether the cost x'Qx sees every mode of A on or outside the unit circle, for a semidefinite Q.
+[[nodiscard]] bool IsDetectable(const Matrix& A, const Matrix& Q);
+
+// Whether it sees every mode, as the paper's Assumption 2 asks.
+[[nodiscard]] bool IsObservable(const Matrix& A, const Matrix& Q);
+
+}  // namespace regretta

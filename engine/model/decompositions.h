@@ -1,0 +1,65 @@
+// Dense decompositions behind plain functions, so that Eigen's templates are compiled once.
+// All of them accept matrices with no rows or no columns.
+#pragma once
+
+#include <optional>
+
+#include "engine/model/family.h"
+
+namespace regretta {
+
+// (X + X')/2.
+[[nodiscard]] Matrix Symmetrized(const Matrix& X);
+
+// X'X, exactly symmetric and for half the work of a product.
+[[nodiscard]] Matrix Gram(const Matrix& X);
+
+// X = U diag(values) V' with min(rows, cols) values, largest first. Their error is about 1e-14 of
+// the largest.
+struct Svd {
+  Matrix U;
+  Vector values;
+  Matrix V;
+};
+[[nodiscard]] Svd ThinSvd(const Matrix& X);
+
+// The same without U, and with a square V: a wide X gets a zero for each further column.
+[[nodiscard]] Svd RightSvd(const Matrix& X);
+
+// The largest singular value.
+[[nodiscard]] double SpectralNorm(const Matrix& X);
+
+// X = vectors · diag(values) · vectors', smallest value first. Only the lower triangle is read.
+struct SymmetricEigen {
+  Vector values;
+  Matrix vectors;
+};
+[[nodiscard]] SymmetricEigen DecomposeSymmetric(const Matrix& X);
+[[nodiscard]] Vector SymmetricEigenvalues(const Matrix& X);
+
+// The largest modulus of an eigenvalue; infinite if X is not finite.
+[[nodiscard]] double SpectralRadius(const Matrix& X);
+
+// The lower triangular L with X = L L'. Empty unless X is positive definite in floating point.
+[[nodiscard]] std::optional<Matrix> Cholesky(const Matrix& X);
+
+// L⁻¹ Y for a lower triangular L.
+[[nodiscard]] Matrix SolveLower(const Matrix& L, const Matrix& Y);
+
+// X⁻¹ Y and X⁻¹ for a positive definite X. Every entry is NaN if X has no Cholesky factor.
+[[nodiscard]] Matrix SolvePositiveDefinite(const Matrix& X, const Matrix& Y);
+[[nodiscard]] Matrix InvertPositiveDefinite(const Matrix& X);
+
+// X = Q R for a tall X, with orthonormal columns in Q and a square, upper triangular R.
+struct Qr {
+  Matrix Q;
+  Matrix R;
+};
+[[nodiscard]] Qr ThinQr(const Matrix& X);
+
+// Orthonormal bases of the span of X's columns, which must be independent, and of its complement.
+// The rows of X may differ in scale by any factor.
+[[nodiscard]] Matrix OrthonormalBasis(const Matrix& X);
+[[nodiscard]] Matrix OrthonormalComplement(const Matrix& X);
+
+}  // namespace regretta

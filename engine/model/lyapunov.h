@@ -1,0 +1,18 @@
+// X = F X F' + W, for a symmetric W that need not be definite. There is no result unless F is
+// stable.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/model/family.h"
+
+namespace regretta {
+
+[[nodiscard]] std::optional<Matrix> SolveLyapunov(const Matrix& F, const Matrix& W);
+
+// One solution for each W. A batch of 16 costs as much as a single equation.
+[[nodiscard]] std::optional<std::vector<Matrix>> SolveLyapunov(const Matrix& F,
+                                                               const std::vector<Matrix>& Ws);
+
+}  // namespace regretta

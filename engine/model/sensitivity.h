@@ -1,0 +1,27 @@
+// How the regulator moves with the plant: Lemma 2 of the paper. With Z = A[v] − B[v]K,
+//
+//   DP = F' DP F + Z'PF + F'PZ                (35)
+//   S DK = B[v]'PF + B' DP F + B'PZ           (36)
+#pragma once
+
+#include <vector>
+
+#include "engine/model/family.h"
+#include "engine/model/lqr.h"
+
+namespace regretta {
+
+struct Sensitivity {
+  Matrix DP;
+  Matrix DK;
+};
+
+// The derivatives along each change (A[v], B[v]), at the plant that `lqr` solves. They are NaN if
+// lqr.F is not stable, which cannot happen with a result of SolveLqr.
+[[nodiscard]] std::vector<Sensitivity> Sensitivities(const Plant& plant, const Lqr& lqr,
+                                                     const std::vector<Plant>& changes);
+
+// (A[v], B[v]) for each column v of `directions`.
+[[nodiscard]] std::vector<Plant> ChangesAlong(const Family& family, const Matrix& directions);
+
+}  // namespace regretta
