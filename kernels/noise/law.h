@@ -9,6 +9,11 @@ namespace regretta::kernels {
 // A drawn law gives w = chol(W) z, where z has independent entries of mean 0 and variance 1.
 enum class Law : std::uint8_t { kGaussian, kUniform, kLaplace, kRademacher, kStudentT, kRecorded };
 
+struct Distribution {
+  Law law = Law::kGaussian;
+  double degrees = 0;  // of Student's t
+};
+
 struct LawName {
   Law law;
   std::string_view name;

@@ -1,0 +1,88 @@
+// What the linear recursion x_{t+1} = G x_t + noise does over many steps, by repeated squaring of G.
+#if defined(REGRETTA_ALGEBRA_MOMENTS_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ALGEBRA_MOMENTS_INL_H_
+#undef REGRETTA_ALGEBRA_MOMENTS_INL_H_
+#else
+#define REGRETTA_ALGEBRA_MOMENTS_INL_H_
+#endif
+
+#include <bit>
+#include <cstdint>
+#include <limits>
+
+#include "kernels/algebra/product-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace regretta::kernels::HWY_NAMESPACE {
+
+struct SecondMoments {
+  Matrix sum;    // Σ_{t<N} E x_t x_t', if it was asked for
+  Matrix last;   // E x_N x_N'
+  Mask settled;  // G^N is negligible, so `last` solves the Lyapunov equation
+};
+
+enum class Wanted : bool { kLast, kLastAndSum };
+
+// The second moments of N ≥ 1 steps from the state x, under noise of covariance W, in O(log N). A lane
+// leaves off once ‖G^n‖² is below `negligible`: from there on its moments are stationary.
+inline SecondMoments Propagate(const View<Lanes>& G, const Matrix& W, const Matrix& x,
+                               std::int64_t N, Wanted wanted, double negligible = 1e-16) {
+  const bool with_sum = wanted == Wanted::kLastAndSum;
+  const Matrix start = with_sum ? Outer(x) : Matrix();
+  // After n steps, which are the leading bits of N:
+  Matrix power(G);      // G^n
+  Matrix noise = W;     // the covariance of x_n
+  Matrix sum = start;   // Σ_{t<n} E x_t x_t'
+  std::int64_t n = 1;
+
+  SecondMoments result{sum, noise, NoLane()};
+  Mask frozen = NoLane();
+  const auto freeze = [&](const Mask& where, const Matrix& last) HWY_ATTR {
+    if (with_sum) result.sum = Select(where, sum + static_cast<double>(N - n) * noise, result.sum);
+    result.last = Select(where, last, result.last);
+    frozen = frozen | where;
+  };
+
+  for (int bit = static_cast<int>(std::bit_width<std::uint64_t>(N)) - 2; bit >= 0; --bit) {
+    if (with_sum) sum = sum + Congruence(power, sum) + static_cast<double>(n) * noise;
+    noise = noise + Congruence(power, noise);
+    power = power * power;
+    n *= 2;
+    if ((N >> bit) % 2 == 1) {
+      if (with_sum) sum = start + Congruence(G, sum) + static_cast<double>(n) * W;
+      noise = W + Congruence(G, noise);
+      power = G * power;
+      n += 1;
+    }
+    const Mask settled = (SquaredNorm(power) <= negligible) & !frozen;
+    if (!Any(settled)) continue;
+    freeze(settled, noise);
+    result.settled = result.settled | settled;
+    if (All(frozen)) return result;
+  }
+  freeze(!frozen, noise + Outer(power * x));
+  return result;
+}
+
+// The least power of two h with ‖G^h‖ ≤ 1/2, which measures how fast the loop forgets. It is infinite
+// if G is not stable.
+inline Lanes HalvingTime(const View<Lanes>& G) {
+  constexpr double kLongest = 0x1p52;
+  Lanes time = std::numeric_limits<double>::infinity();
+  Mask known = NoLane();
+  Matrix power(G);
+  for (std::int64_t h = 1; static_cast<double>(h) <= kLongest; h *= 2) {
+    const Lanes norm = SquaredNorm(power);
+    const Mask halved = (norm <= 0.25) & !known;
+    time = Select(halved, static_cast<double>(h), time);
+    known = known | halved | Exploded(norm);
+    if (All(known)) break;
+    power = power * power;
+  }
+  return time;
+}
+
+}  // namespace regretta::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,100 @@
+// Matrix products in lanes. Every entry sums its terms in the order of the inner index, whatever the
+// tile that it falls in.
+#if defined(REGRETTA_ALGEBRA_PRODUCT_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ALGEBRA_PRODUCT_INL_H_
+#undef REGRETTA_ALGEBRA_PRODUCT_INL_H_
+#else
+#define REGRETTA_ALGEBRA_PRODUCT_INL_H_
+#endif
+
+#include "kernels/algebra/matrix-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace regretta::kernels::HWY_NAMESPACE {
+
+enum class Shape : bool { kGeneral, kSymmetric };
+
+namespace product {
+
+// Two parts of a 2×2 tile make eight independent sums, which keeps two multiply-add units busy.
+inline constexpr int kPartsAtOnce = 2;
+
+template <int Rows, int Cols, class EntryA, class EntryB>
+HWY_INLINE void Tile(View<EntryA> a, View<EntryB> b, int inner, Lanes* HWY_RESTRICT c) {
+  constexpr int kAtOnce = Rows * Cols <= 2 && kParts >= 4 ? 2 * kPartsAtOnce : kPartsAtOnce;
+  for (int first = 0; first < kParts; first += kAtOnce) {
+    Register sum[Rows * Cols][kAtOnce];
+    for (int p = 0; p < kAtOnce; ++p) {
+      for (int e = 0; e < Rows * Cols; ++e) {
+        sum[e][p] = hn::Mul(Part(a(e / Cols, 0), first + p), Part(b(0, e % Cols), first + p));
+      }
+    }
+    for (int k = 1; k < inner; ++k) {
+      for (int p = 0; p < kAtOnce; ++p) {
+        for (int e = 0; e < Rows * Cols; ++e) {
+          sum[e][p] = hn::MulAdd(Part(a(e / Cols, k), first + p),
+                                 Part(b(k, e % Cols), first + p), sum[e][p]);
+        }
+      }
+    }
+    for (int e = 0; e < Rows * Cols; ++e) {
+      for (int p = 0; p < kAtOnce; ++p) c[e / Cols * b.cols + e % Cols].part[first + p] = sum[e][p];
+    }
+  }
+}
+
+// The first `width` columns of `Rows` rows of the product.
+template <int Rows, class EntryA, class EntryB>
+HWY_INLINE void Strip(View<EntryA> a, View<EntryB> b, int width, Lanes* HWY_RESTRICT c) {
+  int j = 0;
+  for (; j + 2 <= width; j += 2) Tile<Rows, 2>(a, b.Cols(j, b.cols), a.cols, c + j);
+  if (j < width) Tile<Rows, 1>(a, b.Cols(j, b.cols), a.cols, c + j);
+}
+
+}  // namespace product
+
+// AB, for an inner size of at least 1. If the caller knows AB to be symmetric, half of the work is
+// saved and the result is exactly symmetric.
+template <class EntryA, class EntryB>
+HWY_NOINLINE Matrix Product(const View<EntryA>& left, const View<EntryB>& right, Shape shape) {
+  const View<EntryA> a = left;
+  const View<EntryB> b = right;
+  const bool symmetric = shape == Shape::kSymmetric;
+  Matrix c(a.rows, b.cols);
+  int i = 0;
+  for (; i + 2 <= a.rows; i += 2) {
+    product::Strip<2>(a.Rows(i, 2), b, symmetric ? i + 2 : b.cols, &c(i, 0));
+  }
+  if (i < a.rows) product::Strip<1>(a.Rows(i, 1), b, b.cols, &c(i, 0));
+  for (int row = 1; symmetric && row < a.rows; ++row) {
+    for (int col = 0; col < row; ++col) c(col, row) = c(row, col);
+  }
+  return c;
+}
+
+template <class EntryA, class EntryB>
+HWY_INLINE Matrix operator*(const View<EntryA>& a, const View<EntryB>& b) {
+  return Product(a, b, Shape::kGeneral);
+}
+
+template <class EntryA, class EntryB>
+HWY_INLINE Matrix SymmetricProduct(const View<EntryA>& a, const View<EntryB>& b) {
+  return Product(a, b, Shape::kSymmetric);
+}
+
+// A A'.
+template <class Entry>
+HWY_INLINE Matrix Outer(const View<Entry>& a) {
+  return SymmetricProduct(a, a.T());
+}
+
+// A X A', for a symmetric X.
+template <class EntryA, class EntryX>
+HWY_INLINE Matrix Congruence(const View<EntryA>& a, const View<EntryX>& x) {
+  return SymmetricProduct(a * x, a.T());
+}
+
+}  // namespace regretta::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,42 @@
+// The way into the SIMD kernel. Only plain doubles cross it.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "kernels/algebra/doubling.h"
+#include "kernels/cell.h"
+#include "kernels/noise/seed.h"
+#include "kernels/outcome.h"
+
+namespace regretta::kernels {
+
+// The trajectories first, ..., first + kLanes − 1 of some cells, which share their noise.
+struct Pack {
+  const Model& model;
+  const NoiseSource& noise;
+  std::int64_t first;
+  const std::atomic<bool>& stop;
+};
+
+// The kernel, as compiled for one instruction set.
+struct Kernel {
+  std::string_view target;
+
+  // Fills an outcome for each cell. Returns false, with the outcomes unfinished, if asked to stop.
+  bool (*simulate)(const Pack& pack, std::span<const Cell> cells, std::span<Outcome> outcomes);
+  // The first draws of the pack of streams that starts at `first`.
+  void (*draw)(Distribution distribution, const StreamName& first, std::span<PerLane<float>> z);
+  // At most kLanes problems each.
+  void (*solve_riccati)(int n, std::span<RiccatiProblem> problems);
+  void (*solve_lyapunov)(int n, std::span<LyapunovProblem> problems);
+  std::span<const LearnerKind> (*learner_kinds)();
+};
+
+// The kernels that this machine can run, fastest first. The last is "scalar".
+const std::vector<Kernel>& AvailableKernels();
+
+}  // namespace regretta::kernels

@@ -1,0 +1,69 @@
+// Doty-Humphrey's SFC32 generator, one for each trajectory. It takes eleven additions, shifts and
+// exclusive ors for 32 bits, all of which are usable. Its counter rules out a cycle shorter than 2^32,
+// and the expected one is 2^127 long.
+#if defined(REGRETTA_NOISE_GENERATOR_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_NOISE_GENERATOR_INL_H_
+#undef REGRETTA_NOISE_GENERATOR_INL_H_
+#else
+#define REGRETTA_NOISE_GENERATOR_INL_H_
+#endif
+
+#include <array>
+#include <cstdint>
+
+#include "kernels/noise/seed.h"
+
+#include "kernels/algebra/lanes-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace regretta::kernels::HWY_NAMESPACE {
+
+using Unsigneds = hn::ScalableTag<std::uint32_t>;
+using Words = hn::Vec<Unsigneds>;
+inline constexpr int kWordWidth = static_cast<int>(hn::MaxLanes(Unsigneds()));
+
+using GeneratorStates = std::array<PerLane<std::uint32_t>, 4>;
+
+// The states of the pack whose first trajectory has this stream.
+inline GeneratorStates Seeded(StreamName name) {
+  GeneratorStates states;
+  for (int lane = 0; lane < kLanes; ++lane, ++name.trajectory) {
+    const std::array<std::uint32_t, 4> state = FirstState(name);
+    for (int i = 0; i < 4; ++i) states[i][lane] = state[i];
+  }
+  return states;
+}
+
+// The generators of one register's worth of lanes, from `lane` on.
+class Generator {
+ public:
+  HWY_INLINE Generator(const GeneratorStates& states, int lane)
+      : a_(hn::Load(Unsigneds(), &states[0][lane])),
+        b_(hn::Load(Unsigneds(), &states[1][lane])),
+        c_(hn::Load(Unsigneds(), &states[2][lane])),
+        counter_(hn::Load(Unsigneds(), &states[3][lane])) {}
+
+  HWY_INLINE Words Next() {
+    const Words word = hn::Add(hn::Add(a_, counter_), b_);
+    counter_ = hn::Add(counter_, hn::Set(Unsigneds(), 1));
+    a_ = hn::Xor(b_, hn::ShiftRight<9>(b_));
+    b_ = hn::Add(c_, hn::ShiftLeft<3>(c_));
+    c_ = hn::Add(hn::RotateRight<11>(c_), word);
+    return word;
+  }
+
+  HWY_INLINE void Save(GeneratorStates& states, int lane) const {
+    hn::Store(a_, Unsigneds(), &states[0][lane]);
+    hn::Store(b_, Unsigneds(), &states[1][lane]);
+    hn::Store(c_, Unsigneds(), &states[2][lane]);
+    hn::Store(counter_, Unsigneds(), &states[3][lane]);
+  }
+
+ private:
+  Words a_, b_, c_, counter_;
+};
+
+}  // namespace regretta::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,139 @@
+// The noise laws in lanes, each with mean 0 and variance 1.
+//
+// A draw is a long chain of dependent operations. So the laws make several short passes over a buffer
+// in the L1 cache, in each of which the processor can overlap many draws.
+#if defined(REGRETTA_NOISE_LAWS_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_NOISE_LAWS_INL_H_
+#undef REGRETTA_NOISE_LAWS_INL_H_
+#else
+#define REGRETTA_NOISE_LAWS_INL_H_
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+
+#include <numbers>
+#include <span>
+
+#include "kernels/algebra/pool.h"
+#include "kernels/noise/law.h"
+
+#include "kernels/noise/transforms-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace regretta::kernels::HWY_NAMESPACE {
+
+// Draws come in groups of this many, so a stream gives the same sequence however it is cut up.
+inline constexpr int kDrawGroup = 4;
+
+using Draws = std::span<PerLane<float>>;
+
+namespace laws {
+
+HWY_INLINE Floats Get(const PerLane<float>& slot, int lane) {
+  return hn::Load(Singles(), &slot[lane]);
+}
+HWY_INLINE Words GetWord(const PerLane<float>& slot, int lane) {
+  return hn::BitCast(Unsigneds(), Get(slot, lane));
+}
+HWY_INLINE void Put(Floats value, PerLane<float>& slot, int lane) {
+  hn::Store(value, Singles(), &slot[lane]);
+}
+HWY_INLINE void Put(Words word, PerLane<float>& slot, int lane) {
+  Put(hn::BitCast(Singles(), word), slot, lane);
+}
+
+// Box and Muller: three words give two radii and two angles, and those give four normals.
+HWY_INLINE void Gaussian(Generator& generator, Draws z, int lane) {
+  for (std::size_t i = 0; i < z.size(); i += kDrawGroup) {
+    Put(generator.Next(), z[i], lane);
+    Put(generator.Next(), z[i + 2], lane);
+    Put(generator.Next(), z[i + 1], lane);
+  }
+  for (std::size_t i = 0; i < z.size(); i += kDrawGroup) {
+    const Floats first = SignedRadius(GetWord(z[i], lane));
+    const Floats second = SignedRadius(GetWord(z[i + 2], lane));
+    Put(first, z[i], lane);
+    Put(second, z[i + 2], lane);
+  }
+  for (std::size_t i = 0; i < z.size(); i += kDrawGroup) {
+    const Words angles = GetWord(z[i + 1], lane);
+    const Floats angle[2] = {UpperHalf(angles), LowerHalf(angles)};
+    for (std::size_t pair = 0; pair < 2; ++pair) {
+      const Floats radius = Get(z[i + 2 * pair], lane);
+      Put(hn::Mul(radius, Cosine(angle[pair])), z[i + 2 * pair], lane);
+      Put(hn::Mul(radius, Sine(angle[pair])), z[i + 2 * pair + 1], lane);
+    }
+  }
+}
+
+HWY_INLINE void Uniform(Generator& generator, Draws z, int lane) {
+  const Floats scale = Single(std::numbers::sqrt3 * 0x1p-31);
+  for (auto& slot : z) Put(hn::Mul(OddInteger(generator.Next()), scale), slot, lane);
+}
+
+HWY_INLINE void Rademacher(Generator& generator, Draws z, int lane) {
+  for (auto& slot : z) {
+    Put(hn::CopySignToAbs(Single(1), hn::BitCast(Singles(), generator.Next())), slot, lane);
+  }
+}
+
+HWY_INLINE void Laplace(Generator& generator, Draws z, int lane) {
+  for (auto& slot : z) Put(OddInteger(generator.Next()), slot, lane);
+  for (auto& slot : z) {
+    const Floats x = Get(slot, lane);
+    Put(hn::CopySignToAbs(Exponential(x, 1 / std::numbers::sqrt2), x), slot, lane);
+  }
+}
+
+// Bailey's polar method: √(ν (u^(−2/ν) − 1)) times the sine of a uniform angle has Student's law. The
+// tail carries much of the variance, so u has 48 bits. `angles` is room for as many values as z.
+HWY_INLINE void StudentT(Generator& generator, double degrees, Draws z, Draws angles, int lane) {
+  for (std::size_t i = 0; i < z.size(); ++i) {
+    const Floats whole = FromSigned(generator.Next());
+    const Words word = generator.Next();
+    const Floats fraction = hn::MulAdd(LowerHalf(word), Single(0x1p-16), Single(0.5 + 0x1p-17));
+    Put(hn::Add(whole, fraction), z[i], lane);
+    Put(hn::Add(UpperHalf(word), Single(0.5)), angles[i], lane);
+  }
+  const Floats rate = Single(2 / degrees);
+  for (auto& slot : z) Put(hn::Mul(Exponential(Get(slot, lane), 1), rate), slot, lane);
+  for (auto& slot : z) Put(hn::Expm1(Singles(), Get(slot, lane)), slot, lane);
+  for (std::size_t i = 0; i < z.size(); ++i) {
+    const Floats radius = hn::Sqrt(hn::Mul(Get(z[i], lane), Single(degrees - 2)));
+    Put(hn::Mul(radius, Sine(Get(angles[i], lane))), z[i], lane);
+  }
+}
+
+}  // namespace laws
+
+// Fills z, whose size is a multiple of kDrawGroup, with each trajectory's next draws.
+HWY_NOINLINE inline void Draw(Distribution distribution, GeneratorStates& states, Draws z) {
+  for (int lane = 0; lane < kLanes; lane += kWordWidth) {
+    Generator generator(states, lane);
+    switch (distribution.law) {
+      case Law::kUniform:
+        laws::Uniform(generator, z, lane);
+        break;
+      case Law::kLaplace:
+        laws::Laplace(generator, z, lane);
+        break;
+      case Law::kRademacher:
+        laws::Rademacher(generator, z, lane);
+        break;
+      case Law::kStudentT: {
+        const Scratch angles(z.size_bytes());
+        laws::StudentT(generator, distribution.degrees, z,
+                       {angles.As<PerLane<float>>(), z.size()}, lane);
+        break;
+      }
+      default:
+        laws::Gaussian(generator, z, lane);
+    }
+    generator.Save(states, lane);
+  }
+}
+
+}  // namespace regretta::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

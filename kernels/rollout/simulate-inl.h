@@ -1,0 +1,116 @@
+// A pack of trajectories through several cells at once. Each chunk of noise is drawn once, and every
+// cell steps through it while it is still in the cache.
+#if defined(REGRETTA_ROLLOUT_SIMULATE_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ROLLOUT_SIMULATE_INL_H_
+#undef REGRETTA_ROLLOUT_SIMULATE_INL_H_
+#else
+#define REGRETTA_ROLLOUT_SIMULATE_INL_H_
+#endif
+
+#include <algorithm>
+#include <deque>
+#include <optional>
+
+#include "kernels/rollout/leap-inl.h"
+#include "kernels/rollout/trajectories-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace regretta::kernels::HWY_NAMESPACE {
+
+// The current epoch, on noise of its own. Lanes outside `needed` may be left unfinished.
+inline EpochSums StepAlone(const Pack& pack, const Trajectories& trajectories, const Mask& needed) {
+  Rollout rollout = trajectories.StartRollout();
+  Stream noise(pack.noise.distribution, trajectories.Stream(Purpose::kEpochProcess),
+               trajectories.loop().states(), trajectories.steps());
+  while (rollout.remaining() > 0 && !pack.stop.load(std::memory_order_relaxed)) {
+    Chunk<float> chunk = noise.Take(rollout.remaining());
+    rollout.Advance(chunk);
+    const Lanes size = SquaredNorm(rollout.state());
+    if (!Any(needed & (size <= size))) break;  // NaN stays NaN, however long the epoch is
+  }
+  return rollout.Sums();
+}
+
+inline EpochSums LeapOrStep(const Pack& pack, Trajectories& trajectories) {
+  const Mask leaps = MixesFastEnough(trajectories.halving_time(), trajectories.steps());
+  if (!Any(leaps)) return StepAlone(pack, trajectories, !leaps);
+  EpochSums leapt =
+      Leap(trajectories.loop(), trajectories.forecast(), trajectories.Stream(Purpose::kLeap));
+  return All(leaps) ? leapt : Select(leaps, leapt, StepAlone(pack, trajectories, !leaps));
+}
+
+// A cell as a consumer of the shared noise.
+class CellRun {
+ public:
+  CellRun(const Pack& pack, const Cell& cell, Outcome& outcome)
+      : cell_(cell), trajectories_(pack, cell, outcome) {
+    if (trajectories_.epoch() == kWarmupEpoch) {
+      trajectories_.EndEpoch(StepAlone(pack, trajectories_, !NoLane()));
+    }
+    Proceed();
+  }
+
+  // The steps of shared noise that the cell takes in all.
+  [[nodiscard]] std::int64_t SharedSteps() const {
+    const int stepped = std::min(cell_.depth - (cell_.conditional ? 1 : 0), cell_.first_leap);
+    return stepped == 0 ? 0 : cell_.epochs[stepped - 1].start + cell_.epochs[stepped - 1].steps;
+  }
+
+  template <class Sample>
+  void Consume(Chunk<Sample> noise) {
+    while (rollout_ && noise.steps > 0) {
+      rollout_->Advance(noise);
+      if (rollout_->remaining() > 0) return;
+      trajectories_.EndEpoch(rollout_->Sums());
+      Proceed();
+    }
+  }
+
+  void LeapToTheEnd(const Pack& pack) {
+    while (!trajectories_.finished() && !pack.stop.load(std::memory_order_relaxed)) {
+      trajectories_.EndEpoch(LeapOrStep(pack, trajectories_));
+    }
+  }
+
+ private:
+  void Proceed() {
+    rollout_.reset();
+    if (trajectories_.finished() || trajectories_.epoch() >= cell_.first_leap) return;
+    rollout_.emplace(trajectories_.StartRollout());
+  }
+
+  const Cell& cell_;
+  Trajectories trajectories_;
+  std::optional<Rollout> rollout_;
+};
+
+template <class Source>
+void ShareNoise(Source noise, std::int64_t steps, std::deque<CellRun>& runs, const Pack& pack) {
+  while (steps > 0 && !pack.stop.load(std::memory_order_relaxed)) {
+    const auto chunk = noise.Take(steps);
+    for (CellRun& run : runs) run.Consume(chunk);
+    steps -= chunk.steps;
+  }
+}
+
+inline bool Simulate(const Pack& pack, std::span<const Cell> cells, std::span<Outcome> outcomes) {
+  std::deque<CellRun> runs;
+  std::int64_t steps = 0;
+  for (std::size_t c = 0; c < cells.size(); ++c) {
+    steps = std::max(steps, runs.emplace_back(pack, cells[c], outcomes[c]).SharedSteps());
+  }
+  const NoiseSource& noise = pack.noise;
+  if (noise.distribution.law == Law::kRecorded) {
+    ShareNoise(Recording(noise.samples), steps, runs, pack);
+  } else if (steps > 0) {
+    const StreamName name{noise.seed, pack.first};
+    ShareNoise(Stream(noise.distribution, name, pack.model.L.rows, steps), steps, runs, pack);
+  }
+  for (CellRun& run : runs) run.LeapToTheEnd(pack);
+  return !pack.stop.load();
+}
+
+}  // namespace regretta::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
