@@ -37,11 +37,22 @@ struct SymmetricEigen {
 [[nodiscard]] SymmetricEigen DecomposeSymmetric(const Matrix& X);
 [[nodiscard]] Vector SymmetricEigenvalues(const Matrix& X);
 
+// The eigenvalues of a square X, and a unit eigenvector for each. Empty if the iteration fails.
+struct Modes {
+  Eigen::VectorXcd values;
+  Eigen::MatrixXcd vectors;
+};
+[[nodiscard]] Modes ModesOf(const Matrix& X);
+
 // The largest modulus of an eigenvalue; infinite if X is not finite.
 [[nodiscard]] double SpectralRadius(const Matrix& X);
 
 // The lower triangular L with X = L L'. Empty unless X is positive definite in floating point.
 [[nodiscard]] std::optional<Matrix> Cholesky(const Matrix& X);
+
+// The same for a matrix that round-off may have made singular: its diagonal is raised by the
+// smallest relative amount that works. Every entry is NaN if none does.
+[[nodiscard]] Matrix ForgivingCholesky(const Matrix& X);
 
 // L⁻¹ Y for a lower triangular L.
 [[nodiscard]] Matrix SolveLower(const Matrix& L, const Matrix& Y);
@@ -50,15 +61,18 @@ struct SymmetricEigen {
 [[nodiscard]] Matrix SolvePositiveDefinite(const Matrix& X, const Matrix& Y);
 [[nodiscard]] Matrix InvertPositiveDefinite(const Matrix& X);
 
-// X = Q R for a tall X, with orthonormal columns in Q and a square, upper triangular R.
-struct Qr {
-  Matrix Q;
-  Matrix R;
-};
-[[nodiscard]] Qr ThinQr(const Matrix& X);
+// X⁻¹ Y for any square X, by LU with partial pivoting. Not finite if X is singular.
+[[nodiscard]] Matrix Solve(const Matrix& X, const Matrix& Y);
 
-// Orthonormal bases of the span of X's columns, which must be independent, and of its complement.
-// The rows of X may differ in scale by any factor.
+// Q = X T has orthonormal columns, so that X⁺ = T Q'. X's columns must be independent; its rows and
+// columns may differ in scale by any factor.
+struct Orthonormalized {
+  Matrix Q;
+  Matrix T;
+};
+[[nodiscard]] Orthonormalized Orthonormalize(const Matrix& X);
+
+// That Q alone, and an orthonormal basis of the complement of its span.
 [[nodiscard]] Matrix OrthonormalBasis(const Matrix& X);
 [[nodiscard]] Matrix OrthonormalComplement(const Matrix& X);
 

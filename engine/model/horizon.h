@@ -11,9 +11,11 @@ namespace regretta {
 // T·J − V*_T = Σ_{h<T} tr((P − P_h) W) − x0'P_T x0, where P_h solves the problem with h steps left
 // (40) and P_0 = 0. `lqr` solves `plant`, and an empty x0 is zero.
 //
-// The series is summed term by term while that is quick, and in blocks once it has become smooth,
-// so a slow closed loop and a horizon of 2^50 are both cheap.
-[[nodiscard]] double HorizonOffset(const Plant& plant, const Lqr& lqr, const Matrix& W,
-                                   const Vector& x0, std::int64_t horizon);
+// The first 1,024 terms are summed one by one. Later ones come from slow modes, and are sampled at
+// strides that grow with h, so the work is logarithmic in both T and the slowest time constant τ.
+// The relative error is about 1e-16·τ. A slow mode that also oscillates adds up to 1e-4.
+[[nodiscard]] double HorizonOffset(const Plant& plant, const Matrix& Q, const Matrix& R,
+                                   const Lqr& lqr, const Matrix& W, const Vector& x0,
+                                   std::int64_t horizon);
 
 }  // namespace regretta

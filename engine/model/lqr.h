@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "engine/model/family.h"
 #include "engine/model/lyapunov.h"
@@ -28,6 +30,11 @@ enum class LqrFailure : std::uint8_t {
 // singular. P is singular if the plant is detectable but not observable.
 [[nodiscard]] std::variant<Lqr, LqrFailure> SolveLqr(const Plant& plant, const Matrix& Q,
                                                      const Matrix& R);
+
+// The optimal gain of each plant, if it has one. This is the doubling alone, in batches, as a
+// policy runs it on its estimates. SolveLqr only steps in where that breaks down.
+[[nodiscard]] std::vector<std::optional<Matrix>> OptimalGains(const std::vector<Plant>& plants,
+                                                              const Matrix& Q, const Matrix& R);
 
 // A clause without a capital or a full stop, to follow "... has no optimal gain: ".
 [[nodiscard]] std::string_view Describe(LqrFailure failure);

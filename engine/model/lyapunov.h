@@ -15,4 +15,7 @@ namespace regretta {
 [[nodiscard]] std::optional<std::vector<Matrix>> SolveLyapunov(const Matrix& F,
                                                                const std::vector<Matrix>& Ws);
 
+// Whether the powers of each F vanish, tested in the same batches.
+[[nodiscard]] std::vector<bool> AreStable(const std::vector<Matrix>& Fs);
+
 }  // namespace regretta

@@ -14,8 +14,8 @@
 namespace regretta {
 
 // The largest radius, to three digits, at which every sampled pair with η in M passes and keeps
-// σ_min(L_K) at half of its nominal value or more (Lemma 5). It is infinite if they all still pass at
-// a million times the family's own scale.
+// σ_min(L_K) at half of its nominal value or more (Lemma 5). It is infinite if they all still pass
+// at a million times the family's own scale.
 [[nodiscard]] double StableRadius(const Family& family, const Lqr& lqr, const Matrix& visible);
 
 // The same with η over all parameters, and without the test of σ_min.

@@ -1,0 +1,233 @@
+#include "engine/model/decompositions.h"
+
+#include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
+#include <Eigen/LU>
+#include <Eigen/QR>
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <vector>
+
+namespace regretta {
+namespace {
+
+using Eigen::Index;
+
+Matrix NotANumber(Index rows, Index cols) {
+  return Matrix::Constant(rows, cols, std::numeric_limits<double>::quiet_NaN());
+}
+
+// X with its largest entry near 1, so that its square neither overflows nor underflows.
+struct Normalized {
+  explicit Normalized(const Matrix& original) {
+    const double largest = original.size() == 0 ? 0 : original.cwiseAbs().maxCoeff();
+    if (std::isnormal(largest)) scale = std::ldexp(1.0, std::ilogb(largest));
+    X = original / scale;
+  }
+
+  double scale = 1;
+  Matrix X;
+};
+
+std::vector<Index> LargestFirst(const Vector& sizes) {
+  std::vector<Index> order(sizes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, [&](Index i, Index k) { return sizes[i] > sizes[k]; });
+  return order;
+}
+
+// With sorted rows and pivoted columns, Householder QR is accurate in each row, however small that
+// row is.
+class GradedQr {
+ public:
+  explicit GradedQr(const Matrix& X) : rows_(LargestFirst(X.cwiseAbs().rowwise().maxCoeff())) {
+    Matrix sorted(X.rows(), X.cols());
+    for (Index i = 0; i < X.rows(); ++i) sorted.row(i) = X.row(rows_[i]);
+    qr_.compute(sorted);
+  }
+
+  // Columns of the full, square Q.
+  [[nodiscard]] Matrix Columns(Index first, Index count) const {
+    Matrix sorted = Matrix::Zero(qr_.rows(), count);
+    sorted.middleRows(first, count).setIdentity();
+    sorted.applyOnTheLeft(qr_.householderQ());
+    Matrix Q(sorted.rows(), count);
+    for (Index i = 0; i < Q.rows(); ++i) Q.row(rows_[i]) = sorted.row(i);
+    return Q;
+  }
+
+  // R is the upper triangle of this matrix.
+  [[nodiscard]] const Matrix& packed() const { return qr_.matrixQR(); }
+  // The column of X that became column k.
+  [[nodiscard]] Index pivot(Index k) const { return qr_.colsPermutation().indices()[k]; }
+
+ private:
+  std::vector<Index> rows_;
+  Eigen::ColPivHouseholderQR<Matrix> qr_;
+};
+
+// A diagonal similarity by powers of two that evens out each row against its column.
+Matrix Balanced(Matrix X) {
+  constexpr int kSweeps = 64;
+  bool changed = true;
+  for (int sweep = 0; changed && sweep < kSweeps; ++sweep) {
+    changed = false;
+    for (Index i = 0; i < X.rows(); ++i) {
+      const double row = X.row(i).lpNorm<1>();
+      const double column = X.col(i).lpNorm<1>();
+      if (row == 0 || column == 0) continue;
+      const int shift = (std::ilogb(row) - std::ilogb(column)) / 2;
+      X.row(i) *= std::ldexp(1.0, -shift);
+      X.col(i) *= std::ldexp(1.0, shift);
+      changed = changed || shift != 0;
+    }
+  }
+  return X;
+}
+
+}  // namespace
+
+Matrix Symmetrized(const Matrix& X) { return 0.5 * X + 0.5 * X.transpose(); }
+
+Matrix Gram(const Matrix& X) {
+  Matrix lower = Matrix::Zero(X.cols(), X.cols());
+  if (X.size() > 0) lower.selfadjointView<Eigen::Lower>().rankUpdate(X.transpose());
+  return lower.selfadjointView<Eigen::Lower>();
+}
+
+// The eigenvectors of X'X resolve the singular values within a factor of 100 of the largest. X is
+// then restricted to the other vectors, and those are resolved in turn. This stays quick at a
+// thousand columns, where Eigen's JacobiSVD takes minutes.
+Svd RightSvd(const Matrix& X) {
+  constexpr double kResolved = 1e-4;  // as a ratio of eigenvalues
+  constexpr double kNoise = 1e-30;
+  auto [scale, rest] = Normalized(X);
+  Svd svd{Matrix(), Vector::Zero(X.cols()), Matrix::Identity(X.cols(), X.cols())};
+  const double noise = kNoise * rest.squaredNorm();
+  for (Index left = X.cols(); left > 0;) {
+    const SymmetricEigen eigen = DecomposeSymmetric(Gram(rest));
+    const Matrix rotation = eigen.vectors.rowwise().reverse();
+    svd.V.rightCols(left) = left == X.cols() ? rotation : Matrix(svd.V.rightCols(left) * rotation);
+    svd.values.tail(left) = scale * eigen.values.reverse().cwiseMax(0).cwiseSqrt();
+    const double top = eigen.values[left - 1];
+    left = top > noise ? (eigen.values.array() < kResolved * top).count() : 0;
+    rest = rest * rotation.rightCols(left);
+  }
+  // Round-off can swap two nearly equal values across levels.
+  std::sort(svd.values.begin(), svd.values.end(), std::greater<>());
+  return svd;
+}
+
+Svd ThinSvd(const Matrix& X) {
+  const bool wide = X.rows() < X.cols();
+  const Matrix tall = wide ? Matrix(X.transpose()) : X;
+  Svd svd = RightSvd(tall);
+  svd.U.resize(tall.rows(), tall.cols());
+  if (tall.cols() > 0) {
+    // The columns of XV are orthogonal already; QR normalizes them and completes the null ones.
+    const GradedQr qr(Normalized(tall).X * svd.V);
+    const Matrix Q = qr.Columns(0, tall.cols());
+    for (Index k = 0; k < Q.cols(); ++k) {
+      svd.U.col(qr.pivot(k)) = std::copysign(1.0, qr.packed()(k, k)) * Q.col(k);
+    }
+  }
+  if (wide) svd.U.swap(svd.V);
+  return svd;
+}
+
+double SpectralNorm(const Matrix& X) {
+  if (X.size() == 0) return 0;
+  const auto [scale, tall] = Normalized(X.rows() < X.cols() ? Matrix(X.transpose()) : X);
+  return scale * std::sqrt(SymmetricEigenvalues(Gram(tall)).maxCoeff());
+}
+
+SymmetricEigen DecomposeSymmetric(const Matrix& X) {
+  if (X.size() == 0) return {};
+  const Eigen::SelfAdjointEigenSolver<Matrix> solver(X);
+  return {solver.eigenvalues(), solver.eigenvectors()};
+}
+
+Vector SymmetricEigenvalues(const Matrix& X) {
+  if (X.size() == 0) return {};
+  return Eigen::SelfAdjointEigenSolver<Matrix>(X, Eigen::EigenvaluesOnly).eigenvalues();
+}
+
+Modes ModesOf(const Matrix& X) {
+  if (X.size() == 0) return {};
+  const Eigen::EigenSolver<Matrix> solver(X);
+  if (solver.info() != Eigen::Success) return {};
+  return {solver.eigenvalues(), solver.eigenvectors()};
+}
+
+double SpectralRadius(const Matrix& X) {
+  if (X.size() == 0) return 0;
+  if (!X.allFinite()) return std::numeric_limits<double>::infinity();
+  const Matrix balanced = Balanced(X);
+  const Eigen::EigenSolver<Matrix> solver(balanced, /*computeEigenvectors=*/false);
+  if (solver.info() != Eigen::Success) return SpectralNorm(balanced);  // an upper bound
+  return solver.eigenvalues().cwiseAbs().maxCoeff();
+}
+
+std::optional<Matrix> Cholesky(const Matrix& X) {
+  if (X.size() == 0) return X;
+  const Eigen::LLT<Matrix> llt(X);
+  Matrix L = llt.matrixL();
+  if (llt.info() != Eigen::Success || !L.allFinite()) return std::nullopt;
+  return L;
+}
+
+Matrix ForgivingCholesky(const Matrix& X) {
+  for (const double raise : {0.0, 1e-15, 1e-14, 1e-12, 1e-10}) {
+    Matrix raised = X;
+    raised.diagonal() *= 1 + raise;
+    if (std::optional<Matrix> L = Cholesky(raised)) return *std::move(L);
+  }
+  return NotANumber(X.rows(), X.cols());
+}
+
+Matrix SolveLower(const Matrix& L, const Matrix& Y) {
+  if (Y.size() == 0) return Y;
+  return L.triangularView<Eigen::Lower>().solve(Y);
+}
+
+Matrix SolvePositiveDefinite(const Matrix& X, const Matrix& Y) {
+  if (Y.size() == 0) return Y;
+  const Eigen::LLT<Matrix> llt(X);
+  if (llt.info() != Eigen::Success) return NotANumber(Y.rows(), Y.cols());
+  return llt.solve(Y);
+}
+
+Matrix InvertPositiveDefinite(const Matrix& X) {
+  return Symmetrized(SolvePositiveDefinite(X, Matrix::Identity(X.rows(), X.cols())));
+}
+
+Matrix Solve(const Matrix& X, const Matrix& Y) {
+  if (Y.size() == 0) return Y;
+  return Eigen::PartialPivLU<Matrix>(X).solve(Y);
+}
+
+Orthonormalized Orthonormalize(const Matrix& X) {
+  const Index n = X.cols();
+  if (n == 0) return {X, Matrix()};
+  const auto [scale, normalized] = Normalized(X);
+  const GradedQr qr(normalized);
+  const Matrix inverse = SolveLower(qr.packed().topRows(n).transpose(), Matrix::Identity(n, n));
+  Matrix T(n, n);
+  for (Index k = 0; k < n; ++k) T.row(qr.pivot(k)) = inverse.col(k).transpose() / scale;
+  return {qr.Columns(0, n), std::move(T)};
+}
+
+Matrix OrthonormalBasis(const Matrix& X) {
+  if (X.cols() == 0) return X;
+  return GradedQr(Normalized(X).X).Columns(0, X.cols());
+}
+
+Matrix OrthonormalComplement(const Matrix& X) {
+  if (X.cols() == 0) return Matrix::Identity(X.rows(), X.rows());
+  if (X.cols() == X.rows()) return Matrix::Zero(X.rows(), 0);
+  return GradedQr(Normalized(X).X).Columns(X.cols(), X.rows() - X.cols());
+}
+
+}  // namespace regretta

@@ -1,0 +1,285 @@
+#include "engine/model/regime.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "engine/model/decompositions.h"
+#include "engine/model/sensitivity.h"
+#include "engine/model/whitening.h"
+
+namespace regretta {
+namespace {
+
+using Eigen::Index;
+
+constexpr Index kSensitivityBatch = 16;
+
+// The parameters that are not zero, as whitened plant changes [vec A_i; vec B_i] of unit norm.
+struct UnitChanges {
+  Matrix columns;
+  std::vector<Index> parameters;  // which one each column is
+  std::vector<double> norms;      // before scaling
+  std::vector<Index> zeros;       // the other parameters
+  bool disjoint = true;           // no entry of A or B depends on two parameters
+  bool known_input = true;        // B depends on none
+};
+
+Vector Stacked(const Plant& change) {
+  Vector column(change.A.size() + change.B.size());
+  column << change.A.reshaped(), change.B.reshaped();
+  return column;
+}
+
+Plant Unstacked(const Vector& column, const Matrix& K) {
+  const Index n = K.cols();
+  return {Eigen::Map<const Matrix>(column.data(), n, n),
+          Eigen::Map<const Matrix>(column.data() + n * n, n, K.rows())};
+}
+
+UnitChanges NormalizeParameters(const Family& family, const Whitening& white) {
+  UnitChanges unit;
+  unit.columns.resize(family.nominal.A.size() + family.nominal.B.size(), family.dimension());
+  Vector uses = Vector::Zero(unit.columns.rows());
+  for (Index i = 0; i < family.dimension(); ++i) {
+    const Plant& change = family.parameters[i];
+    const Vector column = Stacked(white.Of(change));
+    const double norm = column.blueNorm();
+    if (norm == 0) {
+      unit.zeros.push_back(i);
+      continue;
+    }
+    unit.columns.col(std::ssize(unit.norms)) = column / norm;
+    unit.parameters.push_back(i);
+    unit.norms.push_back(norm);
+    uses += Stacked(change).cwiseAbs().cwiseSign();
+    unit.known_input = unit.known_input && change.B.isZero(0);
+  }
+  unit.columns.conservativeResize(Eigen::NoChange, std::ssize(unit.norms));
+  unit.disjoint = uses.maxCoeff() <= 1;
+  return unit;
+}
+
+// The columns vec(Zv)/k.
+Matrix Visibility(const Matrix& changes, const Whitening& white) {
+  Matrix Z(white.lqr().F.size(), changes.cols());
+  for (Index i = 0; i < Z.cols(); ++i) {
+    const Plant change = Unstacked(changes.col(i), white.lqr().K);
+    Z.col(i) = Matrix(change.A - change.B * white.lqr().K).reshaped() / white.amplification();
+  }
+  return Z;
+}
+
+// The columns vec(B[v]'PF), which are DK[v] for an invisible v (37).
+Matrix Harm(const Matrix& changes, const Whitening& white) {
+  const Matrix PF = white.lqr().P * white.lqr().F;
+  Matrix harm(white.lqr().K.size(), changes.cols());
+  for (Index i = 0; i < harm.cols(); ++i) {
+    harm.col(i) = Matrix(Unstacked(changes.col(i), white.lqr().K).B.transpose() * PF).reshaped();
+  }
+  return harm;
+}
+
+// The norm of DK/k on orthonormal changes, or on a first batch of them if that exceeds `enough`.
+double GainSensitivity(const Matrix& changes, const Whitening& white, double enough) {
+  const auto norm_on_first = [&](Index count) {
+    std::vector<Plant> plants(count);
+    for (Index i = 0; i < count; ++i) plants[i] = Unstacked(changes.col(i), white.lqr().K);
+    const auto sensitivities = Sensitivities(white.nominal(), white.lqr(), plants);
+    Matrix DK(white.lqr().K.size(), count);
+    for (Index i = 0; i < count; ++i) DK.col(i) = sensitivities[i].DK.reshaped();
+    return SpectralNorm(DK) / white.amplification();
+  };
+  const double first = norm_on_first(std::min(changes.cols(), kSensitivityBatch));
+  if (first > enough || changes.cols() <= kSensitivityBatch) return first;
+  return norm_on_first(changes.cols());
+}
+
+// The answer at one tolerance. Directions are combinations of the unit changes.
+struct Decision {
+  Regime regime = Regime::kBounded;
+  Matrix redundant;
+  Matrix hidden;  // invisible, but not redundant
+  Margins margins;
+  std::vector<double> close_calls;  // values that were kept but are below the loose tolerance
+
+  // How many of the values, which come largest first, exceed the tolerance.
+  Index Rank(const Vector& values, double tolerance, Gap& gap) {
+    const Index rank = (values.array() > tolerance).count();
+    if (rank > 0) gap.smallest_kept = values[rank - 1];
+    if (rank < values.size()) gap.largest_dropped = values[rank];
+    for (const double value : values) Exceeds(value, tolerance);
+    return rank;
+  }
+
+  bool Exceeds(double value, double tolerance) {
+    if (value > tolerance && value <= kLooseRankTolerance) close_calls.push_back(value);
+    return value > tolerance;
+  }
+};
+
+// An orthonormal basis of the plant changes. Parameters on separate entries are independent,
+// however nearly parallel whitening makes them, so they need no test.
+Orthonormalized DropRedundant(const UnitChanges& unit, double tolerance, Decision& decision) {
+  decision.redundant.resize(unit.columns.cols(), 0);
+  if (unit.disjoint) return Orthonormalize(unit.columns);
+  const Svd svd = RightSvd(unit.columns);
+  const Index rank = decision.Rank(svd.values, tolerance, decision.margins.redundancy);
+  decision.redundant = svd.V.rightCols(svd.V.cols() - rank);
+  Matrix T = svd.V.leftCols(rank) * svd.values.head(rank).cwiseInverse().asDiagonal();
+  return {unit.columns * T, std::move(T)};
+}
+
+// With B known, Zv = A[v], and every singular value of Z/k is 1/k. A few directions then settle the
+// regime, which spares the largest common family, all of A unknown, every decomposition.
+std::optional<Decision> DecideForKnownInput(const UnitChanges& unit, const Whitening& white,
+                                            double enough) {
+  const Index count = unit.columns.cols();
+  const double visibility = 1 / white.amplification();
+  if (!unit.known_input || !unit.disjoint || count == 0 || visibility <= enough) return {};
+  const double sensitivity = GainSensitivity(
+      OrthonormalBasis(unit.columns.leftCols(std::min(count, kSensitivityBatch))), white, enough);
+  if (sensitivity <= enough) return {};
+  Decision decision;
+  decision.regime = Regime::kLogarithmic;
+  decision.redundant = decision.hidden = Matrix(count, 0);
+  decision.margins.visibility.smallest_kept = visibility;
+  decision.margins.gain_sensitivity = sensitivity;
+  return decision;
+}
+
+Decision Decide(const UnitChanges& unit, const Whitening& white, double tolerance) {
+  const double enough = std::max(tolerance, kLooseRankTolerance);
+  if (std::optional<Decision> quick = DecideForKnownInput(unit, white, enough)) return *quick;
+
+  Decision decision;
+  Margins& margins = decision.margins;
+  const auto [changes, T] = DropRedundant(unit, tolerance, decision);
+  const Svd svd = RightSvd(Visibility(changes, white));
+  const Index rank = decision.Rank(svd.values, tolerance, margins.visibility);
+  const Matrix hidden = svd.V.rightCols(svd.V.cols() - rank);
+  decision.hidden = T * hidden;
+  if (hidden.cols() > 0) {
+    margins.harm = SpectralNorm(Harm(changes * hidden, white));
+    if (decision.Exceeds(*margins.harm, tolerance)) {
+      decision.regime = Regime::kSqrt;
+      return decision;
+    }
+  }
+  margins.gain_sensitivity = GainSensitivity(changes, white, enough);
+  if (decision.Exceeds(*margins.gain_sensitivity, tolerance))
+    decision.regime = Regime::kLogarithmic;
+  return decision;
+}
+
+// Combinations of the unit changes as vectors of the user's parameters. Round-off is cleared first,
+// or a parameter of tiny effect would magnify it.
+Matrix InUserParameters(const Matrix& combinations, const UnitChanges& unit) {
+  constexpr double kCleared = 1e-13;
+  Matrix vectors =
+      Matrix::Zero(std::ssize(unit.parameters) + std::ssize(unit.zeros), combinations.cols());
+  for (Index k = 0; k < combinations.cols(); ++k) {
+    const double noise = kCleared * combinations.col(k).norm();
+    for (Index i = 0; i < combinations.rows(); ++i) {
+      const double weight = combinations(i, k);
+      if (std::abs(weight) > noise) vectors(unit.parameters[i], k) = weight / unit.norms[i];
+    }
+    vectors.col(k) /= vectors.col(k).blueNorm();
+  }
+  return vectors;
+}
+
+Matrix SideBySide(const Matrix& left, const Matrix& right) {
+  Matrix both(left.rows(), left.cols() + right.cols());
+  both.leftCols(left.cols()) = left;
+  both.rightCols(right.cols()) = right;
+  return both;
+}
+
+// Signs each column so that its largest entry is positive. Adding zero clears negative zeros.
+Matrix Oriented(Matrix basis) {
+  for (Index k = 0; k < basis.cols(); ++k) {
+    const double sign = basis.col(k).maxCoeff() < -basis.col(k).minCoeff() ? -1 : 1;
+    basis.col(k) = sign * basis.col(k).array() + 0.0;
+  }
+  return basis;
+}
+
+void MapSubspaces(const Decision& decision, const UnitChanges& unit, Structure& structure) {
+  const Matrix combined = InUserParameters(decision.redundant, unit);
+  Matrix zeros = Matrix::Zero(combined.rows(), std::ssize(unit.zeros));
+  for (Index k = 0; k < zeros.cols(); ++k) zeros(unit.zeros[k], k) = 1;
+  const Matrix redundant = SideBySide(zeros, combined);
+  const Matrix invisible =
+      OrthonormalBasis(SideBySide(redundant, InUserParameters(decision.hidden, unit)));
+  structure.redundant = Oriented(OrthonormalBasis(redundant));
+  const Matrix hidden =
+      invisible * OrthonormalComplement(invisible.transpose() * structure.redundant);
+  structure.invisible = SideBySide(structure.redundant, Oriented(hidden));
+  structure.visible = Oriented(OrthonormalComplement(invisible));
+}
+
+Vector MostHarmful(const Structure& structure, const UnitChanges& unit, const Whitening& white) {
+  const Matrix hidden =
+      structure.invisible.rightCols(structure.invisible.cols() - structure.redundant.cols());
+  Matrix combinations(unit.columns.cols(), hidden.cols());
+  for (Index i = 0; i < combinations.rows(); ++i) {
+    combinations.row(i) = unit.norms[i] * hidden.row(unit.parameters[i]);
+  }
+  return Oriented(hidden * RightSvd(Harm(unit.columns, white) * combinations).V.leftCols(1));
+}
+
+std::optional<Borderline> SecondOpinion(const Decision& first, const UnitChanges& unit,
+                                        const Whitening& white) {
+  if (first.close_calls.empty()) return std::nullopt;
+  const Decision second = Decide(unit, white, kLooseRankTolerance);
+  if (second.regime == first.regime && second.redundant.cols() == first.redundant.cols() &&
+      second.hidden.cols() == first.hidden.cols()) {
+    return std::nullopt;
+  }
+  Borderline borderline;
+  if (white.observable()) borderline.regime = second.regime;
+  borderline.redundant_dimension =
+      static_cast<int>(std::ssize(unit.zeros) + second.redundant.cols());
+  borderline.invisible_dimension =
+      borderline.redundant_dimension + static_cast<int>(second.hidden.cols());
+  borderline.singular_values = first.close_calls;
+  std::ranges::sort(borderline.singular_values);
+  return borderline;
+}
+
+}  // namespace
+
+std::string_view NameOf(Regime regime) {
+  constexpr std::array<std::string_view, 3> kNames{"bounded", "logarithmic", "sqrt"};
+  return kNames.at(static_cast<std::size_t>(regime));
+}
+
+Structure AnalyzeStructure(const Family& family, const Lqr& lqr,
+                           std::optional<double> rank_tolerance) {
+  const Whitening white(family, lqr);
+  const UnitChanges unit = NormalizeParameters(family, white);
+  Structure structure;
+  structure.tolerance = rank_tolerance.value_or(kRankTolerance);
+  const Decision decision = Decide(unit, white, structure.tolerance);
+
+  structure.observable = white.observable();
+  if (structure.observable) structure.regime = decision.regime;
+  structure.controller_identifiable = decision.regime != Regime::kSqrt;
+  structure.margins = decision.margins;
+  if (!rank_tolerance) structure.borderline = SecondOpinion(decision, unit, white);
+  MapSubspaces(decision, unit, structure);
+  if (!structure.controller_identifiable) {
+    structure.harmful_direction = MostHarmful(structure, unit, white);
+  }
+  return structure;
+}
+
+int DimensionBound(const Family& family, const Lqr& lqr, double tolerance) {
+  const Whitening white(family, lqr);
+  const Vector values = RightSvd(white.nominal().A).values;
+  return family.inputs() * static_cast<int>((values.array() <= tolerance).count());
+}
+
+}  // namespace regretta
