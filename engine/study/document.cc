@@ -1,0 +1,113 @@
+#include "engine/study/document.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "engine/study/limits.h"
+#include "engine/study/syntax_hints.h"
+#include "engine/study/typeset.h"
+
+namespace regretta::study {
+namespace {
+
+// toml++ recurses once for each part of a dotted key, and searches its tables linearly, so a small
+// file could overflow its stack or hold it for hours. No study within limits.h comes near these.
+constexpr int kMaxKeyDots = 8;
+constexpr int kMaxTables = 6 * kMaxPolicies;
+constexpr int kMaxKeys = 20 * kMaxPolicies;
+
+// The length of the comment or string that `text` starts with, or 0.
+std::size_t VerbatimLength(std::string_view text) {
+  const char quote = text.front();
+  if (quote == '#') return std::min(text.find('\n'), text.size());
+  if (quote != '"' && quote != '\'') return 0;
+  const bool multiline = text.starts_with(std::string(3, quote));
+  const std::string_view delimiter = text.substr(0, multiline ? 3 : 1);
+  std::size_t end = delimiter.size();
+  while (end < text.size() && !text.substr(end).starts_with(delimiter)) {
+    end += quote == '"' && text[end] == '\\' ? 2 : 1;
+  }
+  // Quotes just before the closing three belong to the string.
+  end = multiline ? text.find_first_not_of(quote, end) : end + 1;
+  return std::min(end, text.size());
+}
+
+// Counts the keys and tables, from the characters outside comments and strings.
+class Census {
+ public:
+  void Add(char c) {
+    if (c == '.') ++dots_;
+    if (c == '[' || c == '{') ++depth_;
+    if (c == ']' || c == '}') --depth_;
+    const bool ends_heading = c == ']' && !in_value_;
+    if (c == '{' || ends_heading) ++tables_;
+    if (c == '=' || ends_heading) EndKey();
+    if (c == ',' || c == '\n') dots_ = 0;
+    in_value_ = c == '=' || (in_value_ && (c != '\n' || depth_ > 0));
+  }
+
+  // What there is too much of, if anything.
+  [[nodiscard]] std::string_view Excess() const {
+    if (most_dots_ > kMaxKeyDots) return "This key has more dotted parts";
+    if (tables_ > kMaxTables) return "By here the file has more tables";
+    return keys_ > kMaxKeys ? "By here the file has more keys" : "";
+  }
+
+ private:
+  void EndKey() {
+    ++keys_;
+    tables_ += dots_;
+    most_dots_ = std::max(most_dots_, dots_);
+    dots_ = 0;
+  }
+
+  int dots_ = 0;  // in the key or the number at hand
+  int most_dots_ = 0;
+  int keys_ = 0;
+  int tables_ = 0;
+  int depth_ = 0;
+  bool in_value_ = false;
+};
+
+std::string PlainText(const Source& source) {
+  std::string plain;
+  plain.reserve(source.text.size());
+  Census census;
+  for (std::string_view rest = source.text; !rest.empty();) {
+    if (const std::size_t length = VerbatimLength(rest); length > 0) {
+      plain += rest.substr(0, length);
+      rest.remove_prefix(length);
+      continue;
+    }
+    plain += TakePlain(rest);
+    census.Add(plain.back());
+    if (const std::string_view excess = census.Excess(); !excess.empty()) {
+      throw InputError(fmt::format("{}:{}:1: {} than any study needs.", source.name,
+                                   1 + std::count(plain.begin(), plain.end(), '\n'), excess));
+    }
+  }
+  return plain;
+}
+
+std::string_view LineOf(std::string_view text, std::size_t number) {
+  for (; number > 1 && text.find('\n') != std::string_view::npos; --number) {
+    text.remove_prefix(text.find('\n') + 1);
+  }
+  return text.substr(0, text.find('\n'));
+}
+
+}  // namespace
+
+toml::table ParseDocument(const Source& source) {
+  const std::string text = PlainText(source);
+  try {
+    return toml::parse(text);
+  } catch (const toml::parse_error& error) {
+    const auto [line, column] = error.source().begin;
+    throw InputError(fmt::format("{}:{}:{}: {}", source.name, line, column,
+                                 ExplainSyntax(error.description(), LineOf(text, line))));
+  }
+}
+
+}  // namespace regretta::study
