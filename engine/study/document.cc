@@ -16,6 +16,8 @@ namespace {
 constexpr int kMaxKeyDots = 8;
 constexpr int kMaxTables = 6 * kMaxPolicies;
 constexpr int kMaxKeys = 20 * kMaxPolicies;
+// It also takes seconds over the millions of entries of a plant that is far too large.
+constexpr int kMaxPlantEntries = 32 * kMaxStates * kMaxStates;
 
 // The length of the comment or string that `text` starts with, or 0.
 std::size_t VerbatimLength(std::string_view text) {
@@ -38,6 +40,7 @@ class Census {
  public:
   void Add(char c) {
     if (c == '.') ++dots_;
+    if (c == ',' && in_plant_matrix_) ++plant_entries_;
     if (c == '[' || c == '{') ++depth_;
     if (c == ']' || c == '}') --depth_;
     const bool ends_heading = c == ']' && !in_value_;
@@ -45,13 +48,17 @@ class Census {
     if (c == '=' || ends_heading) EndKey();
     if (c == ',' || c == '\n') dots_ = 0;
     in_value_ = c == '=' || (in_value_ && (c != '\n' || depth_ > 0));
+    if (c != ' ' && c != '\t') previous_ = c;
   }
 
-  // What there is too much of, if anything.
+  // A sentence on what there is too much of, if anything.
   [[nodiscard]] std::string_view Excess() const {
-    if (most_dots_ > kMaxKeyDots) return "This key has more dotted parts";
-    if (tables_ > kMaxTables) return "By here the file has more tables";
-    return keys_ > kMaxKeys ? "By here the file has more keys" : "";
+    if (most_dots_ > kMaxKeyDots) return "This key has more dotted parts than any study needs.";
+    if (plant_entries_ > kMaxPlantEntries) {
+      return "This matrix is too large: the limit is 64 states and 64 inputs.";
+    }
+    if (tables_ > kMaxTables) return "By here the file has more tables than any study needs.";
+    return keys_ > kMaxKeys ? "By here the file has more keys than any study needs." : "";
   }
 
  private:
@@ -60,6 +67,8 @@ class Census {
     tables_ += dots_;
     most_dots_ = std::max(most_dots_, dots_);
     dots_ = 0;
+    in_plant_matrix_ = std::string_view("ABQRW").find(previous_) != std::string_view::npos;
+    plant_entries_ = 0;
   }
 
   int dots_ = 0;  // in the key or the number at hand
@@ -67,7 +76,10 @@ class Census {
   int keys_ = 0;
   int tables_ = 0;
   int depth_ = 0;
+  int plant_entries_ = 0;
+  char previous_ = ' ';
   bool in_value_ = false;
+  bool in_plant_matrix_ = false;
 };
 
 std::string PlainText(const Source& source) {
@@ -83,7 +95,7 @@ std::string PlainText(const Source& source) {
     plain += TakePlain(rest);
     census.Add(plain.back());
     if (const std::string_view excess = census.Excess(); !excess.empty()) {
-      throw InputError(fmt::format("{}:{}:1: {} than any study needs.", source.name,
+      throw InputError(fmt::format("{}:{}:1: {}", source.name,
                                    1 + std::count(plain.begin(), plain.end(), '\n'), excess));
     }
   }

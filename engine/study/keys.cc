@@ -18,7 +18,7 @@ constexpr auto kKeys = std::to_array<Key>({
     {"", "study", "the [study] table, with the horizons and the number of trajectories"},
     {"", "policy", "a [[policy]] table for each policy to run"},
 
-    {"system", "A", "the nominal state matrix in x' = A x + B u + w"},
+    {"system", "A", "the nominal state matrix in x(t+1) = A x(t) + B u(t) + w"},
     {"system", "B", "the nominal input matrix"},
     {"system", "Q", "the cost of the state, positive semidefinite"},
     {"system", "R", "the cost of the input, positive definite"},
@@ -37,7 +37,7 @@ constexpr auto kKeys = std::to_array<Key>({
     {"noise", "degrees", "the degrees of freedom of Student's t, above 2"},
     {"noise", "samples", "the recorded noise, a row for each step"},
 
-    {"truth", "radius", "r, or a list of them, in θ = r · T^(−decay) · direction/‖direction‖"},
+    {"truth", "radius", "one r or a list, in θ = r T^(−decay) direction/‖direction‖"},
     {"truth", "decay", "0 for fixed plants, 0.25 for the paper's shrinking ones"},
     {"truth", "directions", R"(rows, a count, "visible", "invisible" or "harmful")",
      "the axes and a few mixtures"},

@@ -27,14 +27,14 @@ constexpr auto kPolicyKeys = std::to_array<PolicyKey>({
 });
 
 std::vector<PolicyKind> ListKinds() {
-  std::vector<PolicyKind> kinds{{"nominal", "The nominal optimal gain K0, never changed", {}},
-                                {"fixed", "A given gain, never changed", {"gain"}}};
+  std::vector<PolicyKind> kinds{{"nominal", "The nominal optimal gain K0, never changed.", {}},
+                                {"fixed", "A given gain, never changed.", {"gain"}}};
   for (const kernels::LearnerKind& learner : kernels::LearnerKinds()) {
     Words keys = Split(kLearnerKeys);
     for (const std::string_view key : Split(learner.keys)) keys.push_back(key);
     kinds.push_back({learner.name, learner.summary, keys});
   }
-  kinds.push_back({kCustomKind, "A policy written in C++", Split("first_epoch growth warmup")});
+  kinds.push_back({kCustomKind, "A policy written in C++.", Split("first_epoch growth warmup")});
   return kinds;
 }
 

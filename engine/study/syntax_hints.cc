@@ -18,6 +18,7 @@ struct Habit {
 // Looked for in toml++'s description.
 constexpr auto kDescribedHabits = std::to_array<Habit>({
     {"utf-8|\\u0000", "Save the file as plain UTF-8 text."},
+    {"after '\\r'", "Save the file with Unix or Windows line ends."},
     {"table 'policy'|table 'system.parameter'",
      "A table that repeats takes double brackets: [[policy]], [[system.parameter]]."},
     {"redefine", "Each key and each table may be stated once."},
@@ -29,6 +30,7 @@ constexpr auto kDescribedHabits = std::to_array<Habit>({
 // Looked for in the outline of the line. The first match wins.
 constexpr auto kWrittenHabits = std::to_array<Habit>({
     {"“|”|‘|’", "Use straight quotes."},
+    {"```", "Remove the Markdown fence."},
     {"%|//", "A comment starts with #."},
     {";\n", "A line does not end with a semicolon."},
     {";|9 9|9 -9", R"(Put commas between entries, or a MATLAB matrix in quotes: "[1 0; 0 1]".)"},

@@ -202,6 +202,8 @@ TEST(StudyMistakes, BadSyntaxComesWithTheWayToWriteIt) {
       {"Q", "Q = eye(2)", "no arithmetic"},
       {"R", "R = 1;", "does not end with a semicolon"},
       {"R", "R = 1 % cost", "A comment starts with #."},
+      {"R", "R = 1\rx0 = 0", "Unix or Windows line ends"},
+      {"[system]", "```toml\n[system]", "Markdown fence"},
       {"R", "R = .5", "a digit on each side"},
       {"R", "R = 0,5", "A number has no comma"},
       {"R", "R = 1\nR = 2", "s.toml:6:"},
@@ -247,9 +249,15 @@ TEST(StudyLimits, ASmallFileCannotExhaustTheStackOrTheMemory) {
   ExpectOnly("x = { y = '''a'''', " + deep_key + " = 1 }", "more dotted parts");
   ExpectOnly("x = " + Repeated("[", 100000), "This is not valid TOML.");
   ExpectOnly(Repeated("[[policy]]\n", 100000), "more tables");
+  ExpectOnly("[system]\nA = [" + Repeated("0,", 200000), "s.toml:2:1: This matrix is too large");
   ExpectOnly(std::string(kMaxFileBytes + 1, ' '), "larger than 16 MiB");
   ExpectOneEach({{"A = [[0.6", "A = [" + Repeated("0,", 100000) + "]", "the limit is 64 states"},
                  {"Q", "Q = [" + Repeated("1,", 100000) + "]", "system.Q has 100000 rows"}});
+}
+
+TEST(StudyLimits, ALongRecordingIsNotTakenForALargePlant) {
+  const std::string tape = "W = 1\nlaw = 'recorded'\nsamples = [" + Repeated("[0,1],", 70000) + "]";
+  EXPECT_EQ(Read("W", tape).noise.samples.rows(), 70000);
 }
 
 TEST(StudyLimits, AFloodOfMistakesIsCutShort) {
