@@ -7,6 +7,7 @@ regretta_module(model
   lqr.cc
   lyapunov.cc
   regime.cc
+  riccati.cc
   sensitivity.cc
   slopes.cc
   stable_radius.cc

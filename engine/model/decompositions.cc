@@ -68,8 +68,9 @@ class GradedQr {
   Eigen::ColPivHouseholderQR<Matrix> qr_;
 };
 
-// A diagonal similarity by powers of two that evens out each row against its column.
-Matrix Balanced(Matrix X) {
+// Replaces X by D⁻¹XD, where the powers of two in D even out each row against its column.
+Vector Balance(Matrix& X) {
+  Vector D = Vector::Ones(X.rows());
   constexpr int kSweeps = 64;
   bool changed = true;
   for (int sweep = 0; changed && sweep < kSweeps; ++sweep) {
@@ -81,10 +82,11 @@ Matrix Balanced(Matrix X) {
       const int shift = (std::ilogb(row) - std::ilogb(column)) / 2;
       X.row(i) *= std::ldexp(1.0, -shift);
       X.col(i) *= std::ldexp(1.0, shift);
+      D[i] = std::ldexp(D[i], shift);
       changed = changed || shift != 0;
     }
   }
-  return X;
+  return D;
 }
 
 }  // namespace
@@ -161,10 +163,31 @@ Modes ModesOf(const Matrix& X) {
   return {solver.eigenvalues(), solver.eigenvectors()};
 }
 
+SchurForm BalancedSchur(const Matrix& X) {
+  const Matrix identity = Matrix::Identity(X.rows(), X.cols());
+  if (X.size() == 0 || !X.allFinite()) return {X, identity, identity};
+  Matrix balanced = X;
+  const Vector D = Balance(balanced);
+  const Eigen::RealSchur<Matrix> schur(balanced);
+  if (schur.info() != Eigen::Success) return {X, identity, identity};
+  Matrix T = schur.matrixT();
+  Matrix U = schur.matrixU();
+  for (Index i = 0; i + 1 < T.rows(); ++i) {
+    if (T(i + 1, i) == 0) continue;
+    const double angle = std::atan2(T(i, i) - T(i + 1, i + 1), T(i, i + 1) + T(i + 1, i)) / 2;
+    const Eigen::JacobiRotation<double> rotation(std::cos(angle), std::sin(angle));
+    T.applyOnTheLeft(i, i + 1, rotation.transpose());
+    T.applyOnTheRight(i, i + 1, rotation);
+    U.applyOnTheRight(i, i + 1, rotation);
+  }
+  return {std::move(T), D.asDiagonal() * U, U.transpose() * D.cwiseInverse().asDiagonal()};
+}
+
 double SpectralRadius(const Matrix& X) {
   if (X.size() == 0) return 0;
   if (!X.allFinite()) return std::numeric_limits<double>::infinity();
-  const Matrix balanced = Balanced(X);
+  Matrix balanced = X;
+  Balance(balanced);
   const Eigen::EigenSolver<Matrix> solver(balanced, /*computeEigenvectors=*/false);
   if (solver.info() != Eigen::Success) return SpectralNorm(balanced);  // an upper bound
   return solver.eigenvalues().cwiseAbs().maxCoeff();
@@ -220,8 +243,8 @@ Orthonormalized Orthonormalize(const Matrix& X) {
 }
 
 Matrix OrthonormalBasis(const Matrix& X) {
-  if (X.cols() == 0) return X;
-  return GradedQr(Normalized(X).X).Columns(0, X.cols());
+  if (X.size() == 0) return Matrix::Zero(X.rows(), 0);
+  return GradedQr(Normalized(X).X).Columns(0, std::min(X.rows(), X.cols()));
 }
 
 Matrix OrthonormalComplement(const Matrix& X) {

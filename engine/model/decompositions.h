@@ -44,6 +44,15 @@ struct Modes {
 };
 [[nodiscard]] Modes ModesOf(const Matrix& X);
 
+// X = from · T · to with to = from⁻¹, where T is triangular but for 2×2 blocks with equal diagonal
+// entries. `from` is orthogonal up to a scaling of its rows. If the iteration fails, T is X.
+struct SchurForm {
+  Matrix T;
+  Matrix from;
+  Matrix to;
+};
+[[nodiscard]] SchurForm BalancedSchur(const Matrix& X);
+
 // The largest modulus of an eigenvalue; infinite if X is not finite.
 [[nodiscard]] double SpectralRadius(const Matrix& X);
 
@@ -72,7 +81,8 @@ struct Orthonormalized {
 };
 [[nodiscard]] Orthonormalized Orthonormalize(const Matrix& X);
 
-// That Q alone, and an orthonormal basis of the complement of its span.
+// That Q alone, and an orthonormal basis of the complement of its span. For a wide X, the first is
+// the square Q of its pivoted QR decomposition.
 [[nodiscard]] Matrix OrthonormalBasis(const Matrix& X);
 [[nodiscard]] Matrix OrthonormalComplement(const Matrix& X);
 

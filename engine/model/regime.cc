@@ -173,17 +173,21 @@ Decision Decide(const UnitChanges& unit, const Whitening& white, double toleranc
   return decision;
 }
 
-// Combinations of the unit changes as vectors of the user's parameters. Round-off is cleared first,
-// or a parameter of tiny effect would magnify it.
-Matrix InUserParameters(const Matrix& combinations, const UnitChanges& unit) {
+// A span of combinations of the unit changes, as vectors of the user's parameters. A parameter of
+// tiny effect gets a huge coefficient, which would drown the others and magnify round-off. So the
+// basis is first rotated to keep such parameters out of as many vectors as it can, and is cleared
+// of round-off.
+Matrix InUserParameters(const Matrix& span, const UnitChanges& unit) {
   constexpr double kCleared = 1e-13;
-  Matrix vectors =
-      Matrix::Zero(std::ssize(unit.parameters) + std::ssize(unit.zeros), combinations.cols());
-  for (Index k = 0; k < combinations.cols(); ++k) {
-    const double noise = kCleared * combinations.col(k).norm();
-    for (Index i = 0; i < combinations.rows(); ++i) {
-      const double weight = combinations(i, k);
-      if (std::abs(weight) > noise) vectors(unit.parameters[i], k) = weight / unit.norms[i];
+  const Vector inverse_norms =
+      Eigen::Map<const Vector>(unit.norms.data(), span.rows()).cwiseInverse();
+  Matrix basis = OrthonormalBasis(span);
+  basis *= OrthonormalBasis(basis.transpose() * inverse_norms.asDiagonal());
+  Matrix vectors = Matrix::Zero(std::ssize(unit.parameters) + std::ssize(unit.zeros), basis.cols());
+  for (Index k = 0; k < basis.cols(); ++k) {
+    for (Index i = 0; i < basis.rows(); ++i) {
+      if (std::abs(basis(i, k)) > kCleared)
+        vectors(unit.parameters[i], k) = basis(i, k) * inverse_norms[i];
     }
     vectors.col(k) /= vectors.col(k).blueNorm();
   }
@@ -210,10 +214,10 @@ void MapSubspaces(const Decision& decision, const UnitChanges& unit, Structure& 
   const Matrix combined = InUserParameters(decision.redundant, unit);
   Matrix zeros = Matrix::Zero(combined.rows(), std::ssize(unit.zeros));
   for (Index k = 0; k < zeros.cols(); ++k) zeros(unit.zeros[k], k) = 1;
-  const Matrix redundant = SideBySide(zeros, combined);
-  const Matrix invisible =
-      OrthonormalBasis(SideBySide(redundant, InUserParameters(decision.hidden, unit)));
-  structure.redundant = Oriented(OrthonormalBasis(redundant));
+
+  const Matrix invisible = OrthonormalBasis(
+      SideBySide(zeros, InUserParameters(SideBySide(decision.redundant, decision.hidden), unit)));
+  structure.redundant = Oriented(OrthonormalBasis(SideBySide(zeros, combined)));
   const Matrix hidden =
       invisible * OrthonormalComplement(invisible.transpose() * structure.redundant);
   structure.invisible = SideBySide(structure.redundant, Oriented(hidden));

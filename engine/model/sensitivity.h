@@ -17,7 +17,7 @@ struct Sensitivity {
 };
 
 // The derivatives along each change (A[v], B[v]), at the plant that `lqr` solves. They are NaN if
-// lqr.F is not stable, which cannot happen with a result of SolveLqr.
+// lqr.F is so ill-conditioned that rounding it to doubles has made it unstable.
 [[nodiscard]] std::vector<Sensitivity> Sensitivities(const Plant& plant, const Lqr& lqr,
                                                      const std::vector<Plant>& changes);
 

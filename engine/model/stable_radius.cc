@@ -24,18 +24,20 @@ constexpr double kInfiniteRadius = std::numeric_limits<double>::infinity();
 class InjectivityTest {
  public:
   InjectivityTest(const Family& family, const Lqr& lqr, const Matrix& visible)
-      : changes_(ChangesAlong(family, visible)) {
-    if (std::ranges::all_of(changes_, [](const Plant& change) { return change.B.isZero(0); })) {
-      changes_.clear();  // L_K does not depend on K
-      return;
-    }
+      : nominal_gain_(lqr.K), changes_(ChangesAlong(family, visible)) {
+    Matrix inputs(family.nominal.B.size(), visible.cols());
+    for (Index i = 0; i < inputs.cols(); ++i) inputs.col(i) = changes_[i].B.reshaped();
+    if (inputs.isZero(0)) return;  // L_K does not depend on K
     const Matrix T = Orthonormalize(Restriction(lqr.K)).T;
+    const double half = 1 / (2 * SpectralNorm(T));
     changes_ = ChangesAlong(family, visible * T);
-    floor_ = Gram(T / (2 * SpectralNorm(T)));
+    floor_ = Gram(half * T);
+    safe_distance_ = half / SpectralNorm(inputs);
   }
 
   [[nodiscard]] bool Passes(const Matrix& K) const {
-    return changes_.empty() || Cholesky(Gram(Restriction(K)) - floor_).has_value();
+    return SpectralNorm(K - nominal_gain_) <= safe_distance_ ||
+           Cholesky(Gram(Restriction(K)) - floor_).has_value();
   }
 
  private:
@@ -47,8 +49,10 @@ class InjectivityTest {
     return L;
   }
 
+  Matrix nominal_gain_;
   std::vector<Plant> changes_;
   Matrix floor_;
+  double safe_distance_ = kInfiniteRadius;  // a gain this near the nominal one cannot fail
 };
 
 // How much one unit of each parameter can move the closed loop, free of the units of the states.
@@ -208,7 +212,15 @@ double BisectRadius(const PairSample& sample, const InjectivityTest* injectivity
 double SearchRadius(const PairSample& sample, const InjectivityTest* injectivity) {
   constexpr double kFarAway = 1e6;
   constexpr int kMaxRounds = 16;
-  double radius = sample.scale() / 2;
+  constexpr double kFirstRadius = 0x1p-12;
+  // σ_min can dip and recover well inside the family's scale. That shows with any truth, so one is
+  // enough until the radius reaches that scale.
+  std::vector<SampledPair> probes = sample.pairs();
+  std::erase_if(probes, [](const SampledPair& pair) { return pair.truth != 0; });
+  double radius = kFirstRadius * sample.scale();
+  while (radius < sample.scale() / 2 && FailingPairs(sample, injectivity, probes, radius).empty()) {
+    radius *= 2;
+  }
   std::vector<SampledPair> failing = FailingPairs(sample, injectivity, sample.pairs(), radius);
   while (failing.empty()) {
     radius *= 2;

@@ -1,0 +1,23 @@
+// The numerical core of SolveLqr: the stabilizing solution of P = Q + A'PA − A'PB(R + B'PB)⁻¹B'PA,
+// for symmetric Q and R. Nothing here tests stabilizability or detectability.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "engine/model/family.h"
+#include "engine/model/lqr.h"
+
+namespace regretta {
+
+// P for each plant by the kernel's doubling alone. Empty where that breaks down.
+[[nodiscard]] std::vector<std::optional<Matrix>> RiccatiByDoubling(const std::vector<Plant>& plants,
+                                                                   const Matrix& Q,
+                                                                   const Matrix& R);
+
+// Doubling followed by Newton's method with a double-double residual. Empty if no start is found
+// from which that converges.
+[[nodiscard]] std::optional<Lqr> RiccatiByNewton(const Plant& plant, const Matrix& Q,
+                                                 const Matrix& R);
+
+}  // namespace regretta
