@@ -40,7 +40,7 @@ std::string Asymmetry(const Matrix& X) {
     }
   }
   return fmt::format("is not symmetric: entry ({0}, {1}) is {2}, but entry ({1}, {0}) is {3}.",
-                     row + 1, column + 1, X(row, column), X(column, row));
+                     row + 1, column + 1, X(row, column), X.transpose()(row, column));
 }
 
 std::string Indefiniteness(const Matrix& X, Sign sign) {

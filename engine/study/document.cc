@@ -7,6 +7,7 @@
 #include "engine/study/limits.h"
 #include "engine/study/syntax_hints.h"
 #include "engine/study/typeset.h"
+#include "engine/study/wording.h"
 
 namespace regretta::study {
 namespace {
@@ -82,31 +83,56 @@ class Census {
   bool in_plant_matrix_ = false;
 };
 
+std::string_view LineOf(std::string_view text, std::size_t number) {
+  for (; number > 1 && text.find('\n') != std::string_view::npos; --number) {
+    text.remove_prefix(text.find('\n') + 1);
+  }
+  return text.substr(0, text.find('\n'));
+}
+
+// Where the last byte of a text stands. Columns count characters, as those of toml++ do.
+Source::Position EndOf(std::string_view text) {
+  Source::Position end{.line = 1, .column = 1};
+  for (const char c : text.substr(0, text.size() - 1)) {
+    if (!ContinuesCharacter(c)) ++end.column;
+    if (c == '\n') end = {.line = end.line + 1, .column = 1};
+  }
+  return end;
+}
+
+[[noreturn]] void Refuse(const Source& source, Source::Position at, std::string_view message) {
+  throw InputError(fmt::format("{}:{}:{}: {}", source.name, at.line, at.column, message));
+}
+
+[[noreturn]] void RefuseSyntax(const Source& source, Source::Position at, std::string_view cause) {
+  Refuse(source, at, ExplainSyntax(cause, LineOf(source.text, at.line)));
+}
+
+// The text with its typography made plain, if it is safe to hand to toml++.
 std::string PlainText(const Source& source) {
+  constexpr std::string_view kByteOrderMark = "\uFEFF";
+  std::string_view rest = source.text;
+  if (rest.starts_with(kByteOrderMark)) rest.remove_prefix(kByteOrderMark.size());
   std::string plain;
-  plain.reserve(source.text.size());
+  plain.reserve(rest.size());
   Census census;
-  for (std::string_view rest = source.text; !rest.empty();) {
+  while (!rest.empty()) {
     if (const std::size_t length = VerbatimLength(rest); length > 0) {
       plain += rest.substr(0, length);
       rest.remove_prefix(length);
       continue;
     }
     plain += TakePlain(rest);
+    // TOML forbids these anyway, but toml++ 3.3 meets a bare μ with undefined behaviour.
+    if (static_cast<unsigned char>(plain.back()) > 0x7F) {
+      RefuseSyntax(source, EndOf(plain), "Only ASCII may stand outside quotes and comments");
+    }
     census.Add(plain.back());
     if (const std::string_view excess = census.Excess(); !excess.empty()) {
-      throw InputError(fmt::format("{}:{}:1: {}", source.name,
-                                   1 + std::count(plain.begin(), plain.end(), '\n'), excess));
+      Refuse(source, {.line = EndOf(plain).line, .column = 1}, excess);
     }
   }
   return plain;
-}
-
-std::string_view LineOf(std::string_view text, std::size_t number) {
-  for (; number > 1 && text.find('\n') != std::string_view::npos; --number) {
-    text.remove_prefix(text.find('\n') + 1);
-  }
-  return text.substr(0, text.find('\n'));
 }
 
 }  // namespace
@@ -117,8 +143,7 @@ toml::table ParseDocument(const Source& source) {
     return toml::parse(text);
   } catch (const toml::parse_error& error) {
     const auto [line, column] = error.source().begin;
-    throw InputError(fmt::format("{}:{}:{}: {}", source.name, line, column,
-                                 ExplainSyntax(error.description(), LineOf(text, line))));
+    RefuseSyntax(source, {static_cast<int>(line), static_cast<int>(column)}, error.description());
   }
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+// As a header-only library in a debug build, toml++ asserts on text such as "[=", which it would
+// otherwise go on to refuse.
+#define TOML_ASSERT(condition) static_cast<void>(0)
 #include <toml++/toml.h>
 
 #include "engine/study/source.h"

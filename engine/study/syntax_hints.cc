@@ -15,9 +15,11 @@ struct Habit {
   std::string_view advice;
 };
 
+constexpr std::string_view kNotUtf8 = "Save the file as plain UTF-8 text.";
+
 // Looked for in toml++'s description.
 constexpr auto kDescribedHabits = std::to_array<Habit>({
-    {"utf-8|\\u0000", "Save the file as plain UTF-8 text."},
+    {"utf-8|\\u0000", kNotUtf8},
     {"after '\\r'", "Save the file with Unix or Windows line ends."},
     {"table 'policy'|table 'system.parameter'",
      "A table that repeats takes double brackets: [[policy]], [[system.parameter]]."},
@@ -29,6 +31,7 @@ constexpr auto kDescribedHabits = std::to_array<Habit>({
 
 // Looked for in the outline of the line. The first match wins.
 constexpr auto kWrittenHabits = std::to_array<Habit>({
+    {"\xFF|\xFE", kNotUtf8},
     {"“|”|‘|’", "Use straight quotes."},
     {"```", "Remove the Markdown fence."},
     {"%|//", "A comment starts with #."},

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <toml++/toml.h>
-
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "engine/study/document.h"
 #include "engine/study/mistakes.h"
 #include "engine/study/source.h"
 #include "engine/study/wording.h"

@@ -10,8 +10,6 @@ namespace {
 
 constexpr std::size_t kLongestShown = 48;
 
-bool ContinuesCharacter(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; }
-
 std::string Folded(std::string_view word) {
   std::string folded(word.substr(0, kLongestShown));
   for (char& c : folded) {
@@ -55,6 +53,8 @@ Words Split(std::string_view text, std::string_view separators) {
 }
 
 bool IsControl(char c) { return static_cast<unsigned char>(c) < ' ' || c == '\x7f'; }
+
+bool ContinuesCharacter(char c) { return (static_cast<unsigned char>(c) & 0xC0U) == 0x80U; }
 
 std::string Printable(std::string_view text) {
   std::size_t length = std::min(text.size(), kLongestShown);

@@ -15,6 +15,8 @@ using Words = std::vector<std::string_view>;
 Words Split(std::string_view text, std::string_view separators = " ");
 
 bool IsControl(char c);
+// Whether a byte of UTF-8 is other than the first of its character.
+bool ContinuesCharacter(char c);
 
 // A user's text, shortened and with its control characters made visible.
 std::string Printable(std::string_view text);
