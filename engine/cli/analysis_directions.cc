@@ -11,8 +11,8 @@ namespace {
 
 using Eigen::Index;
 
-constexpr double kInvisibleWeight = 1e-13;  // relative to the largest
-constexpr Index kShownTerms = 5;
+constexpr double kNegligibleWeight = 1e-13;  // relative to the largest
+constexpr Index kShownTerms = 4;
 constexpr Index kShownVectors = 6;
 
 // The first of the largest entries, so that round-off does not break a tie.
@@ -39,7 +39,7 @@ std::vector<Vector> EchelonForm(Matrix basis) {
   std::vector<Vector> vectors;
   vectors.reserve(pivots.size());
   for (const auto& [row, k] : pivots) {
-    const auto is_term = [](double weight) { return std::abs(weight) > kInvisibleWeight; };
+    const auto is_term = [](double weight) { return std::abs(weight) > kNegligibleWeight; };
     const Vector v = basis.col(k);
     vectors.emplace_back(*std::find_if(v.begin(), v.end(), is_term) < 0 ? Vector(-v) : v);
   }
@@ -49,7 +49,7 @@ std::vector<Vector> EchelonForm(Matrix basis) {
 }  // namespace
 
 std::string DescribeDirection(const Vector& v, const std::vector<std::string>& names) {
-  const double noise = kInvisibleWeight * v.lpNorm<Eigen::Infinity>();
+  const double noise = kNegligibleWeight * v.lpNorm<Eigen::Infinity>();
   std::vector<Index> terms;
   for (Index i = 0; i < v.size(); ++i) {
     if (std::abs(v[i]) > noise) terms.push_back(i);

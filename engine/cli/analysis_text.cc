@@ -67,11 +67,13 @@ std::string WhyLogarithmic(const Structure& structure) {
 }
 
 std::string WhySqrt(const Vector& harmful, const ParameterNames& names) {
+  constexpr std::size_t kLongestName = 40;
+  const std::string direction = DescribeDirection(harmful, names);
   return fmt::format(
       "Moving along {} changes the optimal gain but not the closed loop under the present one, so "
       "data from optimal feedback cannot reveal it. The controller is not identifiable: every "
       "policy must explore or stay wrong, at a regret of order √T.",
-      DescribeDirection(harmful, names));
+      direction.size() <= kLongestName ? direction : "the harmful direction below");
 }
 
 void WriteVerdict(const Structure& structure, const ParameterNames& names, std::ostream& out) {
@@ -94,8 +96,7 @@ void WriteVerdict(const Structure& structure, const ParameterNames& names, std::
         structure.regime == Regime::kBounded ? WhyBounded(structure) : WhyLogarithmic(structure),
         out);
   }
-  WriteParagraph("This is the minimax rate over plants within O(T^(-1/4)) of this one (Theorem 1).",
-                 out);
+  WriteParagraph("That is the minimax rate within O(T^(-1/4)) of this plant, by Theorem 1.", out);
 }
 
 void WriteBorderline(const Structure& structure, const Borderline& other, std::ostream& out) {
@@ -137,15 +138,14 @@ void WriteDirections(const AnalysisReport& report, const ParameterNames& names, 
   if (structure.harmful_direction) {
     WriteLabelled("most harmful", {DescribeDirection(*structure.harmful_direction, names)}, out);
   }
+  if (HiddenCount(structure) > 0) {
+    WriteLabelled("Corollary 2",
+                  {fmt::format("room for {}",
+                               Counted(report.dimension_bound, "harmless invisible direction"))},
+                  out);
+  }
   if (structure.redundant.cols() > 0) {
     WriteParagraph("A redundant direction changes neither A nor B, and counts as invisible.", out);
-  }
-  if (HiddenCount(structure) > 0) {
-    WriteParagraph(
-        fmt::format("Corollary 2 allows an identifiable controller at most {} hidden from "
-                    "it; here the count is {}.",
-                    Counted(report.dimension_bound, "plant change"), HiddenCount(structure)),
-        out);
   }
 }
 

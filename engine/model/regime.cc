@@ -115,7 +115,8 @@ struct Decision {
 
   bool Exceeds(double value, double tolerance) {
     if (value > tolerance && value <= kLooseRankTolerance) close_calls.push_back(value);
-    return value > tolerance;
+    return value > tolerance ||
+           std::isnan(value);  // what cannot be computed is not known to vanish
   }
 };
 

@@ -111,11 +111,12 @@ class PairSample {
       : family_(family), lqr_(lqr) {
     const Vector effects = ParameterEffects(family, lqr);
     if (effects.isZero(0)) return;
-    scale_ = 1 / effects.maxCoeff();
+    // A power of two, so that round-off never reaches the digits of a radius.
+    scale_ = std::exp2(-std::round(std::log2(effects.maxCoeff())));
     // A pair costs nx³ and the test of an estimate nx²·(dim M)², so large families get fewer.
     const Index n = family.states();
-    const bool large = n > 16 || (visible != nullptr && n * visible->cols() > 4096);
-    const int estimate_count = large ? 14 : 30;
+    int estimate_count = n > 16 ? 14 : 30;
+    if (visible != nullptr && n * visible->cols() > 32768) estimate_count = 4;
     const int truth_count = n > 32 ? 32 : 96;
 
     std::vector<Vector> directions;
@@ -260,7 +261,11 @@ double DefaultMatrixRadius(const Family& family, const Lqr& lqr, const Matrix& v
       farthest = std::max(farthest, (sample.ClosedLoop(truth, *K, radius) - lqr.F).blueNorm());
     }
   }
-  return kHeadroom * farthest;
+  // Rounded up to a few bits, for the same value on every platform.
+  constexpr int kBits = 12;
+  int exponent = 0;
+  const double mantissa = std::frexp(kHeadroom * farthest, &exponent);
+  return std::ldexp(std::ceil(std::ldexp(mantissa, kBits)), exponent - kBits);
 }
 
 }  // namespace regretta
