@@ -13,7 +13,7 @@ namespace regretta {
 //
 // The first 1,024 terms are summed one by one. Later ones come from slow modes, and are sampled at
 // strides that grow with h, so the work is logarithmic in both T and the slowest time constant τ.
-// The relative error is about 1e-16·τ. A slow mode that also oscillates adds up to 1e-4.
+// The relative error is about 1e-16·τ. A slow mode that also oscillates adds about 2e-4 at worst.
 [[nodiscard]] double HorizonOffset(const Plant& plant, const Matrix& Q, const Matrix& R,
                                    const Lqr& lqr, const Matrix& W, const Vector& x0,
                                    std::int64_t horizon);

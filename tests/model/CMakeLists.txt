@@ -2,3 +2,7 @@ find_package(rapidcheck REQUIRED)
 
 regretta_test(model regulator_test.cc structure_test.cc properties_test.cc
   LIBRARIES regretta_model rapidcheck)
+
+if(TARGET regretta_cli)
+  regretta_test(analyze analyze_test.cc LIBRARIES regretta_cli)
+endif()
