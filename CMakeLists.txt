@@ -6,6 +6,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 option(BUILD_TESTING "Build the tests and the benchmarks" ON)
+option(REGRETTA_MPI "Build regretta-mpi if MPI is found" ON)
 
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)

@@ -1,7 +1,6 @@
 // The way into the SIMD kernel. Only plain doubles cross it.
 #pragma once
 
-#include <atomic>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -14,12 +13,21 @@
 
 namespace regretta::kernels {
 
+// Asked every few microseconds whether to go on.
+class Supervisor {
+ public:
+  virtual ~Supervisor() = default;
+  [[nodiscard]] virtual bool Stopped() const { return false; }
+  // Tells what share of the pack's steps is done.
+  virtual void Reached(double /*share*/) {}
+};
+
 // The trajectories first, ..., first + kLanes − 1 of some cells, which share their noise.
 struct Pack {
   const Model& model;
   const NoiseSource& noise;
   std::int64_t first;
-  const std::atomic<bool>& stop;
+  Supervisor& supervisor;
 };
 
 // The kernel, as compiled for one instruction set.

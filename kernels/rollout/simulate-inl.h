@@ -22,7 +22,7 @@ inline EpochSums StepAlone(const Pack& pack, const Trajectories& trajectories, c
   Rollout rollout = trajectories.StartRollout();
   Stream noise(pack.noise.distribution, trajectories.Stream(Purpose::kEpochProcess),
                trajectories.loop().states(), trajectories.steps());
-  while (rollout.remaining() > 0 && !pack.stop.load(std::memory_order_relaxed)) {
+  while (rollout.remaining() > 0 && !pack.supervisor.Stopped()) {
     Chunk<float> chunk = noise.Take(rollout.remaining());
     rollout.Advance(chunk);
     const Lanes size = SquaredNorm(rollout.state());
@@ -67,7 +67,7 @@ class CellRun {
   }
 
   void LeapToTheEnd(const Pack& pack) {
-    while (!trajectories_.finished() && !pack.stop.load(std::memory_order_relaxed)) {
+    while (!trajectories_.finished() && !pack.supervisor.Stopped()) {
       trajectories_.EndEpoch(LeapOrStep(pack, trajectories_));
     }
   }
@@ -86,10 +86,14 @@ class CellRun {
 
 template <class Source>
 void ShareNoise(Source noise, std::int64_t steps, std::deque<CellRun>& runs, const Pack& pack) {
-  while (steps > 0 && !pack.stop.load(std::memory_order_relaxed)) {
-    const auto chunk = noise.Take(steps);
+  constexpr int kChunksPerReport = 4096;
+  for (std::int64_t done = 0, chunks = 1; done < steps && !pack.supervisor.Stopped(); ++chunks) {
+    const auto chunk = noise.Take(steps - done);
     for (CellRun& run : runs) run.Consume(chunk);
-    steps -= chunk.steps;
+    done += chunk.steps;
+    if (chunks % kChunksPerReport == 0) {
+      pack.supervisor.Reached(static_cast<double>(done) / static_cast<double>(steps));
+    }
   }
 }
 
@@ -107,7 +111,7 @@ inline bool Simulate(const Pack& pack, std::span<const Cell> cells, std::span<Ou
     ShareNoise(Stream(noise.distribution, name, pack.model.L.rows, steps), steps, runs, pack);
   }
   for (CellRun& run : runs) run.LeapToTheEnd(pack);
-  return !pack.stop.load();
+  return !pack.supervisor.Stopped();
 }
 
 }  // namespace regretta::kernels::HWY_NAMESPACE

@@ -71,8 +71,12 @@ class Trajectories {
       }
       x_ = sums.end;
     }
-    decision_ = learner_->Update(
-        {epoch_, steps(), decision_, sums, cell_.epochs[epoch_ + 1].exploration_std});
+    const double exploration_std = cell_.epochs[epoch_ + 1].exploration_std;
+    if (learner_) {
+      decision_ = learner_->Update({epoch_, steps(), decision_, sums, exploration_std});
+    } else {
+      decision_.exploration_std = exploration_std;
+    }
     ++epoch_;
     BeginEpoch();
   }

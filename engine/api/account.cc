@@ -1,0 +1,74 @@
+#include "engine/api/account.h"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+#include "engine/api/version.h"
+#include "engine/stats/derive.h"
+#include "engine/study/source.h"
+
+namespace regretta {
+namespace {
+
+void EachCounter(auto& account, auto use) {
+  use("lead_blocks", account.blocks.lead);
+  use("block_size", account.blocks.size);
+  use("shard_index", account.shard.index);
+  use("shard_count", account.shard.count);
+  use("next_block", account.next_block);
+  use("reached", account.reached);
+}
+
+}  // namespace
+
+Account AccountOf(const ResultsFile& file, const std::string& name) {
+  try {
+    Account account;
+    EachCounter(account, [&](const char* key, std::int64_t& value) {
+      value = file.tallies.Get<std::int64_t>(key);
+      if (value < 0) throw std::out_of_range("a count is negative");
+    });
+    account.harvest = {Unflatten(file.tallies["whole"].all()), Unflatten(file.tallies["tail"].all())};
+    const std::size_t cells = file.results["bellman_loss_mean"].all().size();
+    if (account.harvest.whole.size() != cells || account.harvest.tail.size() > cells ||
+        account.blocks.size == 0 || account.blocks.size % kernels::kLanes != 0 ||
+        account.shard.index >= account.shard.count) {
+      throw std::out_of_range("the tallies do not fit the study");
+    }
+    return account;
+  } catch (const std::out_of_range& error) {
+    throw InputError(fmt::format("{}: the file is damaged ({}).", name, error.what()));
+  }
+}
+
+ResultsFile FileOf(const Account& account, Dataset results) {
+  const auto& [whole, tail] = account.harvest;
+  if (tail.empty()) {
+    Derive(whole, results);
+  } else {
+    Tallies all = whole;
+    Merge(all, tail);
+    Derive(all, results);
+  }
+  results.attributes["format_version"] = kFormatVersion;
+  results.attributes["program_version"] = std::string(Version());
+  results.attributes["program_commit"] = std::string(Commit());
+  results.attributes["shard"] = fmt::format("{}/{}", account.shard.index, account.shard.count);
+
+  Dataset tallies;
+  EachCounter(account, [&](const char* key, std::int64_t value) { tallies.attributes[key] = value; });
+  tallies.Set("whole", Flatten(whole));
+  tallies.Set("tail", Flatten(tail));
+  return {std::move(results), std::move(tallies)};
+}
+
+void NoteTargets(const std::string& targets, Dataset& results) {
+  auto& known = std::get<std::string>(results.attributes.try_emplace("simd_target", "").first->second);
+  std::istringstream words(targets);
+  for (std::string target; words >> target;) {
+    if (known.find(target) == std::string::npos) known += (known.empty() ? "" : " ") + target;
+  }
+}
+
+}  // namespace regretta

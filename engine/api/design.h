@@ -1,0 +1,12 @@
+#pragma once
+
+#include "engine/plan/plan.h"
+#include "engine/stats/dataset.h"
+
+namespace regretta {
+
+// The part of the results that is known before any trajectory runs: the axes, the true plants, the
+// epochs, the settings and the theory.
+[[nodiscard]] Dataset Describe(const Plan& plan);
+
+}  // namespace regretta

@@ -1,0 +1,107 @@
+#include "engine/api/geometry.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "engine/model/sensitivity.h"
+#include "engine/stats/moments.h"
+
+namespace regretta {
+namespace {
+
+constexpr int kMostParametersDrawn = 4;
+constexpr int kMostStatesDrawn = 8;
+constexpr int kPointsDrawn = 15;  // an odd number, so that the nominal plant is one of them
+
+// NaN where a plant has no optimal gain.
+std::vector<Matrix> GainsAt(const Family& family, const std::vector<Vector>& points) {
+  std::vector<Plant> plants;
+  plants.reserve(points.size());
+  for (const Vector& theta : points) plants.push_back(family.At(theta));
+  std::vector<Matrix> gains;
+  for (const auto& gain : OptimalGains(plants, family.Q, family.R)) {
+    gains.push_back(gain.value_or(Matrix::Constant(family.inputs(), family.states(), kNaN)));
+  }
+  return gains;
+}
+
+std::string RoleOf(const Structure& structure, int i, bool moves_gain) {
+  if (structure.visible.row(i).norm() > 1e-6) return "visible";
+  if (structure.redundant.row(i).norm() > 1 - 1e-6) return "redundant";
+  return moves_gain && !structure.controller_identifiable ? "harmful" : "harmless";
+}
+
+void DescribePaths(const Plan& plan, double reach, Dataset& design) {
+  const Family& family = plan.study.system.family;
+  const Lqr& lqr = plan.nominal.lqr;
+  const Vector offsets = Vector::LinSpaced(kPointsDrawn, -reach, reach);
+  std::vector<Vector> points;
+  std::vector<double> norms;
+  std::vector<std::string> roles;
+  for (int i = 0; const Sensitivity& along : Sensitivities(family.nominal, lqr, family.parameters)) {
+    for (const double offset : offsets) points.emplace_back(offset * Vector::Unit(family.dimension(), i));
+    norms.push_back(along.DK.norm());
+    roles.push_back(RoleOf(plan.nominal.structure, i++, reach * along.DK.norm() > 1e-9 * lqr.K.norm()));
+  }
+  std::vector<double> path;
+  for (const Matrix& K : GainsAt(family, points)) {
+    for (const double entry : K.reshaped<Eigen::RowMajor>()) path.push_back(entry);
+  }
+  for (const auto& [axis, size] : {std::pair("input", family.inputs()), std::pair("state", family.states())}) {
+    std::vector<std::int64_t> indices(size);
+    std::iota(indices.begin(), indices.end(), 0);
+    design.Set(axis, indices);
+  }
+  design.Set("offset", std::vector(offsets.begin(), offsets.end()));
+  design.Set("gain_path", path);
+  design.Set("gain_sensitivity", norms);
+  design.Set("parameter_role", roles);
+}
+
+// ‖K(hm + hn) − K(hm)‖ of equation (34), for a visible m and an invisible n.
+void DescribeInteraction(const Plan& plan, double reach, Dataset& design) {
+  const Structure& structure = plan.nominal.structure;
+  if (!structure.controller_identifiable || structure.visible.cols() == 0 ||
+      structure.invisible.cols() == structure.redundant.cols()) {
+    return;
+  }
+  const auto positive = [](const Vector& v) { return v.sum() < 0 ? Vector(-v) : v; };
+  const Vector m = positive(structure.visible.col(0));
+  const Vector n = positive(structure.invisible.rightCols(1));
+  std::vector<double> steps;
+  std::vector<Vector> points;
+  for (int k = 0; k < kPointsDrawn; ++k) steps.push_back(reach * std::pow(2, (k + 1 - kPointsDrawn) / 2.0));
+  const double small = 1e-3 * reach;
+  for (const double h : steps) points.insert(points.end(), {h * (m + n), h * m});
+  for (const double h : {small, -small}) points.insert(points.end(), {h * (m + n), h * m});
+  const std::vector<Matrix> K = GainsAt(plan.study.system.family, points);
+
+  // The mixed derivative, by a central difference.
+  const auto last = K.end() - 4;
+  const double coefficient = (last[0] - last[1] + last[2] - last[3]).norm() / (2 * small * small);
+  std::vector<double> interaction;
+  std::vector<double> leading;
+  for (std::size_t k = 0; k < steps.size(); ++k) {
+    interaction.push_back((K[2 * k] - K[2 * k + 1]).norm());
+    leading.push_back(coefficient * steps[k] * steps[k]);
+  }
+  design.Set("step", steps);
+  design.Set("interaction", interaction);
+  design.Set("interaction_leading", leading);
+}
+
+}  // namespace
+
+void DescribeGeometry(const Plan& plan, Dataset& design) {
+  const Family& family = plan.study.system.family;
+  const std::vector<double>& norms = design["theta_norm"].all();
+  const double reach = *std::max_element(norms.begin(), norms.end());
+  if (family.dimension() > kMostParametersDrawn || family.states() > kMostStatesDrawn ||
+      family.inputs() > kMostStatesDrawn || reach == 0) {
+    return;
+  }
+  DescribePaths(plan, reach, design);
+  DescribeInteraction(plan, reach, design);
+}
+
+}  // namespace regretta

@@ -1,0 +1,145 @@
+#include "engine/api/ledger.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "engine/api/design.h"
+#include "engine/api/settings_text.h"
+
+namespace regretta {
+namespace {
+
+constexpr std::int64_t kFewestForPrecision = 1024;  // trajectories
+
+// The precision is tested at 16 block counts in each doubling, so a run overshoots by 6% at most.
+std::int64_t NextTest(std::int64_t blocks_done) {
+  const auto spacing = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(blocks_done / 16 | 1));
+  return (blocks_done / spacing + 1) * spacing;
+}
+
+// The largest relative standard error among the cells that are neither exact nor diverged.
+double WorstPrecision(const Plan& plan, const Tallies& tallies) {
+  double worst = 0;
+  for (std::size_t c = 0; c < tallies.size(); ++c) {
+    if (plan.cells[c].exact || tallies[c].diverged > 0) continue;
+    const Estimate loss = tallies[c].Loss();
+    if (loss.error > 0) worst = std::max(worst, loss.error / std::abs(loss.value));
+  }
+  return worst;
+}
+
+bool HasCustomPolicy(const Study& study) {
+  return std::any_of(study.policies.begin(), study.policies.end(), [](const Policy& policy) { return bool(policy.custom); });
+}
+
+}  // namespace
+
+Ledger::Ledger(const Plan& plan, const kernels::Kernel& kernel, const RunOptions& options)
+    : plan_(plan),
+      options_(options),
+      account_{plan.blocks, options.shard, options.shard.index, 0, {}},
+      count_(plan.study.sampling.trajectories) {
+  if (!options.output.empty()) output_.emplace(options.output);
+  design_ = Describe(plan);
+  if (output_ && output_->occupied() && !options.force) {
+    try {
+      CarryOn(ReadResultsFile(options.output));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{} It is left as it is: choose another output, or replace it with --force.", error.what()));
+    }
+  } else {
+    account_.harvest.whole = ExactTallies(plan, kernel);
+  }
+  NoteTargets(std::string(kernel.target), design_);
+
+  const auto shards = static_cast<double>(account_.shard.count);
+  done_at_start_ = static_cast<double>(account_.blocks.First(account_.next_block - account_.shard.index)) / shards;
+  goal_ = static_cast<double>(count_) / shards;
+  Judge();
+  if (!finished_) untouched_.reset();
+  if (account_.reached > 0 && options.on_note) {
+    options.on_note(fmt::format("{} holds {} trajectories of this study, so {}.", options.output.string(),
+                                account_.reached, finished_ ? "nothing is left to run" : "the run carries on from there"));
+  }
+}
+
+void Ledger::CarryOn(ResultsFile file) {
+  const std::string name = options_.output.string();
+  if (const auto difference = FirstDifference(file.results.Get("settings"), design_.Get("settings"))) {
+    throw InputError(fmt::format("{}: the file holds another study, which differs in {}.", name, *difference));
+  }
+  if (HasCustomPolicy(plan_.study) && !options_.same_custom_policies) {
+    throw InputError(fmt::format("{}: the file holds a custom policy, whose code may have changed. "
+                                 "RunOptions::same_custom_policies promises that it has not.", name));
+  }
+  account_ = AccountOf(file, name);
+  if (account_.shard != options_.shard) {
+    throw InputError(fmt::format("{}: the file holds shard {} of this study, not {}/{}.", name,
+                                 file.results.Get("shard"), options_.shard.index, options_.shard.count));
+  }
+  count_ = std::max(count_, account_.reached);
+  NoteTargets(file.results.Get("simd_target"), design_);
+  const bool as_many = file.results.Get<std::int64_t>("trajectories_requested") >= count_;
+  if (file.results.Get<std::int64_t>("complete") != 0 && as_many) untouched_ = std::move(file.results);
+}
+
+BlockRange Ledger::Remaining() const {
+  return {account_.blocks, account_.next_block, account_.blocks.Covering(count_), account_.shard.count, count_};
+}
+
+BlockRange Ledger::NextRound(std::int64_t most) const {
+  BlockRange round = Remaining();
+  if (most < round.size()) round.end = round.first + most * round.stride;
+  if (plan_.study.sampling.relative_stderr) round.end = std::min(round.end, NextTest(round.first));
+  return round;
+}
+
+void Ledger::Book(const Tallies& block) {
+  account_.harvest.tail.clear();
+  account_.harvest.Add(block, account_.blocks.First(account_.next_block + 1) > count_);
+  Advance(account_.next_block + 1);
+}
+
+void Ledger::Book(const Harvest& round, const BlockRange& range) {
+  account_.harvest.tail.clear();
+  account_.harvest.Merge(round);
+  Advance(range.first + (range.size() - 1) * range.stride + 1);
+}
+
+void Ledger::Advance(std::int64_t end_block) {
+  account_.reached = std::min(account_.blocks.First(end_block), count_);
+  account_.next_block = end_block - 1 + (account_.harvest.tail.empty() ? account_.shard.count : 0);
+  Judge();
+  if (!finished_ && Clock::now() - last_save_ >= options_.checkpoint_every) Save();
+}
+
+void Ledger::Judge() {
+  const auto is_exact = [](const Cell& cell) { return cell.exact; };
+  if (account_.reached >= count_ || Remaining().size() == 0 ||
+      std::all_of(plan_.cells.begin(), plan_.cells.end(), is_exact)) {
+    finished_ = true;
+    account_.reached = count_;
+    return;
+  }
+  const std::optional<double>& wanted = plan_.study.sampling.relative_stderr;
+  const std::int64_t done = account_.blocks.First(account_.next_block);
+  if (!wanted || done < kFewestForPrecision || NextTest(account_.next_block - 1) != account_.next_block) return;
+  const double excess = WorstPrecision(plan_, account_.harvest.whole) / *wanted;
+  finished_ = excess <= 1;
+  goal_ = std::min(static_cast<double>(done) * excess * excess, static_cast<double>(count_));
+}
+
+Dataset Ledger::Save() {
+  design_.attributes["complete"] = std::int64_t{finished_ ? 1 : 0};
+  design_.attributes["trajectories_requested"] = count_;
+  ResultsFile file = FileOf(account_, design_);
+  if (output_) output_->Save(file);
+  last_save_ = Clock::now();
+  return std::move(file.results);
+}
+
+Dataset Ledger::Close() { return untouched_ ? *std::move(untouched_) : Save(); }
+
+}  // namespace regretta

@@ -1,0 +1,57 @@
+// Keeps a run's account: where it starts, when it is saved, and when it is finished.
+#pragma once
+
+#include <atomic>
+#include <optional>
+
+#include "engine/api/account.h"
+#include "engine/api/run.h"
+#include "engine/plan/plan.h"
+#include "engine/schedule/pipeline.h"
+#include "engine/store/output.h"
+
+namespace regretta {
+
+class Ledger {
+ public:
+  // Takes over the output and what it holds of this study. Throws InputError if it holds anything else.
+  Ledger(const Plan& plan, const kernels::Kernel& kernel, const RunOptions& options);
+
+  [[nodiscard]] bool finished() const { return finished_; }
+
+  // The blocks that are still to run.
+  [[nodiscard]] BlockRange Remaining() const;
+  // The same, up to the next point at which the precision is tested, and `most` blocks at the most.
+  [[nodiscard]] BlockRange NextRound(std::int64_t most) const;
+
+  // Books the next block, or the next round of blocks, and saves if a checkpoint is due.
+  void Book(const Tallies& block);
+  void Book(const Harvest& round, const BlockRange& range);
+
+  // Saves, if there is anything new, and returns the results.
+  Dataset Close();
+
+  // For the progress bar, in trajectories. The second may be called from any thread.
+  [[nodiscard]] double DoneAtStart() const { return done_at_start_; }
+  [[nodiscard]] double Goal() const { return goal_; }
+
+ private:
+  void CarryOn(ResultsFile file);
+  void Advance(std::int64_t end_block);
+  void Judge();
+  Dataset Save();
+
+  const Plan& plan_;
+  const RunOptions& options_;
+  std::optional<Output> output_;
+  Dataset design_;
+  Account account_;
+  std::int64_t count_;
+  bool finished_ = false;
+  std::optional<Dataset> untouched_;  // the results of a file that needs no change
+  Clock::time_point last_save_ = Clock::now();
+  double done_at_start_ = 0;
+  std::atomic<double> goal_ = 0;
+};
+
+}  // namespace regretta

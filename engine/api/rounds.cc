@@ -1,0 +1,97 @@
+#include "engine/api/rounds.h"
+
+#include <fmt/format.h>
+
+#include "engine/api/settings_text.h"
+
+namespace regretta {
+namespace {
+
+// Long enough to hide the wait for the slowest member, and short enough to lose to a stop.
+constexpr Seconds kRoundTime{2};
+
+double Fingerprint(const Plan& plan) { return static_cast<double>(Digest(SettingsJson(plan)) >> 11); }
+
+Team::Message OrderFor(const BlockRange& round, double fingerprint) {
+  Team::Message order{fingerprint};
+  for (const std::int64_t number : {round.blocks.lead, round.blocks.size, round.first, round.end, round.stride, round.count}) {
+    order.push_back(static_cast<double>(number));
+  }
+  return order;
+}
+
+BlockRange RoundOf(const Team::Message& order) {
+  const auto number = [&](int i) { return static_cast<std::int64_t>(order.at(i)); };
+  return {{number(1), number(2)}, number(3), number(4), number(5), number(6)};
+}
+
+// Member m's children in the tree are 2m + 1 and 2m + 2.
+std::vector<int> Children(const Team& team) {
+  std::vector<int> children;
+  for (const int child : {2 * team.member() + 1, 2 * team.member() + 2}) {
+    if (child < team.size()) children.push_back(child);
+  }
+  return children;
+}
+
+int Parent(const Team& team) { return (team.member() - 1) / 2; }
+
+void PassDown(Team& team, const Team::Message& order) {
+  for (const int child : Children(team)) team.Send(child, order);
+}
+
+// The harvest of this member and of all below it. Nothing if any of them was stopped.
+std::optional<Harvest> WorkRound(Team& team, const Workshop& workshop, BlockRange round) {
+  round.first += team.member() * round.stride;
+  round.stride *= team.size();
+  Harvest harvest;
+  std::int64_t done = 0;
+  RunBlocks(workshop.plan, workshop.kernel, round, workshop.threads, workshop.watch,
+            [&](std::int64_t block, const Tallies& tallies) {
+              harvest.Add(tallies, round.blocks.First(block + 1) > round.count);
+              ++done;
+              return true;
+            });
+  bool complete = done == round.size() && !workshop.watch.stopped();
+  for (const int child : Children(team)) {
+    const Team::Message whole = team.Receive(child);
+    const Team::Message tail = team.Receive(child);
+    complete = complete && !whole.empty();
+    if (complete) harvest.Merge({Unflatten(whole), Unflatten(tail)});
+  }
+  return complete ? std::optional(std::move(harvest)) : std::nullopt;
+}
+
+}  // namespace
+
+Leader::~Leader() { PassDown(team_, {}); }
+
+void Leader::Lead(const Workshop& workshop, Ledger& ledger) {
+  const double fingerprint = Fingerprint(workshop.plan);
+  for (std::int64_t blocks = std::int64_t{team_.size()} * workshop.threads; !ledger.finished();) {
+    const Clock::time_point start = Clock::now();
+    const BlockRange round = ledger.NextRound(blocks);
+    PassDown(team_, OrderFor(round, fingerprint));
+    const std::optional<Harvest> harvest = WorkRound(team_, workshop, round);
+    if (!harvest) return;
+    if (round.size() == blocks && Clock::now() - start < kRoundTime / 2) blocks *= 2;
+    ledger.Book(*harvest, round);
+  }
+}
+
+Follower::Follower(Team& team) : team_(team), order_(team.Receive(Parent(team))) { PassDown(team_, order_); }
+
+void Follower::Follow(const Workshop& workshop) {
+  if (order_.front() != Fingerprint(workshop.plan)) {
+    throw std::runtime_error(fmt::format("Process {} of the job reads another study than process 0 does.", team_.member()));
+  }
+  while (needed()) {
+    const std::optional<Harvest> harvest = WorkRound(team_, workshop, RoundOf(order_));
+    team_.Send(Parent(team_), harvest ? Flatten(harvest->whole) : Team::Message());
+    team_.Send(Parent(team_), harvest ? Flatten(harvest->tail) : Team::Message());
+    order_ = team_.Receive(Parent(team_));
+    PassDown(team_, order_);
+  }
+}
+
+}  // namespace regretta

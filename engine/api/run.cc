@@ -1,0 +1,111 @@
+#include "engine/api/run.h"
+
+#include <fmt/format.h>
+
+#include "engine/api/ledger.h"
+#include "engine/api/rounds.h"
+
+namespace regretta {
+namespace {
+
+const kernels::Kernel& ChooseKernel(const std::string& target) {
+  std::vector<std::string_view> names;
+  for (const kernels::Kernel& kernel : kernels::AvailableKernels()) {
+    if (target.empty() || kernel.target == target) return kernel;
+    names.push_back(kernel.target);
+  }
+  throw InputError(fmt::format("This machine cannot run the SIMD target \"{}\". It has {}.", target, fmt::join(names, ", ")));
+}
+
+void RequireUsable(const Study& study, const RunOptions& options) {
+  const auto [index, count] = options.shard;
+  if (index < 0 || index >= count) {
+    throw InputError(fmt::format("There is no shard {}/{}. Shards count from 0, so K/N needs K below N.", index, count));
+  }
+  if (count > 1 && study.sampling.relative_stderr) {
+    throw InputError(study.source, {{"study.relative_stderr",
+                                     "study.relative_stderr cannot be used with shards, as none of them "
+                                     "sees the whole error. Give a number of trajectories, or use mpirun."}});
+  }
+  if (options.threads < 0) throw InputError("The number of threads cannot be negative.");
+}
+
+int ThreadsOf(const RunOptions& options) { return options.threads > 0 ? options.threads : DefaultThreads(); }
+
+void Warn(const Plan& plan, const RunOptions& options) {
+  if (!options.on_warning) return;
+  for (const std::string& warning : plan.warnings) options.on_warning(warning);
+
+  double total = 0;
+  double longest = 0;
+  for (const Cell& cell : plan.cells) {
+    total += cell.cost;
+    longest = std::max(longest, cell.cost);
+  }
+  const double block = 1e-9 * static_cast<double>(plan.blocks.First(1)) * std::max(total / ThreadsOf(options), longest);
+  if (options.time_limit && block > options.time_limit->count()) {
+    options.on_warning(fmt::format(
+        "One block of {} trajectories should take about {:.3g} s, which is past the time limit. Only "
+        "whole blocks are saved, so this run may save nothing. Raise the limit, or set study.leap_after.",
+        plan.blocks.First(1), block));
+  }
+}
+
+// Turns the work of this process into the progress of the run.
+std::function<void(double)> Reporter(const RunOptions& options, const Ledger& ledger) {
+  if (!options.on_progress) return {};
+  return [&, start = Clock::now()](double own_work) {
+    const double work = own_work * (options.team != nullptr ? options.team->size() : 1);
+    const double total = ledger.Goal();
+    Progress progress{std::min(ledger.DoneAtStart() + work, total), total, {}};
+    if (work > 0) progress.seconds_left = Seconds(Clock::now() - start).count() * (total - progress.done) / work;
+    options.on_progress(progress);
+  };
+}
+
+void Follow(const std::function<Study()>& load, const RunOptions& options, Clock::time_point start) {
+  Follower follower(*options.team);
+  if (!follower.needed()) return;
+  Watch watch({options.interrupt, options.time_limit, start, {}});
+  follower.Follow({MakePlan(load()), ChooseKernel(options.simd), ThreadsOf(options), watch});
+}
+
+}  // namespace
+
+Dataset Run(const Study& study, const RunOptions& options) {
+  return Run([&] { return study; }, options);
+}
+
+Dataset Run(const std::function<Study()>& load, const RunOptions& options) {
+  const Clock::time_point start = Clock::now();
+  if (options.team != nullptr && options.team->member() > 0) {
+    Follow(load, options, start);
+    return {};
+  }
+  std::optional<Leader> leader;
+  if (options.team != nullptr) leader.emplace(*options.team);
+
+  Study study = load();
+  RequireUsable(study, options);
+  const kernels::Kernel& kernel = ChooseKernel(options.simd);
+  const Plan plan = MakePlan(std::move(study));
+  Ledger ledger(plan, kernel, options);
+  Warn(plan, options);
+  if (!ledger.finished()) {
+    Watch watch({options.interrupt, options.time_limit, start, Reporter(options, ledger)});
+    if (leader) {
+      leader->Lead({plan, kernel, ThreadsOf(options), watch}, ledger);
+    } else {
+      RunBlocks(plan, kernel, ledger.Remaining(), ThreadsOf(options), watch,
+                [&](std::int64_t /*block*/, const Tallies& tallies) {
+                  ledger.Book(tallies);
+                  return !ledger.finished();
+                });
+    }
+  }
+  return ledger.Close();
+}
+
+Dataset ReadResults(const std::filesystem::path& path) { return ReadResultsFile(path).results; }
+
+}  // namespace regretta

@@ -1,0 +1,16 @@
+regretta_module(cli
+  analysis_directions.cc analysis_json.cc analysis_text.cc analyze.cc
+  command_line.cc csv.cc numbers.cc progress_bar.cc run_command.cc summary.cc table.cc
+  PUBLIC regretta_api
+  PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+add_executable(regretta main.cc)
+target_link_libraries(regretta PRIVATE regretta_cli)
+
+# MPI lives in a second program, which the first hands over to under mpirun. So a plain run never
+# loads it.
+if(MPI_C_FOUND)
+  add_executable(regretta-mpi mpi_main.cc)
+  target_compile_definitions(regretta-mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(regretta-mpi PRIVATE regretta_cli MPI::MPI_C)
+endif()

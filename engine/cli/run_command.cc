@@ -1,0 +1,79 @@
+#include "engine/cli/run_command.h"
+
+#include <fmt/format.h>
+
+#include <csignal>
+#include <iostream>
+
+#include "engine/cli/progress_bar.h"
+#include "engine/cli/summary.h"
+#include "engine/study/read.h"
+
+namespace regretta::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A stop is an order to save and leave. A file grown past its limit is an error to report.
+const std::atomic<bool>* CatchSignals() {
+  static std::atomic<bool> caught = false;
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) std::signal(signal, [](int) { caught = true; });
+  if (std::signal(SIGHUP, [](int) { caught = true; }) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // nohup
+  std::signal(SIGXFSZ, SIG_IGN);
+  return &caught;
+}
+
+fs::path OutputOf(const RunRequest& request) {
+  const fs::path study = request.study;
+  fs::path output = request.options.output;
+  if (output.empty()) {
+    const auto& shard = request.shard;
+    output = study.stem().string() + (shard ? fmt::format(".{}-of-{}.h5", shard->index, shard->count) : ".h5");
+  }
+  std::error_code absent;
+  if (fs::equivalent(study, output, absent)) {
+    throw InputError(fmt::format("{}: the output would replace the study file itself.", output.string()));
+  }
+  return output;
+}
+
+Study StudyOf(const RunRequest& request) {
+  Study study = ReadStudy(request.study);
+  study.sampling.trajectories = request.trajectories.value_or(study.sampling.trajectories);
+  study.sampling.seed = request.seed.value_or(study.sampling.seed);
+  return study;
+}
+
+}  // namespace
+
+void PrintWarning(const std::string& warning) { std::cerr << "warning: " << warning << '\n'; }
+
+ExitStatus RunCommand(const RunRequest& request, const Job& job) {
+  RunOptions options = request.options;
+  options.interrupt = CatchSignals();
+  options.team = job.team;
+  options.threads = options.threads > 0 ? options.threads : job.threads;
+  options.shard = request.shard.value_or(Shard());
+  options.output = OutputOf(request);
+  options.on_warning = PrintWarning;
+
+  Dataset results;
+  {
+    ProgressBar bar;
+    if (!request.quiet) {
+      options.on_note = [](const std::string& note) { std::cerr << note << '\n'; };
+      if (ProgressBar::Visible()) options.on_progress = [&](const Progress& progress) { bar.Show(progress); };
+    }
+    results = Run([&] { return StudyOf(request); }, options);
+  }
+  if (!job.leads()) return kDone;
+
+  for (const std::string& warning : ResultWarnings(results)) PrintWarning(warning);
+  if (!request.quiet) {
+    std::cout << Summary(results) << std::flush;
+    std::cerr << fmt::format("\nThe results are in {}.\n", options.output.string());
+  }
+  return results.Get<std::int64_t>("complete") != 0 ? kDone : kStopped;
+}
+
+}  // namespace regretta::cli

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+namespace regretta {
+
+// How the trajectories fall into blocks, which are the unit of work, of saving and of sharding. It
+// depends on neither the count nor the threads, and so neither does the order of any sum.
+struct Blocks {
+  std::int64_t lead = 0;  // blocks of a single pack that come first, to get long runs onto all cores
+  std::int64_t size = 0;  // of each block after those
+
+  // For trajectories that take this many nanoseconds: on average, and at most.
+  [[nodiscard]] static Blocks ForCost(double average, double most);
+
+  [[nodiscard]] std::int64_t First(std::int64_t block) const;
+  // The blocks that hold any of the first `count` trajectories.
+  [[nodiscard]] std::int64_t Covering(std::int64_t count) const;
+
+  bool operator==(const Blocks&) const = default;
+};
+
+// Shard K of N takes the blocks ≡ K mod N.
+struct Shard {
+  std::int64_t index = 0;
+  std::int64_t count = 1;
+
+  bool operator==(const Shard&) const = default;
+};
+
+}  // namespace regretta

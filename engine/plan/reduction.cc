@@ -1,0 +1,114 @@
+#include "engine/plan/reduction.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/model/decompositions.h"
+#include "engine/model/lyapunov.h"
+#include "engine/model/sensitivity.h"
+
+namespace regretta {
+namespace {
+
+constexpr int kLargestExpansion = 256;  // visible parameters
+
+// Near 1 while the spread of an estimate fits the room that its ball leaves, and near 0 beyond that.
+double Unprojected(double spread_squared, double radius, double offset_squared) {
+  const double room_squared = radius * radius - offset_squared;
+  return room_squared > 0 ? 1 / (1 + std::pow(spread_squared / room_squared, 2)) : 0;
+}
+
+}  // namespace
+
+std::optional<Expansion> ExpandLoss(const Study& study, const Nominal& nominal,
+                                    const Settings& settings, const TruePlant& truth,
+                                    std::span<const kernels::Epoch> epochs) {
+  const Family& family = study.system.family;
+  const Eigen::Index n = family.states();
+  const Eigen::Index r = nominal.basis.visible;
+  if (r > kLargestExpansion) return std::nullopt;
+  const Matrix U = nominal.basis.U.leftCols(r);
+  const Vector mu = U * truth.coordinates.head(r);
+  const Plant plant = family.At(mu);
+  const auto solution = SolveLqr(plant, family.Q, family.R);
+  const auto* lqr = std::get_if<Lqr>(&solution);
+  if (lqr == nullptr) return std::nullopt;
+  const Matrix G = truth.plant.A - truth.plant.B * lqr->K;
+  const std::optional<Matrix> Sigma = SolveLyapunov(G, study.noise.W);
+  if (!Sigma) return std::nullopt;
+
+  // A gain error ΔK costs ‖S_root ΔK chol(Σ)‖² a step.
+  const Matrix Sigma_root = ForgivingCholesky(*Sigma);
+  const auto weighted = [&](const Matrix& gain) { return Vector((truth.S_root * gain * Sigma_root).reshaped()); };
+  const std::vector<Plant> changes = ChangesAlong(family, U);
+  const std::vector<Sensitivity> derivatives = Sensitivities(plant, *lqr, changes);
+  Matrix DK(lqr->K.size(), r);
+  Matrix L_K(n * n, r);
+  for (Eigen::Index i = 0; i < r; ++i) {
+    DK.col(i) = weighted(derivatives[i].DK);
+    L_K.col(i) = (changes[i].A - changes[i].B * lqr->K).reshaped();
+  }
+  const Matrix left_inverse = SolvePositiveDefinite(Gram(L_K), L_K.transpose());
+  if (!left_inverse.allFinite()) return std::nullopt;
+
+  Expansion expansion{Matrix(r, n * n), 2 * DK.transpose() * weighted(lqr->K - truth.lqr.K), Gram(DK),
+                      Matrix(r, lqr->K.size()), Matrix::Zero(n, n), {0}};
+  const Matrix B_invisible = family.Change(truth.theta - mu).B;
+  const Matrix Sigma_inverse = InvertPositiveDefinite(*Sigma);
+  double spread = 0;  // tr C: the estimate's squared error, times the epoch's length
+  for (Eigen::Index i = 0; i < r; ++i) {
+    const Matrix M = left_inverse.row(i).reshaped(n, n);
+    const Matrix whitened = nominal.L.transpose() * M * nominal.L_inverse.transpose();
+    expansion.left_inverse.row(i) = whitened.reshaped<Eigen::RowMajor>().transpose();
+    expansion.bias.row(i) = Matrix(-B_invisible.transpose() * M).reshaped<Eigen::RowMajor>().transpose();
+    spread += (M.transpose() * study.noise.W * M * Sigma_inverse).trace();
+  }
+  const Matrix loss_rows = DK * expansion.left_inverse;
+  for (const auto& row : loss_rows.rowwise()) {
+    expansion.trace_weight += Gram(row.reshaped<Eigen::RowMajor>(n, n));
+  }
+
+  // The correction follows the loss only while no projection acts and the Gram matrix is near its mean.
+  const double matrix_spread = study.noise.W.trace() * Sigma_inverse.trace();
+  const double gram_spread = SolveLower(nominal.L, Sigma_root).squaredNorm();
+  const kernels::Tuning& tuning = settings.tuning;
+  for (const kernels::Epoch& epoch : epochs.first(epochs.size() - 1)) {
+    const auto N = static_cast<double>(epoch.steps);
+    const double radius = std::min(tuning.rho_max, tuning.c_rho * std::pow(N, -0.25));
+    expansion.weights.push_back(
+        Unprojected(spread / N, radius, mu.squaredNorm()) *
+        Unprojected(matrix_spread / N, tuning.matrix_radius, (G - nominal.lqr.F).squaredNorm()) /
+        (1 + gram_spread / N));
+  }
+  return expansion;
+}
+
+// Neyman's allocation, share ∝ √(variance / cost). An epoch's variance is what the control variate
+// leaves, which falls as 1/N once the projections rest. Its cost is that of the epoch before it.
+std::vector<double> ThinningShares(const Expansion& expansion, const CostModel& cost,
+                                   std::span<const kernels::Epoch> epochs) {
+  const int count = static_cast<int>(epochs.size());
+  std::vector<double> shares(count, 1);
+  double first = 1;
+  for (int j = 1; j < count; ++j) {
+    const auto before = static_cast<double>(epochs[j - 1].steps);
+    const double scale = std::clamp(static_cast<double>(epochs[j].steps) / before, 0.25, 2.0);
+    const double variance = scale * scale * (1 - expansion.weights[j]);
+    const double share = std::sqrt(variance / (cost.OfEpoch(epochs, j - 1) + (j == 1 ? cost.update : 0)));
+    if (j == 1) first = share;
+    shares[j] = std::min(1.0, share / first);
+  }
+  for (int j = count - 2; j > 0; --j) shares[j] = std::max(shares[j], shares[j + 1]);
+  return shares;
+}
+
+int ThinnedDepth(std::span<const double> shares, std::int64_t trajectory) {
+  // Runs of 64 reach every batch alike, and multiples of the golden ratio spread evenly over [0, 1) in
+  // every stretch and every shard.
+  constexpr std::uint64_t kGolden = 0x9E3779B97F4A7C15;
+  const std::uint64_t spin = static_cast<std::uint64_t>(trajectory / 64) * kGolden;
+  const double u = trajectory < kUnthinnedTrajectories ? 0 : static_cast<double>(spin) * 0x1p-64;
+  return static_cast<int>(std::count_if(shares.begin(), shares.end(), [u](double share) { return u <= share; }));
+}
+
+}  // namespace regretta

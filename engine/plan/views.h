@@ -1,0 +1,22 @@
+// Between Eigen's matrices and the kernel's views.
+#pragma once
+
+#include "engine/model/family.h"
+#include "kernels/algebra/view.h"
+
+namespace regretta {
+
+template <class Derived>
+kernels::Constant ViewOf(const Eigen::PlainObjectBase<Derived>& X) {
+  return {X.data(), static_cast<int>(X.rows()), static_cast<int>(X.cols()), X.rowStride(),
+          X.colStride()};
+}
+
+inline void CopyInto(kernels::Constant view, Matrix& X) {
+  X.resize(view.rows, view.cols);
+  for (int j = 0; j < view.cols; ++j) {
+    for (int i = 0; i < view.rows; ++i) X(i, j) = view(i, j);
+  }
+}
+
+}  // namespace regretta

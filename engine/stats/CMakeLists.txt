@@ -1,0 +1,3 @@
+regretta_module(stats
+  batches.cc comparisons.cc dataset.cc derive.cc flatten.cc histogram.cc rates.cc schema.cc tally.cc
+  PRIVATE fmt::fmt)

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "engine/stats/dataset.h"
+#include "engine/stats/moments.h"
+
+namespace regretta {
+
+// Variables that are being filled, value after value in row-major order.
+class Columns {
+ public:
+  // A column of estimates: NAME + suffix, and NAME_stderr.
+  struct Estimates {
+    std::vector<double>& values;
+    std::vector<double>& errors;
+
+    void Add(Estimate estimate) const {
+      values.push_back(estimate.value);
+      errors.push_back(estimate.error);
+    }
+  };
+
+  template <class T = double>
+  std::vector<T>& Of(const std::string& name) {
+    return std::get<std::vector<T>>(columns_.try_emplace(name, std::vector<T>()).first->second);
+  }
+  Estimates Means(const std::string& name) { return {Of(name + "_mean"), Of(name + "_stderr")}; }
+  Estimates Fits(const std::string& name) { return {Of(name), Of(name + "_stderr")}; }
+
+  void MoveInto(Dataset& dataset) {
+    for (auto& [name, values] : columns_) dataset.Set(name, std::move(values));
+  }
+
+ private:
+  std::map<std::string, Variable::Values> columns_;
+};
+
+}  // namespace regretta

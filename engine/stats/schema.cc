@@ -1,0 +1,161 @@
+#include "engine/stats/schema.h"
+
+#include <algorithm>
+#include <array>
+#include <stdexcept>
+#include <string>
+
+namespace regretta {
+namespace {
+
+using enum ValueType;
+constexpr bool kOptional = true;
+
+// clang-format off
+constexpr auto kResultVariables = std::to_array<VariableSpec>({
+    {"policy", "policy", "name of the policy", kText},
+    {"radius", "radius", "radius of the truth, before its decay"},
+    {"direction", "direction", "index of the truth's direction", kInteger},
+    {"horizon", "horizon", "horizon T", kInteger},
+    {"parameter", "parameter", "name of the parameter", kText},
+    {"epoch", "epoch", "index of the epoch", kInteger},
+    {"quantile", "quantile", "level of the quantile"},
+    {"trajectory", "trajectory", "index of the trajectory", kInteger, kOptional},
+    {"offset", "offset", "distance from the nominal plant along one parameter", kReal, kOptional},
+    {"step", "step", "size h of the visible and of the invisible change", kReal, kOptional},
+    {"input", "input", "index of the input", kInteger, kOptional},
+    {"state", "state", "index of the state", kInteger, kOptional},
+
+    {"bellman_loss_mean", "cell", "mean Bellman loss"},
+    {"bellman_loss_stderr", "cell", "standard error of the mean Bellman loss"},
+    {"bellman_loss_std", "cell", "standard deviation of one trajectory's Bellman loss"},
+    {"bellman_loss_quantile", "cell quantile", "quantile of the Bellman loss, to 1%"},
+    {"bellman_loss", "cell trajectory", "Bellman loss of each trajectory", kReal, kOptional},
+    {"regret_mean", "cell", "regret V_T - V*_T"},
+    {"regret_stderr", "cell", "standard error of the regret"},
+    {"cost_regret_mean", "cell", "cost regret V_T - T J"},
+    {"cost_regret_stderr", "cell", "standard error of the cost regret"},
+    {"difference_mean", "cell", "Bellman loss minus the first policy's"},
+    {"difference_stderr", "cell", "standard error of that difference, paired"},
+    {"trajectories", "cell", "trajectories simulated; 0 in an exact cell", kInteger},
+    {"diverged", "cell", "trajectories whose loss passed 1e150", kInteger},
+    {"riccati_failures", "cell", "updates whose estimate had no Riccati solution", kInteger},
+    {"unstable_epochs", "cell", "epochs whose gain did not stabilize the true plant", kInteger},
+    {"exact", "cell", "1 if the cell's expectations are exact", kInteger},
+    {"leapt", "cell", "1 if the cell drew long epochs from their limit law", kInteger},
+
+    {"epoch_start", "cell epoch", "first step of the epoch; -1 past the horizon", kInteger},
+    {"epoch_trajectories", "cell epoch", "trajectories that recorded the epoch", kInteger},
+    {"epoch_loss_mean", "cell epoch", "mean Bellman loss of the epoch"},
+    {"epoch_loss_stderr", "cell epoch", "standard error of the epoch's loss"},
+    {"visible_error_mean", "cell epoch", "mean error of the estimate's visible part"},
+    {"visible_error_stderr", "cell epoch", "standard error of the visible error"},
+    {"visible_error_rms", "cell epoch", "root mean square of the visible error"},
+    {"parameter_error_mean", "cell epoch", "mean error of the whole estimate"},
+    {"parameter_error_stderr", "cell epoch", "standard error of the parameter error"},
+    {"parameter_error_rms", "cell epoch", "root mean square of the parameter error"},
+    {"gain_error_mean", "cell epoch", "mean Frobenius error of the gain"},
+    {"gain_error_stderr", "cell epoch", "standard error of the gain error"},
+    {"gain_error_rms", "cell epoch", "root mean square of the gain error"},
+    {"projected_share", "cell epoch", "share of estimates that were projected onto their radius"},
+
+    {"rate_exponent", "policy radius direction", "growth exponent: 0 for ln T, 0.5 for sqrt T"},
+    {"rate_exponent_stderr", "policy radius direction", "standard error of the growth exponent"},
+    {"rate_verdict", "policy radius direction", "growth that the data show", kText},
+    {"log_slope", "policy radius direction", "slope of the straight line in ln T"},
+    {"log_slope_stderr", "policy radius direction", "standard error of the slope in ln T"},
+    {"log_intercept", "policy radius direction", "intercept of the straight line in ln T"},
+    {"sqrt_slope", "policy radius direction", "slope of the straight line in sqrt T"},
+    {"sqrt_slope_stderr", "policy radius direction", "standard error of the slope in sqrt T"},
+    {"sqrt_intercept", "policy radius direction", "intercept of the straight line in sqrt T"},
+    {"predicted_slope", "policy radius direction", "limit of the slope in ln T that theory predicts"},
+    {"local_slope", "cell", "slope in ln T since the horizon before"},
+    {"local_slope_stderr", "cell", "standard error of the local slope"},
+    {"worst_case_mean", "policy radius horizon", "Bellman loss in the worst direction, cross-fitted"},
+    {"worst_case_stderr", "policy radius horizon", "standard error of the worst case"},
+    {"worst_case_direction", "policy radius horizon", "direction with the largest mean", kInteger},
+
+    {"theta", "radius direction horizon parameter", "true parameter"},
+    {"theta_norm", "radius horizon", "norm of the true parameter"},
+    {"direction_vector", "direction parameter", "unit vector of the direction"},
+    {"average_cost", "radius direction horizon", "optimal average cost J of the true plant"},
+    {"start_value", "radius direction horizon", "x0' P x0 of the true plant"},
+    {"horizon_offset", "radius direction horizon", "T J - V*_T of the true plant"},
+    {"policy_kind", "policy", "kind of the policy", kText},
+    {"policy_settings", "policy radius", "settings of the policy, defaults included", kText},
+    {"techniques", "policy", "ways in which the policy's variance was reduced", kText},
+
+    {"gain_path", "parameter offset input state", "optimal gain along one parameter", kReal, kOptional},
+    {"gain_sensitivity", "parameter", "norm of the gain's derivative at the nominal plant", kReal, kOptional},
+    {"parameter_role", "parameter", "visible, harmless, harmful or redundant", kText, kOptional},
+    {"interaction", "step", "change of the optimal gain when an invisible change joins a visible one", kReal, kOptional},
+    {"interaction_leading", "step", "term of order h^2 of that change", kReal, kOptional},
+});
+
+constexpr auto kResultAttributes = std::to_array<AttributeSpec>({
+    {"format_version", kInteger, "version of this layout"},
+    {"complete", kInteger, "1 if the run finished, 0 if it can be resumed"},
+    {"title", kText, "title of the study"},
+    {"regime", kText, "the theorem's answer: bounded, logarithmic, sqrt, or none outside its assumptions"},
+    {"borderline", kInteger, "1 if that answer depends on the tolerance"},
+    {"law", kText, "noise law"},
+    {"decay", kReal, "the truth shrinks as T^-decay"},
+    {"estimator", kText, "plain or reduced"},
+    {"seed", kText, "seed of the noise, in decimal"},
+    {"trajectories_requested", kInteger, "count that the whole study asks for"},
+    {"relative_stderr", kReal, "precision that it asks for; NaN if none"},
+    {"shard", kText, "K/N; 0/1 for a whole study"},
+    {"study", kText, "text of the study file"},
+    {"settings", kText, "every resolved setting, as JSON; equal settings mean the same study"},
+    {"warnings", kText, "the plan's warnings, one to a line"},
+    {"program_version", kText, "version of Regretta that last wrote the file"},
+    {"program_commit", kText, "its commit"},
+    {"simd_target", kText, "instruction sets that computed the results"},
+});
+
+constexpr auto kTallyVariables = std::to_array<VariableSpec>({
+    {"whole", "whole", "tallies of the whole blocks"},
+    {"tail", "tail", "tallies of a partial last block"},
+});
+
+constexpr auto kTallyAttributes = std::to_array<AttributeSpec>({
+    {"lead_blocks", kInteger, "blocks of 16 trajectories that come first"},
+    {"block_size", kInteger, "trajectories in each later block"},
+    {"shard_index", kInteger, "K"},
+    {"shard_count", kInteger, "N"},
+    {"next_block", kInteger, "first block of this shard that is not in `whole`"},
+    {"reached", kInteger, "every trajectory of this shard below this index is tallied"},
+});
+// clang-format on
+
+}  // namespace
+
+std::span<const VariableSpec> ResultVariables() { return kResultVariables; }
+std::span<const AttributeSpec> ResultAttributes() { return kResultAttributes; }
+std::span<const VariableSpec> TallyVariables() { return kTallyVariables; }
+std::span<const AttributeSpec> TallyAttributes() { return kTallyAttributes; }
+
+const VariableSpec& SpecOf(std::string_view name) {
+  for (const auto table : {ResultVariables(), TallyVariables()}) {
+    for (const VariableSpec& spec : table) {
+      if (spec.name == name) return spec;
+    }
+  }
+  throw std::out_of_range("results have no variable " + std::string(name));
+}
+
+std::vector<std::string_view> AxesOf(const VariableSpec& spec) {
+  std::vector<std::string_view> axes;
+  for (std::string_view rest = spec.axes; !rest.empty();) {
+    const std::string_view word = rest.substr(0, rest.find(' '));
+    rest.remove_prefix(std::min(word.size() + 1, rest.size()));
+    if (word == "cell") {
+      axes.insert(axes.end(), {"policy", "radius", "direction", "horizon"});
+    } else {
+      axes.push_back(word);
+    }
+  }
+  return axes;
+}
+
+}  // namespace regretta

@@ -1,0 +1,56 @@
+// HDF5's C interface with every call checked and every handle closed.
+#pragma once
+
+#include <hdf5.h>
+
+#include <stdexcept>
+#include <utility>
+
+namespace regretta::hdf5 {
+
+// Carries the innermost message on HDF5's error stack.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+[[noreturn]] void ThrowLastError();
+
+template <class Status>
+Status Check(Status status) {
+  if (status < 0) ThrowLastError();
+  return status;
+}
+
+class Handle {
+ public:
+  explicit Handle(hid_t id) : id_(Check(id)) {}
+  Handle(Handle&& other) noexcept : id_(std::exchange(other.id_, H5I_INVALID_HID)) {}
+  Handle& operator=(Handle&&) = delete;
+  ~Handle() {
+    if (id_ >= 0) H5Idec_ref(id_);
+  }
+
+  operator hid_t() const { return id_; }  // NOLINT(google-explicit-constructor)
+
+  // Closing is when the last bytes are written, so a writer must know that it worked.
+  void Close() { Check(H5Idec_ref(std::exchange(id_, H5I_INVALID_HID))); }
+
+ private:
+  hid_t id_;
+};
+
+// While it lives, HDF5 prints no errors of its own.
+class Session {
+ public:
+  Session();
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session() { H5Eset_auto2(H5E_DEFAULT, printer_, printer_data_); }
+
+ private:
+  H5E_auto2_t printer_ = nullptr;
+  void* printer_data_ = nullptr;
+};
+
+}  // namespace regretta::hdf5
