@@ -1,7 +1,7 @@
 // What the kernel is asked to simulate. These are views: the caller owns the numbers.
 //
-// The rollout works in whitened coordinates x̃ = L⁻¹x, with L = chol(W), where the noise is z itself.
-// Everything that a policy sees is in the user's coordinates.
+// The rollout works in whitened coordinates x̃ = L⁻¹x, with L = chol(W), where the noise is z
+// itself. Everything that a policy sees is in the user's coordinates.
 #pragma once
 
 #include <cstdint>
@@ -16,15 +16,16 @@
 
 namespace regretta::kernels {
 
-// An orthonormal basis of the parameters, whose first `visible` directions span M. Direction i is the
-// matrix E_i = [A_i − B_i K0, B_i], which acts on (x, u + K0 x). So the part of a parameter that
-// nominal feedback hides has cancelled before any sum is formed.
+// An orthonormal basis of the parameters, whose first `visible` directions span M. Direction i is
+// the matrix E_i = [A_i − B_i K0, B_i], which acts on (x, u + K0 x). So the part of a parameter
+// that nominal feedback hides has cancelled before any sum is formed.
 struct Basis {
   int dimension = 0;
   int visible = 0;
   // Row i is E_i, row by row. It is empty if `row_space` is not.
   Constant directions;
-  // If whole columns of [A B] are unknown, then E_i = e_a R_j for i = j·nx + a, with these rows R_j.
+  // If whole columns of [A B] are unknown, then E_i = e_a R_j for i = j·nx + a, with these rows
+  // R_j.
   Constant row_space;
 };
 

@@ -29,7 +29,8 @@ Account AccountOf(const ResultsFile& file, const std::string& name) {
       value = file.tallies.Get<std::int64_t>(key);
       if (value < 0) throw std::out_of_range("a count is negative");
     });
-    account.harvest = {Unflatten(file.tallies["whole"].all()), Unflatten(file.tallies["tail"].all())};
+    account.harvest = {Unflatten(file.tallies["whole"].all()),
+                       Unflatten(file.tallies["tail"].all())};
     const std::size_t cells = file.results["bellman_loss_mean"].all().size();
     if (account.harvest.whole.size() != cells || account.harvest.tail.size() > cells ||
         account.blocks.size == 0 || account.blocks.size % kernels::kLanes != 0 ||
@@ -57,14 +58,16 @@ ResultsFile FileOf(const Account& account, Dataset results) {
   results.attributes["shard"] = fmt::format("{}/{}", account.shard.index, account.shard.count);
 
   Dataset tallies;
-  EachCounter(account, [&](const char* key, std::int64_t value) { tallies.attributes[key] = value; });
+  EachCounter(account,
+              [&](const char* key, std::int64_t value) { tallies.attributes[key] = value; });
   tallies.Set("whole", Flatten(whole));
   tallies.Set("tail", Flatten(tail));
   return {std::move(results), std::move(tallies)};
 }
 
 void NoteTargets(const std::string& targets, Dataset& results) {
-  auto& known = std::get<std::string>(results.attributes.try_emplace("simd_target", "").first->second);
+  auto& known =
+      std::get<std::string>(results.attributes.try_emplace("simd_target", "").first->second);
   std::istringstream words(targets);
   for (std::string target; words >> target;) {
     if (known.find(target) == std::string::npos) known += (known.empty() ? "" : " ") + target;

@@ -9,8 +9,8 @@
 
 namespace regretta {
 
-// The tallies of some blocks. A partial last block is kept apart, because a run that is extended must
-// redo that block whole to give the bits of a straight run.
+// The tallies of some blocks. A partial last block is kept apart, because a run that is extended
+// must redo that block whole to give the bits of a straight run.
 struct Harvest {
   Tallies whole;
   Tallies tail;

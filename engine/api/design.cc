@@ -83,10 +83,12 @@ void DescribePolicies(const Plan& plan, Columns& columns) {
   std::span<const Course> courses = plan.courses;
   for (const Policy& policy : plan.study.policies) {
     columns.Of<std::string>("policy_kind").push_back(policy.kind);
-    columns.Of<std::string>("techniques").push_back(Techniques(plan, cells.first(plan.truths.size())));
+    columns.Of<std::string>("techniques")
+        .push_back(Techniques(plan, cells.first(plan.truths.size())));
     cells = cells.subspan(plan.truths.size());
     for (std::size_t r = 0; r < plan.study.truth.radii.size(); ++r) {
-      columns.Of<std::string>("policy_settings").push_back(SettingsLine(policy, courses.first(horizons)));
+      columns.Of<std::string>("policy_settings")
+          .push_back(SettingsLine(policy, courses.first(horizons)));
       courses = courses.subspan(horizons);
     }
   }

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "engine/model/sensitivity.h"
+#include "engine/plan/views.h"
 #include "engine/stats/moments.h"
 
 namespace regretta {
@@ -38,16 +39,20 @@ void DescribePaths(const Plan& plan, double reach, Dataset& design) {
   std::vector<Vector> points;
   std::vector<double> norms;
   std::vector<std::string> roles;
-  for (int i = 0; const Sensitivity& along : Sensitivities(family.nominal, lqr, family.parameters)) {
-    for (const double offset : offsets) points.emplace_back(offset * Vector::Unit(family.dimension(), i));
+  for (int i = 0;
+       const Sensitivity& along : Sensitivities(family.nominal, lqr, family.parameters)) {
+    for (const double offset : offsets)
+      points.emplace_back(offset * Vector::Unit(family.dimension(), i));
     norms.push_back(along.DK.norm());
-    roles.push_back(RoleOf(plan.nominal.structure, i++, reach * along.DK.norm() > 1e-9 * lqr.K.norm()));
+    roles.push_back(
+        RoleOf(plan.nominal.structure, i++, reach * along.DK.norm() > 1e-9 * lqr.K.norm()));
   }
   std::vector<double> path;
   for (const Matrix& K : GainsAt(family, points)) {
-    for (const double entry : K.reshaped<Eigen::RowMajor>()) path.push_back(entry);
+    for (const double entry : RowByRow(K)) path.push_back(entry);
   }
-  for (const auto& [axis, size] : {std::pair("input", family.inputs()), std::pair("state", family.states())}) {
+  for (const auto& [axis, size] :
+       {std::pair("input", family.inputs()), std::pair("state", family.states())}) {
     std::vector<std::int64_t> indices(size);
     std::iota(indices.begin(), indices.end(), 0);
     design.Set(axis, indices);
@@ -70,7 +75,8 @@ void DescribeInteraction(const Plan& plan, double reach, Dataset& design) {
   const Vector n = positive(structure.invisible.rightCols(1));
   std::vector<double> steps;
   std::vector<Vector> points;
-  for (int k = 0; k < kPointsDrawn; ++k) steps.push_back(reach * std::pow(2, (k + 1 - kPointsDrawn) / 2.0));
+  for (int k = 0; k < kPointsDrawn; ++k)
+    steps.push_back(reach * std::pow(2, (k + 1 - kPointsDrawn) / 2.0));
   const double small = 1e-3 * reach;
   for (const double h : steps) points.insert(points.end(), {h * (m + n), h * m});
   for (const double h : {small, -small}) points.insert(points.end(), {h * (m + n), h * m});

@@ -15,7 +15,8 @@ constexpr std::int64_t kFewestForPrecision = 1024;  // trajectories
 
 // The precision is tested at 16 block counts in each doubling, so a run overshoots by 6% at most.
 std::int64_t NextTest(std::int64_t blocks_done) {
-  const auto spacing = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(blocks_done / 16 | 1));
+  const auto spacing =
+      static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(blocks_done / 16 | 1));
   return (blocks_done / spacing + 1) * spacing;
 }
 
@@ -31,7 +32,8 @@ double WorstPrecision(const Plan& plan, const Tallies& tallies) {
 }
 
 bool HasCustomPolicy(const Study& study) {
-  return std::any_of(study.policies.begin(), study.policies.end(), [](const Policy& policy) { return bool(policy.custom); });
+  return std::any_of(study.policies.begin(), study.policies.end(),
+                     [](const Policy& policy) { return bool(policy.custom); });
 }
 
 }  // namespace
@@ -47,7 +49,9 @@ Ledger::Ledger(const Plan& plan, const kernels::Kernel& kernel, const RunOptions
     try {
       CarryOn(ReadResultsFile(options.output));
     } catch (const InputError& error) {
-      throw InputError(fmt::format("{} It is left as it is: choose another output, or replace it with --force.", error.what()));
+      throw InputError(
+          fmt::format("{} It is left as it is: choose another output, or replace it with --force.",
+                      error.what()));
     }
   } else {
     account_.harvest.whole = ExactTallies(plan, kernel);
@@ -55,38 +59,48 @@ Ledger::Ledger(const Plan& plan, const kernels::Kernel& kernel, const RunOptions
   NoteTargets(std::string(kernel.target), design_);
 
   const auto shards = static_cast<double>(account_.shard.count);
-  done_at_start_ = static_cast<double>(account_.blocks.First(account_.next_block - account_.shard.index)) / shards;
+  done_at_start_ =
+      static_cast<double>(account_.blocks.First(account_.next_block - account_.shard.index)) /
+      shards;
   goal_ = static_cast<double>(count_) / shards;
   Judge();
   if (!finished_) untouched_.reset();
   if (account_.reached > 0 && options.on_note) {
-    options.on_note(fmt::format("{} holds {} trajectories of this study, so {}.", options.output.string(),
-                                account_.reached, finished_ ? "nothing is left to run" : "the run carries on from there"));
+    options.on_note(fmt::format(
+        "{} holds {} trajectories of this study, so {}.", options.output.string(), account_.reached,
+        finished_ ? "nothing is left to run" : "the run carries on from there"));
   }
 }
 
 void Ledger::CarryOn(ResultsFile file) {
   const std::string name = options_.output.string();
-  if (const auto difference = FirstDifference(file.results.Get("settings"), design_.Get("settings"))) {
-    throw InputError(fmt::format("{}: the file holds another study, which differs in {}.", name, *difference));
+  if (const auto difference =
+          FirstDifference(file.results.Get("settings"), design_.Get("settings"))) {
+    throw InputError(
+        fmt::format("{}: the file holds another study, which differs in {}.", name, *difference));
   }
   if (HasCustomPolicy(plan_.study) && !options_.same_custom_policies) {
-    throw InputError(fmt::format("{}: the file holds a custom policy, whose code may have changed. "
-                                 "RunOptions::same_custom_policies promises that it has not.", name));
+    throw InputError(
+        fmt::format("{}: the file holds a custom policy, whose code may have changed. "
+                    "RunOptions::same_custom_policies promises that it has not.",
+                    name));
   }
   account_ = AccountOf(file, name);
   if (account_.shard != options_.shard) {
     throw InputError(fmt::format("{}: the file holds shard {} of this study, not {}/{}.", name,
-                                 file.results.Get("shard"), options_.shard.index, options_.shard.count));
+                                 file.results.Get("shard"), options_.shard.index,
+                                 options_.shard.count));
   }
   count_ = std::max(count_, account_.reached);
   NoteTargets(file.results.Get("simd_target"), design_);
   const bool as_many = file.results.Get<std::int64_t>("trajectories_requested") >= count_;
-  if (file.results.Get<std::int64_t>("complete") != 0 && as_many) untouched_ = std::move(file.results);
+  if (file.results.Get<std::int64_t>("complete") != 0 && as_many)
+    untouched_ = std::move(file.results);
 }
 
 BlockRange Ledger::Remaining() const {
-  return {account_.blocks, account_.next_block, account_.blocks.Covering(count_), account_.shard.count, count_};
+  return {account_.blocks, account_.next_block, account_.blocks.Covering(count_),
+          account_.shard.count, count_};
 }
 
 BlockRange Ledger::NextRound(std::int64_t most) const {
@@ -125,7 +139,9 @@ void Ledger::Judge() {
   }
   const std::optional<double>& wanted = plan_.study.sampling.relative_stderr;
   const std::int64_t done = account_.blocks.First(account_.next_block);
-  if (!wanted || done < kFewestForPrecision || NextTest(account_.next_block - 1) != account_.next_block) return;
+  if (!wanted || done < kFewestForPrecision ||
+      NextTest(account_.next_block - 1) != account_.next_block)
+    return;
   const double excess = WorstPrecision(plan_, account_.harvest.whole) / *wanted;
   finished_ = excess <= 1;
   goal_ = std::min(static_cast<double>(done) * excess * excess, static_cast<double>(count_));

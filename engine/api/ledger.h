@@ -14,7 +14,8 @@ namespace regretta {
 
 class Ledger {
  public:
-  // Takes over the output and what it holds of this study. Throws InputError if it holds anything else.
+  // Takes over the output and what it holds of this study. Throws InputError if it holds anything
+  // else.
   Ledger(const Plan& plan, const kernels::Kernel& kernel, const RunOptions& options);
 
   [[nodiscard]] bool finished() const { return finished_; }

@@ -21,7 +21,9 @@ class ShardSet {
     ResultsFile file = ReadResultsFile(path);
     Account account = AccountOf(file, name);
     if (file.results.Get<std::int64_t>("complete") == 0) {
-      throw InputError(fmt::format("{}: shard {} is not finished, which would leave a gap. Run it again to resume it.", name, file.results.Get("shard")));
+      throw InputError(fmt::format(
+          "{}: shard {} is not finished, which would leave a gap. Run it again to resume it.", name,
+          file.results.Get("shard")));
     }
     if (paths_.empty()) {
       results_ = file.results;
@@ -31,7 +33,8 @@ class ShardSet {
       RequireSameSplit(name, file.results, account);
     }
     if (const auto [earlier, added] = paths_.try_emplace(account.shard.index, path); !added) {
-      throw InputError(fmt::format("{}: shard {} is a repeat of {}.", name, file.results.Get("shard"), earlier->second.string()));
+      throw InputError(fmt::format("{}: shard {} is a repeat of {}.", name,
+                                   file.results.Get("shard"), earlier->second.string()));
     }
     NoteTargets(file.results.Get("simd_target"), results_);
   }
@@ -49,16 +52,26 @@ class ShardSet {
   }
 
  private:
-  void RequireSameSplit(const std::string& name, const Dataset& results, const Account& account) const {
+  void RequireSameSplit(const std::string& name, const Dataset& results,
+                        const Account& account) const {
     const std::string other = paths_.begin()->second.string();
-    if (const auto difference = FirstDifference(results.Get("settings"), results_.Get("settings"))) {
-      throw InputError(fmt::format("{} and {} hold different studies, which differ in {}.", other, name, *difference));
+    if (const auto difference =
+            FirstDifference(results.Get("settings"), results_.Get("settings"))) {
+      throw InputError(fmt::format("{} and {} hold different studies, which differ in {}.", other,
+                                   name, *difference));
     }
     if (account.shard.count != first_.shard.count || account.blocks != first_.blocks) {
-      throw InputError(fmt::format("{} and {} split the study in different ways, into {} and {} shards of blocks of {} and {}.", other, name, first_.shard.count, account.shard.count, first_.blocks.size, account.blocks.size));
+      throw InputError(
+          fmt::format("{} and {} split the study in different ways, into {} and {} shards of "
+                      "blocks of {} and {}.",
+                      other, name, first_.shard.count, account.shard.count, first_.blocks.size,
+                      account.blocks.size));
     }
     if (account.reached != first_.reached) {
-      throw InputError(fmt::format("{} and {} are shards of {} and of {} trajectories, which would leave a gap. Extend the shorter one with --trajectories.", other, name, first_.reached, account.reached));
+      throw InputError(
+          fmt::format("{} and {} are shards of {} and of {} trajectories, which would leave a gap. "
+                      "Extend the shorter one with --trajectories.",
+                      other, name, first_.reached, account.reached));
     }
   }
 
@@ -69,7 +82,10 @@ class ShardSet {
       if (!paths_.contains(k)) missing.push_back(k);
     }
     if (missing.empty()) return;
-    throw InputError(fmt::format("Only {} of the {} shards were given, which would leave a gap. Missing: {}{}.", paths_.size(), first_.shard.count, fmt::join(missing, ", "), missing.size() == kShown ? ", ..." : ""));
+    throw InputError(
+        fmt::format("Only {} of the {} shards were given, which would leave a gap. Missing: {}{}.",
+                    paths_.size(), first_.shard.count, fmt::join(missing, ", "),
+                    missing.size() == kShown ? ", ..." : ""));
   }
 
   std::map<std::int64_t, fs::path> paths_;
@@ -82,7 +98,10 @@ class ShardSet {
 Dataset MergeShards(std::span<const fs::path> shards, const fs::path& output, bool force) {
   Output out(output);
   if (out.occupied() && !force) {
-    throw InputError(fmt::format("{}: the file exists, and is left as it is: choose another output, or replace it with --force.", output.string()));
+    throw InputError(
+        fmt::format("{}: the file exists, and is left as it is: choose another output, or replace "
+                    "it with --force.",
+                    output.string()));
   }
   ShardSet set;
   for (const fs::path& shard : shards) set.Admit(shard);

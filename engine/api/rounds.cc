@@ -10,11 +10,14 @@ namespace {
 // Long enough to hide the wait for the slowest member, and short enough to lose to a stop.
 constexpr Seconds kRoundTime{2};
 
-double Fingerprint(const Plan& plan) { return static_cast<double>(Digest(SettingsJson(plan)) >> 11); }
+double Fingerprint(const Plan& plan) {
+  return static_cast<double>(Digest(SettingsJson(plan)) >> 11);
+}
 
 Team::Message OrderFor(const BlockRange& round, double fingerprint) {
   Team::Message order{fingerprint};
-  for (const std::int64_t number : {round.blocks.lead, round.blocks.size, round.first, round.end, round.stride, round.count}) {
+  for (const std::int64_t number :
+       {round.blocks.lead, round.blocks.size, round.first, round.end, round.stride, round.count}) {
     order.push_back(static_cast<double>(number));
   }
   return order;
@@ -79,11 +82,14 @@ void Leader::Lead(const Workshop& workshop, Ledger& ledger) {
   }
 }
 
-Follower::Follower(Team& team) : team_(team), order_(team.Receive(Parent(team))) { PassDown(team_, order_); }
+Follower::Follower(Team& team) : team_(team), order_(team.Receive(Parent(team))) {
+  PassDown(team_, order_);
+}
 
 void Follower::Follow(const Workshop& workshop) {
   if (order_.front() != Fingerprint(workshop.plan)) {
-    throw std::runtime_error(fmt::format("Process {} of the job reads another study than process 0 does.", team_.member()));
+    throw std::runtime_error(fmt::format(
+        "Process {} of the job reads another study than process 0 does.", team_.member()));
   }
   while (needed()) {
     const std::optional<Harvest> harvest = WorkRound(team_, workshop, RoundOf(order_));

@@ -1,8 +1,8 @@
 // A study on a team of processes, as a thin layer on the same blocks and the same merge.
 //
-// The leader hands out a round of blocks, each member runs every size-th of them, and their tallies are
-// added up a binary tree. A round counts whole or not at all, so the file never records how many
-// members there were, and a resume may use another number.
+// The leader hands out a round of blocks, each member runs every size-th of them, and their tallies
+// are added up a binary tree. A round counts whole or not at all, so the file never records how
+// many members there were, and a resume may use another number.
 #pragma once
 
 #include "engine/api/ledger.h"

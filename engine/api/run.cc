@@ -14,23 +14,28 @@ const kernels::Kernel& ChooseKernel(const std::string& target) {
     if (target.empty() || kernel.target == target) return kernel;
     names.push_back(kernel.target);
   }
-  throw InputError(fmt::format("This machine cannot run the SIMD target \"{}\". It has {}.", target, fmt::join(names, ", ")));
+  throw InputError(fmt::format("This machine cannot run the SIMD target \"{}\". It has {}.", target,
+                               fmt::join(names, ", ")));
 }
 
 void RequireUsable(const Study& study, const RunOptions& options) {
   const auto [index, count] = options.shard;
   if (index < 0 || index >= count) {
-    throw InputError(fmt::format("There is no shard {}/{}. Shards count from 0, so K/N needs K below N.", index, count));
+    throw InputError(fmt::format(
+        "There is no shard {}/{}. Shards count from 0, so K/N needs K below N.", index, count));
   }
   if (count > 1 && study.sampling.relative_stderr) {
-    throw InputError(study.source, {{"study.relative_stderr",
-                                     "study.relative_stderr cannot be used with shards, as none of them "
-                                     "sees the whole error. Give a number of trajectories, or use mpirun."}});
+    throw InputError(study.source,
+                     {{"study.relative_stderr",
+                       "study.relative_stderr cannot be used with shards, as none of them "
+                       "sees the whole error. Give a number of trajectories, or use mpirun."}});
   }
   if (options.threads < 0) throw InputError("The number of threads cannot be negative.");
 }
 
-int ThreadsOf(const RunOptions& options) { return options.threads > 0 ? options.threads : DefaultThreads(); }
+int ThreadsOf(const RunOptions& options) {
+  return options.threads > 0 ? options.threads : DefaultThreads();
+}
 
 void Warn(const Plan& plan, const RunOptions& options) {
   if (!options.on_warning) return;
@@ -42,12 +47,15 @@ void Warn(const Plan& plan, const RunOptions& options) {
     total += cell.cost;
     longest = std::max(longest, cell.cost);
   }
-  const double block = 1e-9 * static_cast<double>(plan.blocks.First(1)) * std::max(total / ThreadsOf(options), longest);
+  const double block = 1e-9 * static_cast<double>(plan.blocks.First(1)) *
+                       std::max(total / ThreadsOf(options), longest);
   if (options.time_limit && block > options.time_limit->count()) {
-    options.on_warning(fmt::format(
-        "One block of {} trajectories should take about {:.3g} s, which is past the time limit. Only "
-        "whole blocks are saved, so this run may save nothing. Raise the limit, or set study.leap_after.",
-        plan.blocks.First(1), block));
+    options.on_warning(
+        fmt::format("One block of {} trajectories should take about {:.3g} s, which is past the "
+                    "time limit. Only "
+                    "whole blocks are saved, so this run may save nothing. Raise the limit, or set "
+                    "study.leap_after.",
+                    plan.blocks.First(1), block));
   }
 }
 
@@ -58,12 +66,15 @@ std::function<void(double)> Reporter(const RunOptions& options, const Ledger& le
     const double work = own_work * (options.team != nullptr ? options.team->size() : 1);
     const double total = ledger.Goal();
     Progress progress{std::min(ledger.DoneAtStart() + work, total), total, {}};
-    if (work > 0) progress.seconds_left = Seconds(Clock::now() - start).count() * (total - progress.done) / work;
+    if (work > 0)
+      progress.seconds_left =
+          Seconds(Clock::now() - start).count() * (total - progress.done) / work;
     options.on_progress(progress);
   };
 }
 
-void Follow(const std::function<Study()>& load, const RunOptions& options, Clock::time_point start) {
+void Follow(const std::function<Study()>& load, const RunOptions& options,
+            Clock::time_point start) {
   Follower follower(*options.team);
   if (!follower.needed()) return;
   Watch watch({options.interrupt, options.time_limit, start, {}});

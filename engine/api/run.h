@@ -25,15 +25,16 @@ struct Progress {
 struct RunOptions {
   // The results file, which is also the checkpoint. Empty: the results are only returned.
   std::filesystem::path output;
-  // Start afresh and replace whatever is there. Otherwise a file of the same study is carried on, and
-  // any other is refused.
+  // Start afresh and replace whatever is there. Otherwise a file of the same study is carried on,
+  // and any other is refused.
   bool force = false;
-  // Regretta cannot tell whether the code of a custom policy has changed. Set this to promise that it
-  // has not, and so carry on from a file that holds one.
+  // Regretta cannot tell whether the code of a custom policy has changed. Set this to promise that
+  // it has not, and so carry on from a file that holds one.
   bool same_custom_policies = false;
 
-  int threads = 0;   // 0: all cores
-  std::string simd;  // "avx512", "avx2", "neon" or "scalar"; empty: the fastest that the machine has
+  int threads = 0;  // 0: all cores
+  std::string
+      simd;  // "avx512", "avx2", "neon" or "scalar"; empty: the fastest that the machine has
   Shard shard;
   Team* team = nullptr;
 
@@ -50,8 +51,8 @@ struct RunOptions {
 // before anything is computed or written, and std::runtime_error if a save fails.
 Dataset Run(const Study& study, const RunOptions& options = {});
 
-// The same, for a study that may fail to load. In a team, the leader calls `load` before the others do,
-// so bad input is reported once.
+// The same, for a study that may fail to load. In a team, the leader calls `load` before the others
+// do, so bad input is reported once.
 Dataset Run(const std::function<Study()>& load, const RunOptions& options);
 
 // Throws InputError for a file that is missing, foreign, damaged or newer.

@@ -43,10 +43,17 @@ Json SystemJson(const Plan& plan) {
   const Family& family = system.family;
   Json parameters = Json::array();
   for (int i = 0; i < family.dimension(); ++i) {
-    parameters.push_back({{"name", system.parameter_names[i]}, {"A", Entries(family.parameters[i].A)}, {"B", Entries(family.parameters[i].B)}});
+    parameters.push_back({{"name", system.parameter_names[i]},
+                          {"A", Entries(family.parameters[i].A)},
+                          {"B", Entries(family.parameters[i].B)}});
   }
-  return {{"A", Rows(family.nominal.A)}, {"B", Rows(family.nominal.B)}, {"Q", Rows(family.Q)}, {"R", Rows(family.R)},
-          {"x0", List(system.x0)}, {"parameter", parameters}, {"rank_tolerance", plan.nominal.structure.tolerance}};
+  return {{"A", Rows(family.nominal.A)},
+          {"B", Rows(family.nominal.B)},
+          {"Q", Rows(family.Q)},
+          {"R", Rows(family.R)},
+          {"x0", List(system.x0)},
+          {"parameter", parameters},
+          {"rank_tolerance", plan.nominal.structure.tolerance}};
 }
 
 Json NoiseJson(const Noise& noise) {
@@ -66,9 +73,11 @@ Json KeysOf(const Policy& policy, const Settings& settings) {
   keys["first_epoch"] = first_epoch;
   keys["growth"] = growth ? Json(*growth) : Json("linear");
   if (settings.Takes("c_rho") && !settings.fixed_radius) keys["c_rho"] = Number(tuning.c_rho);
-  if (settings.kind != nullptr) keys[settings.fixed_radius ? "fixed_radius" : "rho_max"] = Number(tuning.rho_max);
+  if (settings.kind != nullptr)
+    keys[settings.fixed_radius ? "fixed_radius" : "rho_max"] = Number(tuning.rho_max);
   if (settings.Takes("matrix_radius")) keys["matrix_radius"] = Number(tuning.matrix_radius);
-  if (settings.Takes("ridge")) keys["ridge"] = tuning.ridge ? Json(*tuning.ridge) : Json("dim M/ρ²");
+  if (settings.Takes("ridge"))
+    keys["ridge"] = tuning.ridge ? Json(*tuning.ridge) : Json("dim M/ρ²");
   if (settings.Takes("pool")) keys["pool"] = tuning.pool;
   if (settings.Takes("scale")) keys["scale"] = tuning.scale;
   if (settings.explores()) {
@@ -89,8 +98,10 @@ Json KeysOverHorizons(const Policy& policy, std::span<const Course> courses) {
   if (!policy.fixed_radius) return keys;
   for (const auto& item : keys.items()) {
     Json values = Json::array();
-    for (const Course& course : courses) values.push_back(KeysOf(policy, course.settings)[item.key()]);
-    if (std::count(values.begin(), values.end(), item.value()) < std::ssize(values)) item.value() = values;
+    for (const Course& course : courses)
+      values.push_back(KeysOf(policy, course.settings)[item.key()]);
+    if (std::count(values.begin(), values.end(), item.value()) < std::ssize(values))
+      item.value() = values;
   }
   return keys;
 }
@@ -99,7 +110,8 @@ std::string Shown(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
   if (value.is_number_float()) return fmt::format("{:.6g}", value.get<double>());
   if (!value.is_structured()) return value.dump();
-  if (value.is_array() && !value.front().is_array()) return fmt::format("{} to {}", Shown(value.front()), Shown(value.back()));
+  if (value.is_array() && !value.front().is_array())
+    return fmt::format("{} to {}", Shown(value.front()), Shown(value.back()));
   if (value.is_array()) return fmt::format("a {}×{} matrix", value.size(), value.front().size());
   std::vector<std::string> pairs;
   for (const auto& item : value.items()) pairs.push_back(item.key() + " = " + Shown(item.value()));
@@ -108,7 +120,8 @@ std::string Shown(const Json& value) {
 
 std::optional<std::string> Difference(const Json& a, const Json& b, const std::string& path) {
   if (a == b) return std::nullopt;
-  if (a.is_primitive() && b.is_primitive()) return fmt::format("{} ({} against {})", path, a.dump(), b.dump());
+  if (a.is_primitive() && b.is_primitive())
+    return fmt::format("{} ({} against {})", path, a.dump(), b.dump());
   if (a.is_array() && b.is_array() && a.size() == b.size()) {
     const std::size_t i = std::mismatch(a.begin(), a.end(), b.begin()).first - a.begin();
     return Difference(a[i], b[i], fmt::format("{}[{}]", path, i));
@@ -142,7 +155,10 @@ std::string SettingsJson(const Plan& plan) {
   const Json settings{
       {"system", SystemJson(plan)},
       {"noise", NoiseJson(study.noise)},
-      {"truth", {{"directions", directions}, {"radius", List(study.truth.radii)}, {"decay", Number(study.truth.decay)}}},
+      {"truth",
+       {{"directions", directions},
+        {"radius", List(study.truth.radii)},
+        {"decay", Number(study.truth.decay)}}},
       {"study",
        {{"horizons", sampling.horizons},
         {"seed", sampling.seed},
@@ -163,18 +179,23 @@ std::string SettingsLine(const Policy& policy, std::span<const Course> courses) 
   const Json keys = KeysOverHorizons(policy, courses);
   std::vector<std::string> parts;
   for (const auto& item : keys.items()) {
-    const bool sampled = (item.key() == "rho_max" && !policy.rho_max) || (item.key() == "matrix_radius" && !policy.matrix_radius);
-    parts.push_back(fmt::format("{} = {}{}", item.key(), Shown(item.value()), sampled ? " (sampled)" : ""));
+    const bool sampled = (item.key() == "rho_max" && !policy.rho_max) ||
+                         (item.key() == "matrix_radius" && !policy.matrix_radius);
+    parts.push_back(
+        fmt::format("{} = {}{}", item.key(), Shown(item.value()), sampled ? " (sampled)" : ""));
   }
   if (!courses.front().settings.learns() && !policy.gain) {
-    parts.insert(parts.begin(), policy.kind == "nominal" ? "holds the nominal gain" : "has nothing to estimate, so it holds the nominal gain");
+    parts.insert(parts.begin(), policy.kind == "nominal"
+                                    ? "holds the nominal gain"
+                                    : "has nothing to estimate, so it holds the nominal gain");
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 std::uint64_t Digest(std::string_view bytes) {
   std::uint64_t digest = 0xCBF29CE484222325;
-  for (const char byte : bytes) digest = (digest ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
+  for (const char byte : bytes)
+    digest = (digest ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
   return digest;
 }
 

@@ -17,8 +17,8 @@ namespace regretta {
 [[nodiscard]] std::optional<std::string> FirstDifference(const std::string& stored,
                                                          const std::string& asked);
 
-// One line, such as "first_epoch = 32, growth = 2, rho_max = 0.414 (sampled)", for the courses of one
-// policy and radius.
+// One line, such as "first_epoch = 32, growth = 2, rho_max = 0.414 (sampled)", for the courses of
+// one policy and radius.
 [[nodiscard]] std::string SettingsLine(const Policy& policy, std::span<const Course> courses);
 
 // FNV-1a.

@@ -59,10 +59,13 @@ std::vector<CsvColumn> CsvColumns(const Dataset& results) {
   for (const VariableSpec& spec : ResultVariables()) {
     if (!spec.optional && Locate(results, spec, column) == 0) columns.push_back(column);
   }
-  for (const auto& [name, axis] : {std::pair("bellman_loss_quantile", "quantile"), std::pair("theta", "parameter")}) {
+  for (const auto& [name, axis] :
+       {std::pair("bellman_loss_quantile", "quantile"), std::pair("theta", "parameter")}) {
     Locate(results, SpecOf(name), column);
     for (; column.offset < results.Size(axis); ++column.offset) {
-      const auto label = [&](const auto& labels) { return fmt::format("{}", labels[column.offset]); };
+      const auto label = [&](const auto& labels) {
+        return fmt::format("{}", labels[column.offset]);
+      };
       column.heading = std::string(name) + "_" + std::visit(label, results[axis].values);
       columns.push_back(column);
     }
@@ -83,7 +86,8 @@ std::string Csv(const Dataset& results) {
   const Variable& cells = results["bellman_loss_mean"];
   for (std::size_t flat = 0; flat < cells.all().size(); ++flat) {
     CellIndex cell{};
-    for (std::size_t a = cell.size(), rest = flat; a-- > 0; rest /= cells.shape[a]) cell[a] = rest % cells.shape[a];
+    for (std::size_t a = cell.size(), rest = flat; a-- > 0; rest /= cells.shape[a])
+      cell[a] = rest % cells.shape[a];
     add_row([&](const CsvColumn& column) { return column.At(cell); });
   }
   return text;

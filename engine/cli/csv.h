@@ -6,9 +6,9 @@
 
 namespace regretta::cli {
 
-// RFC 4180, with a row for each cell and a column for each variable that has one value there, then the
-// quantiles and θ. Numbers read back exactly, and NaN is an empty field. A text that a spreadsheet would
-// take for a formula gets a leading apostrophe.
+// RFC 4180, with a row for each cell and a column for each variable that has one value there, then
+// the quantiles and θ. Numbers read back exactly, and NaN is an empty field. A text that a
+// spreadsheet would take for a formula gets a leading apostrophe.
 [[nodiscard]] std::string Csv(const Dataset& results);
 
 }  // namespace regretta::cli

@@ -56,7 +56,8 @@ int main(int argc, char** argv) {
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   MpiTeam team;
-  const regretta::cli::ExitStatus status = regretta::cli::Main(argc, argv, {&team, ThreadsOfThisRank()});
+  const regretta::cli::ExitStatus status =
+      regretta::cli::Main(argc, argv, {&team, ThreadsOfThisRank()});
   // The other ranks may be waiting for this one.
   if (status == regretta::cli::kFailed) MPI_Abort(MPI_COMM_WORLD, status);
   MPI_Finalize();

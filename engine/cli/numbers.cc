@@ -16,7 +16,8 @@ template <class Number>
 std::optional<Number> Whole(std::string_view text) {
   Number number{};
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
+  return error == std::errc() && end == text.data() + text.size() ? std::optional(number)
+                                                                  : std::nullopt;
 }
 
 [[noreturn]] void Refuse(std::string_view option, std::string_view text, std::string_view wanted) {
@@ -25,10 +26,12 @@ std::optional<Number> Whole(std::string_view text) {
 
 }  // namespace
 
-std::int64_t ParseCount(std::string_view option, const std::string& text, std::int64_t least, std::int64_t most) {
+std::int64_t ParseCount(std::string_view option, const std::string& text, std::int64_t least,
+                        std::int64_t most) {
   std::optional<std::int64_t> count = Whole<std::int64_t>(text);
   const double real = Whole<double>(text).value_or(0.5);
-  if (!count && real == std::floor(real) && std::abs(real) <= 0x1p53) count = static_cast<std::int64_t>(real);
+  if (!count && real == std::floor(real) && std::abs(real) <= 0x1p53)
+    count = static_cast<std::int64_t>(real);
   if (!count || *count < least || *count > most) {
     Refuse(option, text, fmt::format("a whole number from {} to {}", least, most));
   }
@@ -36,10 +39,13 @@ std::int64_t ParseCount(std::string_view option, const std::string& text, std::i
 }
 
 std::chrono::duration<double> ParseDuration(std::string_view option, const std::string& text) {
-  for (const auto& [unit, seconds] : {std::pair('s', 1), std::pair('m', 60), std::pair('h', 3600), std::pair('d', 86400)}) {
+  for (const auto& [unit, seconds] :
+       {std::pair('s', 1), std::pair('m', 60), std::pair('h', 3600), std::pair('d', 86400)}) {
     if (!text.ends_with(unit)) continue;
-    const double amount = Whole<double>(std::string_view(text).substr(0, text.size() - 1)).value_or(-1);
-    if (amount >= 0 && std::isfinite(amount)) return std::chrono::duration<double>(amount * seconds);
+    const double amount =
+        Whole<double>(std::string_view(text).substr(0, text.size() - 1)).value_or(-1);
+    if (amount >= 0 && std::isfinite(amount))
+      return std::chrono::duration<double>(amount * seconds);
   }
   Refuse(option, text, "a time with its unit, such as 90s, 15m, 2h or 1d");
 }

@@ -12,7 +12,8 @@
 namespace regretta::cli {
 
 // 1000000 or 1e6.
-std::int64_t ParseCount(std::string_view option, const std::string& text, std::int64_t least, std::int64_t most);
+std::int64_t ParseCount(std::string_view option, const std::string& text, std::int64_t least,
+                        std::int64_t most);
 // 90s, 15m, 2h or 1d.
 std::chrono::duration<double> ParseDuration(std::string_view option, const std::string& text);
 // K/N.

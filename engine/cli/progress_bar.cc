@@ -26,8 +26,9 @@ std::string RoughTime(double seconds) {
 
 std::string ProgressLine(const Progress& progress, int width) {
   const double share = progress.total > 0 ? std::min(progress.done / progress.total, 1.0) : 0;
-  std::string text = fmt::format("{:3.0f}%  {} of {} trajectories", std::floor(100 * share),
-                                 Grouped(std::llround(progress.done)), Grouped(std::llround(progress.total)));
+  std::string text =
+      fmt::format("{:3.0f}%  {} of {} trajectories", std::floor(100 * share),
+                  Grouped(std::llround(progress.done)), Grouped(std::llround(progress.total)));
   if (progress.seconds_left) text += fmt::format(", {} left", RoughTime(*progress.seconds_left));
   const int cells = std::min(24, width - static_cast<int>(text.size()) - 3);
   if (cells < 4) return text.substr(0, std::max(width, 0));
@@ -43,7 +44,8 @@ bool ProgressBar::Visible() { return isatty(STDERR_FILENO) != 0; }
 void ProgressBar::Show(const Progress& progress) {
   winsize window{};
   ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-  std::cerr << fmt::format("{}{}", kClearLine, ProgressLine(progress, window.ws_col > 0 ? window.ws_col - 1 : 79));
+  std::cerr << fmt::format("{}{}", kClearLine,
+                           ProgressLine(progress, window.ws_col > 0 ? window.ws_col - 1 : 79));
   shown_ = true;
 }
 

@@ -17,8 +17,10 @@ namespace fs = std::filesystem;
 // A stop is an order to save and leave. A file grown past its limit is an error to report.
 const std::atomic<bool>* CatchSignals() {
   static std::atomic<bool> caught = false;
-  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) std::signal(signal, [](int) { caught = true; });
-  if (std::signal(SIGHUP, [](int) { caught = true; }) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // nohup
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1})
+    std::signal(signal, [](int) { caught = true; });
+  if (std::signal(SIGHUP, [](int) { caught = true; }) == SIG_IGN)
+    std::signal(SIGHUP, SIG_IGN);  // nohup
   std::signal(SIGXFSZ, SIG_IGN);
   return &caught;
 }
@@ -28,11 +30,13 @@ fs::path OutputOf(const RunRequest& request) {
   fs::path output = request.options.output;
   if (output.empty()) {
     const auto& shard = request.shard;
-    output = study.stem().string() + (shard ? fmt::format(".{}-of-{}.h5", shard->index, shard->count) : ".h5");
+    output = study.stem().string() +
+             (shard ? fmt::format(".{}-of-{}.h5", shard->index, shard->count) : ".h5");
   }
   std::error_code absent;
   if (fs::equivalent(study, output, absent)) {
-    throw InputError(fmt::format("{}: the output would replace the study file itself.", output.string()));
+    throw InputError(
+        fmt::format("{}: the output would replace the study file itself.", output.string()));
   }
   return output;
 }
@@ -62,7 +66,8 @@ ExitStatus RunCommand(const RunRequest& request, const Job& job) {
     ProgressBar bar;
     if (!request.quiet) {
       options.on_note = [](const std::string& note) { std::cerr << note << '\n'; };
-      if (ProgressBar::Visible()) options.on_progress = [&](const Progress& progress) { bar.Show(progress); };
+      if (ProgressBar::Visible())
+        options.on_progress = [&](const Progress& progress) { bar.Show(progress); };
     }
     results = Run([&] { return StudyOf(request); }, options);
   }

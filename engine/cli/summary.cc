@@ -22,7 +22,8 @@ Estimate EstimateAt(const Dataset& results, const std::string& name, Index index
 
 std::string Omitted(std::size_t count, std::string_view things) {
   if (count <= kMostShown) return "";
-  return fmt::format("   ... and {} more {}; `regretta summary --csv` lists every cell.\n", count - kMostShown, things);
+  return fmt::format("   ... and {} more {}; `regretta summary --csv` lists every cell.\n",
+                     count - kMostShown, things);
 }
 
 // The cells of one policy at one radius.
@@ -33,12 +34,15 @@ class Section {
 
   [[nodiscard]] std::string Text() const {
     if (results_.Size("direction") == 1) return Heading() + Losses() + Growth();
-    return Heading() + WorstCases() + Directions() + Omitted(results_.Size("direction"), "directions");
+    return Heading() + WorstCases() + Directions() +
+           Omitted(results_.Size("direction"), "directions");
   }
 
  private:
   [[nodiscard]] std::string Heading() const {
-    std::string heading = fmt::format("\n{}, radius {:g}", Printable(results_["policy"].at<std::string>({p_})), results_["radius"].at({r_}));
+    std::string heading =
+        fmt::format("\n{}, radius {:g}", Printable(results_["policy"].at<std::string>({p_})),
+                    results_["radius"].at({r_}));
     if (results_.Size("direction") == 1) heading += ", direction " + Direction(0);
     const auto& techniques = results_["techniques"].at<std::string>({p_});
     if (techniques != "none") heading += fmt::format(" [{}]", techniques);
@@ -52,7 +56,8 @@ class Section {
     for (std::size_t i = 0; i < results_.Size("parameter"); ++i) {
       const double entry = results_["direction_vector"].at({d, i});
       if (std::abs(entry) < 1e-12) continue;
-      parts.push_back(fmt::format("{} {:.3g}", Printable(results_["parameter"].at<std::string>({i})), entry));
+      parts.push_back(
+          fmt::format("{} {:.3g}", Printable(results_["parameter"].at<std::string>({i})), entry));
     }
     if (parts.size() > kMostNamed) return fmt::format("(a mixture of {} parameters)", parts.size());
     return fmt::format("({})", fmt::join(parts, ", "));
@@ -77,7 +82,8 @@ class Section {
   }
 
   [[nodiscard]] std::string Mean(const std::string& name, std::size_t d, std::size_t h) const {
-    return name == "difference" && p_ == 0 ? "" : WithError(EstimateAt(results_, name, {p_, r_, d, h}));
+    return name == "difference" && p_ == 0 ? ""
+                                           : WithError(EstimateAt(results_, name, {p_, r_, d, h}));
   }
 
   [[nodiscard]] std::string DifferenceHeading() const {
@@ -97,7 +103,8 @@ class Section {
       });
     };
     return Tabulate({Horizons(), means("Bellman loss", "bellman_loss"), means("regret", "regret"),
-                     quantiles("median", 0.5), quantiles("95%", 0.95), means(DifferenceHeading(), "difference")});
+                     quantiles("median", 0.5), quantiles("95%", 0.95),
+                     means(DifferenceHeading(), "difference")});
   }
 
   [[nodiscard]] std::string Growth() const {
@@ -113,32 +120,50 @@ class Section {
     if (verdict == "sqrt") add("; slope in √T", "sqrt_slope");
     if (verdict == "logarithmic" || verdict == "undecided") add("; slope in ln T", "log_slope");
     const double predicted = results_["predicted_slope"].at(series);
-    return line + (std::isnan(predicted) ? "\n" : fmt::format(" (predicted limit {:.4g})\n", predicted));
+    return line +
+           (std::isnan(predicted) ? "\n" : fmt::format(" (predicted limit {:.4g})\n", predicted));
   }
 
   [[nodiscard]] std::string WorstCases() const {
-    const auto worst = [&](std::size_t h) { return results_["worst_case_direction"].at<std::int64_t>({p_, r_, h}); };
+    const auto worst = [&](std::size_t h) {
+      return results_["worst_case_direction"].at<std::int64_t>({p_, r_, h});
+    };
     return Tabulate({Horizons(),
-                     ByHorizon("worst Bellman loss", [&](std::size_t h) { return WithError(EstimateAt(results_, "worst_case", {p_, r_, h})); }),
-                     ByHorizon("in direction", [&](std::size_t h) { return fmt::format("{} {}", worst(h), Direction(worst(h))); })});
+                     ByHorizon("worst Bellman loss",
+                               [&](std::size_t h) {
+                                 return WithError(EstimateAt(results_, "worst_case", {p_, r_, h}));
+                               }),
+                     ByHorizon("in direction", [&](std::size_t h) {
+                       return fmt::format("{} {}", worst(h), Direction(worst(h)));
+                     })});
   }
 
   [[nodiscard]] std::string Directions() const {
     const std::size_t rows = std::min(results_.Size("direction"), kMostShown);
     const std::size_t last = results_.Size("horizon") - 1;
     const auto fits = [&](const char* heading, const char* name) {
-      return Fill(heading, rows, [&](std::size_t d) { return WithError(EstimateAt(results_, name, {p_, r_, d})); });
+      return Fill(heading, rows, [&](std::size_t d) {
+        return WithError(EstimateAt(results_, name, {p_, r_, d}));
+      });
     };
-    return '\n' + Tabulate({
-        Fill("direction", rows, [&](std::size_t d) { return fmt::format("{} {}", d, Direction(d)); }),
-        Fill("loss at last T", rows, [&](std::size_t d) { return Mean("bellman_loss", d, last); }),
-        Fill(DifferenceHeading(), rows, [&](std::size_t d) { return Mean("difference", d, last); }),
-        Fill("growth", rows, [&](std::size_t d) { return last == 0 ? "" : results_["rate_verdict"].at<std::string>({p_, r_, d}); }),
-        fits("exponent", "rate_exponent"), fits("slope in ln T", "log_slope"),
-        Fill("predicted", rows, [&](std::size_t d) {
-          const double predicted = results_["predicted_slope"].at({p_, r_, d});
-          return std::isnan(predicted) ? "" : fmt::format("{:.4g}", predicted);
-        })});
+    return '\n' +
+           Tabulate(
+               {Fill("direction", rows,
+                     [&](std::size_t d) { return fmt::format("{} {}", d, Direction(d)); }),
+                Fill("loss at last T", rows,
+                     [&](std::size_t d) { return Mean("bellman_loss", d, last); }),
+                Fill(DifferenceHeading(), rows,
+                     [&](std::size_t d) { return Mean("difference", d, last); }),
+                Fill(
+                    "growth", rows,
+                    [&](std::size_t d) {
+                      return last == 0 ? "" : results_["rate_verdict"].at<std::string>({p_, r_, d});
+                    }),
+                fits("exponent", "rate_exponent"), fits("slope in ln T", "log_slope"),
+                Fill("predicted", rows, [&](std::size_t d) {
+                  const double predicted = results_["predicted_slope"].at({p_, r_, d});
+                  return std::isnan(predicted) ? "" : fmt::format("{:.4g}", predicted);
+                })});
   }
 
   const Dataset& results_;
@@ -160,10 +185,13 @@ std::string Preamble(const Dataset& results) {
   const auto& exact = results["exact"].all<std::int64_t>();
   if (std::count(exact.begin(), exact.end(), 0) == 0) return text + "Every value is exact.\n";
 
-  text += fmt::format("{} trajectories, {} noise, seed {}", Grouped(Largest(results, "trajectories")), results.Get("law"), results.Get("seed"));
+  text +=
+      fmt::format("{} trajectories, {} noise, seed {}", Grouped(Largest(results, "trajectories")),
+                  results.Get("law"), results.Get("seed"));
   if (results.Get("shard") != "0/1") text += ", shard " + results.Get("shard");
   text += ". ± is one standard error.\n";
-  if (Largest(results, "leapt") != 0) text += "~ marks a horizon whose long epochs were leapt, which is an approximation.\n";
+  if (Largest(results, "leapt") != 0)
+    text += "~ marks a horizon whose long epochs were leapt, which is an approximation.\n";
   return text;
 }
 
@@ -175,7 +203,8 @@ std::string WorstCount(const Dataset& results, std::string_view name, std::size_
   const auto worst = std::max_element(first, first + cells);
   if (*worst == 0) return "";
   const std::size_t cell = worst - counts.begin();
-  return fmt::format("{} in {} trajectories at T = {}", Grouped(*worst), Grouped(results["trajectories"].all<std::int64_t>()[cell]),
+  return fmt::format("{} in {} trajectories at T = {}", Grouped(*worst),
+                     Grouped(results["trajectories"].all<std::int64_t>()[cell]),
                      results["horizon"].at<std::int64_t>({cell % results.Size("horizon")}));
 }
 
@@ -203,9 +232,11 @@ std::string Summary(const Dataset& results) {
 std::vector<std::string> ResultWarnings(const Dataset& results) {
   constexpr std::array<std::array<std::string_view, 3>, 3> kEvents{{
       {"diverged", "diverged",
-       "Those cells' means are infinite, but their quantiles hold. Try a smaller rho_max or a smaller truth."},
+       "Those cells' means are infinite, but their quantiles hold. Try a smaller rho_max or a "
+       "smaller truth."},
       {"unstable_epochs", "had epochs under a gain that does not stabilize the true plant",
-       "Such epochs can dominate a mean, so compare it with the quantiles. Try a smaller rho_max or a longer first_epoch."},
+       "Such epochs can dominate a mean, so compare it with the quantiles. Try a smaller rho_max "
+       "or a longer first_epoch."},
       {"riccati_failures", "made estimates with no Riccati solution",
        "It kept its gain each time. Try a smaller rho_max or a larger ridge."},
   }};
@@ -214,13 +245,21 @@ std::vector<std::string> ResultWarnings(const Dataset& results) {
     for (const auto& [name, fact, advice] : kEvents) {
       const std::string count = WorstCount(results, name, p);
       if (count.empty()) continue;
-      warnings.push_back(fmt::format("The policy \"{}\" {}: {}. {}", Printable(results["policy"].at<std::string>({p})), fact, count, advice));
+      warnings.push_back(fmt::format("The policy \"{}\" {}: {}. {}",
+                                     Printable(results["policy"].at<std::string>({p})), fact, count,
+                                     advice));
     }
   }
   if (results.Get<std::int64_t>("complete") == 0) {
-    warnings.push_back(fmt::format("The run stopped early, with {} trajectories saved. The results are valid for those. Run the same command again to resume it.", Grouped(Largest(results, "trajectories"))));
+    warnings.push_back(
+        fmt::format("The run stopped early, with {} trajectories saved. The results are valid for "
+                    "those. Run the same command again to resume it.",
+                    Grouped(Largest(results, "trajectories"))));
   } else if (!ReachesPrecision(results)) {
-    warnings.push_back(fmt::format("All {} trajectories have run, and some cells are still less precise than relative_stderr = {:g}. A larger --trajectories carries on from here.", Grouped(Largest(results, "trajectories")), results.Get<double>("relative_stderr")));
+    warnings.push_back(fmt::format(
+        "All {} trajectories have run, and some cells are still less precise than relative_stderr "
+        "= {:g}. A larger --trajectories carries on from here.",
+        Grouped(Largest(results, "trajectories")), results.Get<double>("relative_stderr")));
   }
   return warnings;
 }

@@ -17,7 +17,8 @@ std::ptrdiff_t Characters(const std::string& text) {
 
 std::string Grouped(std::int64_t count) {
   std::string digits = std::to_string(count);
-  for (auto place = std::ssize(digits) - 3; place > 0; place -= 3) digits.insert(digits.begin() + place, ',');
+  for (auto place = std::ssize(digits) - 3; place > 0; place -= 3)
+    digits.insert(digits.begin() + place, ',');
   return digits;
 }
 
@@ -26,7 +27,8 @@ std::string WithError(Estimate estimate) {
   if (std::isnan(value)) return "";
   if (!(error > 0) || std::isinf(error)) return fmt::format("{:.6g}", value);
   const int decimals = 1 - static_cast<int>(std::floor(std::log10(error)));
-  if (decimals > 7 || std::abs(value) >= 1e7 || error >= 1e7) return fmt::format("{:.5g} ± {:.2g}", value, error);
+  if (decimals > 7 || std::abs(value) >= 1e7 || error >= 1e7)
+    return fmt::format("{:.5g} ± {:.2g}", value, error);
   return fmt::format("{0:.{2}f} ± {1:.{2}f}", value, error, std::max(decimals, 0));
 }
 

@@ -12,7 +12,8 @@ namespace regretta::cli {
 // 1,048,576.
 [[nodiscard]] std::string Grouped(std::int64_t count);
 
-// "2.2381 ± 0.0033": the error to two digits, and the value to the same place. An exact value has six.
+// "2.2381 ± 0.0033": the error to two digits, and the value to the same place. An exact value has
+// six.
 [[nodiscard]] std::string WithError(Estimate estimate);
 
 struct Column {

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "engine/model/decompositions.h"
+#include "engine/plan/views.h"
 
 namespace regretta {
 namespace {
@@ -49,7 +50,9 @@ std::optional<ParameterBasis> KroneckerBasis(const Family& family, const Matrix&
   const Matrix turn = DecomposeSymmetric(-first_row * first_row.transpose()).vectors;
 
   ParameterBasis basis{Matrix::Zero(family.dimension(), family.dimension()),
-                       static_cast<int>(visible.cols()), {}, turn.transpose() * selection};
+                       static_cast<int>(visible.cols()),
+                       {},
+                       turn.transpose() * selection};
   basis.row_space.leftCols(n) -= basis.row_space.rightCols(family.inputs()) * K0;
   for (Eigen::Index c = 0; const auto& [col, owners] : columns) {
     for (Eigen::Index i = 0; i < basis.U.cols(); ++i) basis.U(owners[i % n], i) = turn(c, i / n);
@@ -70,11 +73,11 @@ ParameterBasis ChooseBasis(const Family& family, const Matrix& K0, const Structu
   for (Eigen::Index i = 0; i < d; ++i) {
     const auto& [A, B] = family.parameters[i];
     const Matrix seen = A - B * K0;
-    E.row(i) = SideBySide({seen, B}).reshaped<Eigen::RowMajor>().transpose();
+    E.row(i) = RowByRow(SideBySide({seen, B}));
     Z.col(i) = seen.reshaped();
   }
-  // Along the singular vectors of L_K0 the normal equations are nearly diagonal, so forming them loses
-  // no accuracy. Where the parameters' sizes differ widely, they are better left unmixed.
+  // Along the singular vectors of L_K0 the normal equations are nearly diagonal, so forming them
+  // loses no accuracy. Where the parameters' sizes differ widely, they are better left unmixed.
   const Vector sizes = (Z * structure.visible).colwise().norm();
   const bool alike = sizes.size() > 0 && sizes.maxCoeff() < 1e3 * sizes.minCoeff();
   Matrix U(d, d);

@@ -7,7 +7,8 @@ namespace regretta {
 // How the trajectories fall into blocks, which are the unit of work, of saving and of sharding. It
 // depends on neither the count nor the threads, and so neither does the order of any sum.
 struct Blocks {
-  std::int64_t lead = 0;  // blocks of a single pack that come first, to get long runs onto all cores
+  std::int64_t lead =
+      0;  // blocks of a single pack that come first, to get long runs onto all cores
   std::int64_t size = 0;  // of each block after those
 
   // For trajectories that take this many nanoseconds: on average, and at most.

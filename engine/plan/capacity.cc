@@ -14,8 +14,9 @@ namespace {
 double AvailableBytes() {
   rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_AS, &limit);
-  return std::min(static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)),
-                  static_cast<double>(limit.rlim_cur));
+  return std::min(
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)),
+      static_cast<double>(limit.rlim_cur));
 }
 
 // The bytes of one cell's true plant, tallies and results, with the copies that a save makes.
@@ -49,15 +50,17 @@ void RequireRoom(const Study& study, std::size_t directions, std::size_t epochs)
     throw InputError(
         study.source,
         {{"truth.directions",
-          fmt::format("The study has {} cells ({} policies × {} radii × {} directions × {} horizons), "
-                      "and the limit is {}. Give truth.directions as a smaller count, or split the study.",
-                      cells, study.policies.size(), study.truth.radii.size(), directions,
-                      sampling.horizons.size(), kMaxCells)}});
+          fmt::format(
+              "The study has {} cells ({} policies × {} radii × {} directions × {} horizons), "
+              "and the limit is {}. Give truth.directions as a smaller count, or split the study.",
+              cells, study.policies.size(), study.truth.radii.size(), directions,
+              sampling.horizons.size(), kMaxCells)}});
   }
 
   static const double available = AvailableBytes();
   const double tallies = BytesPerCell(study, static_cast<double>(epochs));
-  const double kept = sampling.keep_trajectories ? 64 * static_cast<double>(sampling.trajectories) : 0;
+  const double kept =
+      sampling.keep_trajectories ? 64 * static_cast<double>(sampling.trajectories) : 0;
   const double needed = static_cast<double>(cells) * (tallies + kept);
   if (needed <= available) return;
   throw InputError(

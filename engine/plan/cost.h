@@ -1,5 +1,6 @@
-// Rough times on one AVX2 core, in nanoseconds for each trajectory. They size blocks and thin epochs,
-// so they are formulas and never measurements: a result must not depend on the machine's speed.
+// Rough times on one AVX2 core, in nanoseconds for each trajectory. They size blocks and thin
+// epochs, so they are formulas and never measurements: a result must not depend on the machine's
+// speed.
 #pragma once
 
 #include <cstdint>
@@ -18,7 +19,8 @@ struct CostModel {
   CostModel(double states, double explored, double estimated) {
     const double width = states + explored;
     step = 0.4 * width + 0.125 * width * width;
-    update = 150 + 6 * states * states * states + 0.1 * estimated * width * (estimated + width * width);
+    update =
+        150 + 6 * states * states * states + 0.1 * estimated * width * (estimated + width * width);
   }
 
   // Of stepping through epoch j, or leaping it, and of the update after it.

@@ -66,7 +66,8 @@ class CustomAdapter final : public kernels::ExternalPolicy {
   };
 
   void Require(bool holds, const char* fault) const {
-    if (!holds) throw std::invalid_argument(fmt::format("The policy \"{}\" gave {}.", name_, fault));
+    if (!holds)
+      throw std::invalid_argument(fmt::format("The policy \"{}\" gave {}.", name_, fault));
   }
 
   std::string name_;

@@ -8,8 +8,8 @@
 
 namespace regretta {
 
-// A user's policy on Eigen's types, in the form that the kernel calls. An action of the wrong shape, or
-// with a negative exploration, throws std::invalid_argument out of the run.
+// A user's policy on Eigen's types, in the form that the kernel calls. An action of the wrong
+// shape, or with a negative exploration, throws std::invalid_argument out of the run.
 [[nodiscard]] std::shared_ptr<const kernels::ExternalPolicy> AdaptCustomPolicy(
     const Policy& policy, const Nominal& nominal);
 

@@ -22,7 +22,8 @@ kernels::Model KernelModel(const Plan& plan) {
 
 kernels::NoiseSource KernelNoise(const Plan& plan) {
   const Noise& noise = plan.study.noise;
-  return {{noise.law, noise.degrees}, ViewOf(plan.nominal.whitened_samples), plan.study.sampling.seed};
+  return {
+      {noise.law, noise.degrees}, ViewOf(plan.nominal.whitened_samples), plan.study.sampling.seed};
 }
 
 kernels::Cell KernelCell(const Plan& plan, const Cell& cell) {

@@ -34,8 +34,11 @@ Course MakeCourse(const Plan& plan, Settings settings, std::int64_t horizon) {
                  dense && settings.learns() ? family.dimension() : 0);
   std::vector<kernels::Epoch> epochs = EpochsUntil(settings.schedule, horizon);
   if (const auto& leap_after = plan.study.sampling.leap_after) {
-    const auto long_enough = [&](const kernels::Epoch& epoch) { return epoch.steps >= *leap_after; };
-    cost.first_leap = static_cast<int>(std::find_if(epochs.begin(), epochs.end(), long_enough) - epochs.begin());
+    const auto long_enough = [&](const kernels::Epoch& epoch) {
+      return epoch.steps >= *leap_after;
+    };
+    cost.first_leap =
+        static_cast<int>(std::find_if(epochs.begin(), epochs.end(), long_enough) - epochs.begin());
   }
   return {std::move(settings), std::move(epochs), cost};
 }
@@ -46,7 +49,8 @@ std::vector<Course> ResolveCourses(const Plan& plan, SampledRadii& sampled) {
   for (int p = 0; p < std::ssize(study.policies); ++p) {
     for (const double radius : study.truth.radii) {
       for (const std::int64_t horizon : study.sampling.horizons) {
-        Settings settings = ResolveSettings(study, plan.nominal, study.policies[p], radius, horizon, sampled);
+        Settings settings =
+            ResolveSettings(study, plan.nominal, study.policies[p], radius, horizon, sampled);
         courses.push_back(MakeCourse(plan, std::move(settings), horizon));
         RequireFewEpochs(study, p, courses.back().epochs);
         RequireRoom(study, plan.directions.size(), courses.back().epochs.size());
@@ -72,7 +76,8 @@ void Reduce(const Plan& plan, Cell& cell) {
 // Of a trajectory that records each epoch with the given probability.
 double TrajectoryCost(const Course& course, bool conditional, std::span<const double> shares) {
   const int ahead = conditional ? 1 : 0;
-  double total = course.cost.update + course.cost.step * static_cast<double>(course.settings.warmup.steps);
+  double total =
+      course.cost.update + course.cost.step * static_cast<double>(course.settings.warmup.steps);
   for (int j = 0; j + ahead < std::ssize(course.epochs); ++j) {
     total += (shares.empty() ? 1 : shares[j + ahead]) * course.cost.OfEpoch(course.epochs, j);
   }

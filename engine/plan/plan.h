@@ -45,7 +45,8 @@ struct Plan {
   [[nodiscard]] bool Leaps(const Cell& cell) const;
 };
 
-// Throws InputError for a study with mistakes, past the limits, or too large for this machine's memory.
+// Throws InputError for a study with mistakes, past the limits, or too large for this machine's
+// memory.
 [[nodiscard]] Plan MakePlan(Study study);
 
 }  // namespace regretta

@@ -6,13 +6,15 @@
 #include "engine/model/decompositions.h"
 #include "engine/model/lyapunov.h"
 #include "engine/model/sensitivity.h"
+#include "engine/plan/views.h"
 
 namespace regretta {
 namespace {
 
 constexpr int kLargestExpansion = 256;  // visible parameters
 
-// Near 1 while the spread of an estimate fits the room that its ball leaves, and near 0 beyond that.
+// Near 1 while the spread of an estimate fits the room that its ball leaves, and near 0 beyond
+// that.
 double Unprojected(double spread_squared, double radius, double offset_squared) {
   const double room_squared = radius * radius - offset_squared;
   return room_squared > 0 ? 1 / (1 + std::pow(spread_squared / room_squared, 2)) : 0;
@@ -39,7 +41,9 @@ std::optional<Expansion> ExpandLoss(const Study& study, const Nominal& nominal,
 
   // A gain error ΔK costs ‖S_root ΔK chol(Σ)‖² a step.
   const Matrix Sigma_root = ForgivingCholesky(*Sigma);
-  const auto weighted = [&](const Matrix& gain) { return Vector((truth.S_root * gain * Sigma_root).reshaped()); };
+  const auto weighted = [&](const Matrix& gain) {
+    return Vector((truth.S_root * gain * Sigma_root).reshaped());
+  };
   const std::vector<Plant> changes = ChangesAlong(family, U);
   const std::vector<Sensitivity> derivatives = Sensitivities(plant, *lqr, changes);
   Matrix DK(lqr->K.size(), r);
@@ -51,24 +55,26 @@ std::optional<Expansion> ExpandLoss(const Study& study, const Nominal& nominal,
   const Matrix left_inverse = SolvePositiveDefinite(Gram(L_K), L_K.transpose());
   if (!left_inverse.allFinite()) return std::nullopt;
 
-  Expansion expansion{Matrix(r, n * n), 2 * DK.transpose() * weighted(lqr->K - truth.lqr.K), Gram(DK),
-                      Matrix(r, lqr->K.size()), Matrix::Zero(n, n), {0}};
+  Expansion expansion{Matrix(r, n * n),   2 * DK.transpose() * weighted(lqr->K - truth.lqr.K),
+                      Gram(DK),           Matrix(r, lqr->K.size()),
+                      Matrix::Zero(n, n), {0}};
   const Matrix B_invisible = family.Change(truth.theta - mu).B;
   const Matrix Sigma_inverse = InvertPositiveDefinite(*Sigma);
   double spread = 0;  // tr C: the estimate's squared error, times the epoch's length
   for (Eigen::Index i = 0; i < r; ++i) {
-    const Matrix M = left_inverse.row(i).reshaped(n, n);
+    const Matrix M = Vector(left_inverse.row(i)).reshaped(n, n);
     const Matrix whitened = nominal.L.transpose() * M * nominal.L_inverse.transpose();
-    expansion.left_inverse.row(i) = whitened.reshaped<Eigen::RowMajor>().transpose();
-    expansion.bias.row(i) = Matrix(-B_invisible.transpose() * M).reshaped<Eigen::RowMajor>().transpose();
+    expansion.left_inverse.row(i) = RowByRow(whitened);
+    expansion.bias.row(i) = RowByRow(-B_invisible.transpose() * M);
     spread += (M.transpose() * study.noise.W * M * Sigma_inverse).trace();
   }
   const Matrix loss_rows = DK * expansion.left_inverse;
   for (const auto& row : loss_rows.rowwise()) {
-    expansion.trace_weight += Gram(row.reshaped<Eigen::RowMajor>(n, n));
+    expansion.trace_weight += Gram(Matrix(Vector(row).reshaped(n, n)).transpose());
   }
 
-  // The correction follows the loss only while no projection acts and the Gram matrix is near its mean.
+  // The correction follows the loss only while no projection acts and the Gram matrix is near its
+  // mean.
   const double matrix_spread = study.noise.W.trace() * Sigma_inverse.trace();
   const double gram_spread = SolveLower(nominal.L, Sigma_root).squaredNorm();
   const kernels::Tuning& tuning = settings.tuning;
@@ -94,7 +100,8 @@ std::vector<double> ThinningShares(const Expansion& expansion, const CostModel& 
     const auto before = static_cast<double>(epochs[j - 1].steps);
     const double scale = std::clamp(static_cast<double>(epochs[j].steps) / before, 0.25, 2.0);
     const double variance = scale * scale * (1 - expansion.weights[j]);
-    const double share = std::sqrt(variance / (cost.OfEpoch(epochs, j - 1) + (j == 1 ? cost.update : 0)));
+    const double share =
+        std::sqrt(variance / (cost.OfEpoch(epochs, j - 1) + (j == 1 ? cost.update : 0)));
     if (j == 1) first = share;
     shares[j] = std::min(1.0, share / first);
   }
@@ -103,12 +110,13 @@ std::vector<double> ThinningShares(const Expansion& expansion, const CostModel& 
 }
 
 int ThinnedDepth(std::span<const double> shares, std::int64_t trajectory) {
-  // Runs of 64 reach every batch alike, and multiples of the golden ratio spread evenly over [0, 1) in
-  // every stretch and every shard.
+  // Runs of 64 reach every batch alike, and multiples of the golden ratio spread evenly over [0, 1)
+  // in every stretch and every shard.
   constexpr std::uint64_t kGolden = 0x9E3779B97F4A7C15;
   const std::uint64_t spin = static_cast<std::uint64_t>(trajectory / 64) * kGolden;
   const double u = trajectory < kUnthinnedTrajectories ? 0 : static_cast<double>(spin) * 0x1p-64;
-  return static_cast<int>(std::count_if(shares.begin(), shares.end(), [u](double share) { return u <= share; }));
+  return static_cast<int>(
+      std::count_if(shares.begin(), shares.end(), [u](double share) { return u <= share; }));
 }
 
 }  // namespace regretta

@@ -21,8 +21,8 @@ struct Expansion {
   std::vector<double> weights;
 };
 
-// FCE's loss per step, expanded about the visible part of the truth. Empty if that plant has no gain
-// which stabilizes the truth, or if the expansion would cost more than it saves.
+// FCE's loss per step, expanded about the visible part of the truth. Empty if that plant has no
+// gain which stabilizes the truth, or if the expansion would cost more than it saves.
 [[nodiscard]] std::optional<Expansion> ExpandLoss(const Study& study, const Nominal& nominal,
                                                   const Settings& settings, const TruePlant& truth,
                                                   std::span<const kernels::Epoch> epochs);

@@ -24,7 +24,8 @@ double DefaultExploration(const Study& study, const Lqr& lqr) {
 
 void ResolveSchedule(const Study& study, const Nominal& nominal, const Policy& policy,
                      Settings& settings) {
-  const kernels::LearnerKind usual = settings.kind != nullptr ? *settings.kind : kernels::LearnerKind();
+  const kernels::LearnerKind usual =
+      settings.kind != nullptr ? *settings.kind : kernels::LearnerKind();
   const double exploration = DefaultExploration(study, nominal.lqr);
   Schedule& schedule = settings.schedule;
   schedule.first_epoch = policy.first_epoch.value_or(32);
@@ -85,9 +86,10 @@ bool Settings::Takes(std::string_view key) const {
 
 double SampledRadii::Stable(Estimates estimates) {
   if (!stable_.contains(estimates)) {
-    stable_[estimates] = FourDigits(estimates == Estimates::kVisiblePart
-                                        ? StableRadius(family_, nominal_.lqr, nominal_.structure.visible)
-                                        : UnrestrictedStableRadius(family_, nominal_.lqr));
+    stable_[estimates] =
+        FourDigits(estimates == Estimates::kVisiblePart
+                       ? StableRadius(family_, nominal_.lqr, nominal_.structure.visible)
+                       : UnrestrictedStableRadius(family_, nominal_.lqr));
   }
   return stable_[estimates];
 }
@@ -127,7 +129,8 @@ Settings ResolveSettings(const Study& study, const Nominal& nominal, const Polic
   ResolveRadii(study, policy, radius, sampled, settings);
   kernels::Tuning& tuning = settings.tuning;
   if (settings.Takes("ridge")) {
-    tuning.ridge = policy.ridge ? policy.ridge : DefaultRidge(study, nominal, radius, settings, sampled);
+    tuning.ridge =
+        policy.ridge ? policy.ridge : DefaultRidge(study, nominal, radius, settings, sampled);
   }
   tuning.pool = policy.pool.value_or(tuning.pool);
   tuning.scale = policy.scale.value_or(tuning.scale);

@@ -24,7 +24,9 @@ struct Settings {
 
   [[nodiscard]] bool learns() const { return kind != nullptr || external != nullptr; }
   [[nodiscard]] bool explores() const { return schedule.exploration_std > 0; }
-  [[nodiscard]] bool Is(std::string_view name) const { return kind != nullptr && kind->name == name; }
+  [[nodiscard]] bool Is(std::string_view name) const {
+    return kind != nullptr && kind->name == name;
+  }
   [[nodiscard]] bool Takes(std::string_view key) const;
 };
 

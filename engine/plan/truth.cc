@@ -16,7 +16,8 @@ std::vector<Vector> SubspaceDirections(const Study& study, const Structure& stru
   Matrix basis = structure.visible;
   const char* missing = "nominal feedback shows no change of these parameters";
   if (subspace == Truth::Subspace::kInvisible) {
-    // Redundant directions change no plant, so they are worth running only if there is nothing else.
+    // Redundant directions change no plant, so they are worth running only if there is nothing
+    // else.
     const Eigen::Index proper = structure.invisible.cols() - structure.redundant.cols();
     basis = proper > 0 ? structure.invisible.rightCols(proper) : structure.invisible;
     missing = "nominal feedback shows every change of these parameters";
@@ -45,15 +46,17 @@ TruePlant SolveTruth(const Study& study, const Nominal& nominal, const Vector& t
     const Eigen::Index shown = std::min<Eigen::Index>(theta.size(), 8);
     throw InputError(
         study.source,
-        {{"truth", fmt::format("The true plant at θ = ({:.4g}{}) has no optimal gain: {}. Its regret "
-                               "is not defined, so bring truth nearer to the nominal plant.",
-                               fmt::join(theta.data(), theta.data() + shown, ", "),
-                               shown < theta.size() ? ", ..." : "", Describe(*failure))}});
+        {{"truth",
+          fmt::format("The true plant at θ = ({:.4g}{}) has no optimal gain: {}. Its regret "
+                      "is not defined, so bring truth nearer to the nominal plant.",
+                      fmt::join(theta.data(), theta.data() + shown, ", "),
+                      shown < theta.size() ? ", ..." : "", Describe(*failure))}});
   }
   truth.lqr = std::get<Lqr>(std::move(solution));
   const Matrix& P = truth.lqr.P;
   truth.coordinates = nominal.basis.U.transpose() * theta;
-  truth.whitened = {nominal.L_inverse * truth.plant.A * nominal.L, nominal.L_inverse * truth.plant.B};
+  truth.whitened = {nominal.L_inverse * truth.plant.A * nominal.L,
+                    nominal.L_inverse * truth.plant.B};
   truth.whitened_P = nominal.L.transpose() * P * nominal.L;
   truth.S_root = ForgivingCholesky(truth.lqr.S).transpose();
   truth.average_cost = truth.whitened_P.trace();

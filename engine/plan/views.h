@@ -12,6 +12,11 @@ kernels::Constant ViewOf(const Eigen::PlainObjectBase<Derived>& X) {
           X.colStride()};
 }
 
+// The entries in the order of the kernel's Vec().
+inline Eigen::RowVectorXd RowByRow(const Matrix& X) {
+  return Matrix(X.transpose()).reshaped(1, X.size());
+}
+
 inline void CopyInto(kernels::Constant view, Matrix& X) {
   X.resize(view.rows, view.cols);
   for (int j = 0; j < view.cols; ++j) {

@@ -10,16 +10,20 @@ namespace {
 
 using Warning = std::optional<std::string>;
 
-std::string_view NameOrNone(std::optional<Regime> regime) { return regime ? NameOf(*regime) : "none"; }
+std::string_view NameOrNone(std::optional<Regime> regime) {
+  return regime ? NameOf(*regime) : "none";
+}
 
 std::vector<std::string> StudyWarnings(const Plan& plan) {
   std::vector<std::string> warnings;
   const Structure& structure = plan.nominal.structure;
   if (const auto& other = structure.borderline) {
     warnings.push_back(fmt::format(
-        "The regime is borderline: {} with {} invisible directions at a tolerance of {:g}, but {} with "
+        "The regime is borderline: {} with {} invisible directions at a tolerance of {:g}, but {} "
+        "with "
         "{} at {:g}. The run uses the first, so a rounded or mistyped entry may decide its result. "
-        "`regretta analyze` shows the margins, and `invisible = true` or system.rank_tolerance settles it.",
+        "`regretta analyze` shows the margins, and `invisible = true` or system.rank_tolerance "
+        "settles it.",
         NameOrNone(structure.regime), structure.invisible.cols(), structure.tolerance,
         NameOrNone(other->regime), other->invisible_dimension, kLooseRankTolerance));
   }
@@ -58,7 +62,8 @@ struct CellTests {
     const std::optional<double>& stable = course.settings.stable_radius;
     if (!stable || truth.theta.norm() <= *stable) return std::nullopt;
     return fmt::format(
-        "meets a true plant at ‖θ‖ = {:.3g}, outside the sampled stable radius {:.3g}. Its gains may "
+        "meets a true plant at ‖θ‖ = {:.3g}, outside the sampled stable radius {:.3g}. Its gains "
+        "may "
         "not stabilize that plant. Try a smaller truth, or a nominal plant nearer to it.",
         truth.theta.norm(), *stable);
   }
@@ -70,10 +75,12 @@ struct CellTests {
     const double radius = std::min(tuning.rho_max, tuning.c_rho * std::pow(steps, -0.25));
     if (EstimatedNorm() <= radius * (1 + 1e-9) || OutsideStableRadius()) return std::nullopt;
     return fmt::format(
-        "ends up projecting its estimate onto the radius {:.3g}, but what it estimates lies at {:.3g}. "
+        "ends up projecting its estimate onto the radius {:.3g}, but what it estimates lies at "
+        "{:.3g}. "
         "It cannot reach the truth, so it pays for that gap at every step. Raise {}.",
         radius, EstimatedNorm(),
-        course.settings.fixed_radius ? "fixed_radius" : (radius < tuning.rho_max ? "c_rho" : "rho_max"));
+        course.settings.fixed_radius ? "fixed_radius"
+                                     : (radius < tuning.rho_max ? "c_rho" : "rho_max"));
   }
 
   [[nodiscard]] Warning SmallMatrixBall() const {
@@ -82,7 +89,8 @@ struct CellTests {
     const double needed = sampled.MatrixBall(tuning.rho_max) / 1.05;
     if (tuning.matrix_radius >= needed) return std::nullopt;
     return fmt::format(
-        "has matrix_radius = {:g}, but sampled closed loops within its radius lie up to {:.2g} from F0. "
+        "has matrix_radius = {:g}, but sampled closed loops within its radius lie up to {:.2g} "
+        "from F0. "
         "Algorithm 1 assumes that the ball holds them all, so some estimates may be biased. Leave "
         "matrix_radius out to get a ball that does.",
         tuning.matrix_radius, needed);
@@ -92,7 +100,8 @@ struct CellTests {
     const double hidden = HiddenNorm(plan, truth);
     if (!EstimatesVisiblePart(course.settings) || hidden == 0) return std::nullopt;
     if (!plan.nominal.structure.controller_identifiable) {
-      return "does not estimate the invisible part of θ, and in this family that part moves the optimal "
+      return "does not estimate the invisible part of θ, and in this family that part moves the "
+             "optimal "
              "gain. Its loss is not logarithmic. Compare it with kind = \"ce\", which explores.";
     }
     if (plan.study.truth.decay >= 0.25) return std::nullopt;

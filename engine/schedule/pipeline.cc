@@ -25,13 +25,18 @@ std::vector<Group> FormGroups(const Plan& plan, std::int64_t blocks, int threads
     if (!plan.cells[c].exact) cells.push_back(c);
     total_cost += plan.cells[c].cost;
   }
-  std::stable_sort(cells.begin(), cells.end(), [&](int a, int b) { return plan.cells[a].cost > plan.cells[b].cost; });
+  std::stable_sort(cells.begin(), cells.end(),
+                   [&](int a, int b) { return plan.cells[a].cost > plan.cells[b].cost; });
 
   // Large cells would push each other out of the cache, and their noise costs little anyway.
   const int states = plan.study.system.family.states();
   const std::int64_t cached = std::clamp(256 / (states * states), 1, 12);
   const std::int64_t size =
-      threads == 1 ? cached : std::clamp<std::int64_t>(std::ssize(cells) * std::min<std::int64_t>(blocks, 1 << 20) / (4 * threads), 1, cached);
+      threads == 1
+          ? cached
+          : std::clamp<std::int64_t>(
+                std::ssize(cells) * std::min<std::int64_t>(blocks, 1 << 20) / (4 * threads), 1,
+                cached);
 
   std::vector<Group> groups;
   for (const int c : cells) {
@@ -59,7 +64,8 @@ class Assembler {
     open_ = open_ && ticket.tallies;
     if (!open_) return false;
     const std::vector<int>& cells = groups_[ticket.group].cells;
-    for (std::size_t k = 0; k < cells.size(); ++k) block_[cells[k]] = std::move((*ticket.tallies)[k]);
+    for (std::size_t k = 0; k < cells.size(); ++k)
+      block_[cells[k]] = std::move((*ticket.tallies)[k]);
     if (ticket.group + 1 == groups_.size()) open_ = sink_(ticket.block, block_);
     return open_;
   }
@@ -75,8 +81,8 @@ class Assembler {
 
 int DefaultThreads() { return tbb::info::default_concurrency(); }
 
-void RunBlocks(const Plan& plan, const kernels::Kernel& kernel, const BlockRange& range, int threads,
-               Watch& watch, const BlockSink& sink) {
+void RunBlocks(const Plan& plan, const kernels::Kernel& kernel, const BlockRange& range,
+               int threads, Watch& watch, const BlockSink& sink) {
   const std::vector<Group> groups = FormGroups(plan, range.size(), threads);
   Assembler assembler(plan, groups, sink);
 
@@ -91,7 +97,8 @@ void RunBlocks(const Plan& plan, const kernels::Kernel& kernel, const BlockRange
   const auto perform = [&](Ticket ticket) {
     const Group& group = groups[ticket.group];
     const std::int64_t end = std::min(range.blocks.First(ticket.block + 1), range.count);
-    ticket.tallies = Perform(plan, kernel, {group.cells, range.blocks.First(ticket.block), end, group.share}, watch);
+    ticket.tallies = Perform(
+        plan, kernel, {group.cells, range.blocks.First(ticket.block), end, group.share}, watch);
     return ticket;
   };
   const auto fold = [&](Ticket ticket) {
@@ -116,9 +123,10 @@ void RunBlocks(const Plan& plan, const kernels::Kernel& kernel, const BlockRange
   tbb::task_arena(threads).execute([&] {
     using tbb::filter_mode;
     tbb::parallel_pipeline(
-        tickets, tbb::make_filter<void, Ticket>(filter_mode::serial_in_order, issue) &
-                     tbb::make_filter<Ticket, Ticket>(filter_mode::parallel, stopping_on_error(perform)) &
-                     tbb::make_filter<Ticket, void>(filter_mode::serial_in_order, stopping_on_error(fold)));
+        tickets,
+        tbb::make_filter<void, Ticket>(filter_mode::serial_in_order, issue) &
+            tbb::make_filter<Ticket, Ticket>(filter_mode::parallel, stopping_on_error(perform)) &
+            tbb::make_filter<Ticket, void>(filter_mode::serial_in_order, stopping_on_error(fold)));
   });
 }
 

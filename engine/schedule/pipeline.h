@@ -16,7 +16,9 @@ struct BlockRange {
   std::int64_t stride = 1;
   std::int64_t count = 0;
 
-  [[nodiscard]] std::int64_t size() const { return end > first ? (end - first - 1) / stride + 1 : 0; }
+  [[nodiscard]] std::int64_t size() const {
+    return end > first ? (end - first - 1) / stride + 1 : 0;
+  }
 };
 
 // Receives a block's tally of every cell, one block at a time. It returns whether to go on.
@@ -26,7 +28,7 @@ using BlockSink = std::function<bool(std::int64_t block, const Tallies& tallies)
 [[nodiscard]] int DefaultThreads();
 
 // Returns when the range is done, the sink has had enough, or the watch has stopped.
-void RunBlocks(const Plan& plan, const kernels::Kernel& kernel, const BlockRange& range, int threads,
-               Watch& watch, const BlockSink& sink);
+void RunBlocks(const Plan& plan, const kernels::Kernel& kernel, const BlockRange& range,
+               int threads, Watch& watch, const BlockSink& sink);
 
 }  // namespace regretta

@@ -13,7 +13,8 @@ Watch::Watch(Options options) : options_(std::move(options)) {
     std::mutex mutex;
     std::condition_variable_any alarm;
     std::unique_lock lock(mutex);
-    for (int looks = 1; !alarm.wait_for(lock, ended, kPause, [&] { return ended.stop_requested(); }); ++looks) {
+    for (int looks = 1;
+         !alarm.wait_for(lock, ended, kPause, [&] { return ended.stop_requested(); }); ++looks) {
       Look();
       if (options_.report && looks % kLooksPerReport == 0) options_.report(work_);
     }

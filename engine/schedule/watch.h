@@ -11,7 +11,8 @@ namespace regretta {
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
-// What the workers share with the world outside: the order to stop, and the work that they have done.
+// What the workers share with the world outside: the order to stop, and the work that they have
+// done.
 class Watch {
  public:
   struct Options {

@@ -40,7 +40,8 @@ Replicates Replicates::MeanOf(std::span<const Batches> terms, int first, int ste
     }
     mean.all += sum / count;
     for (int b = 0; b < kBatches; ++b) {
-      mean.without[b] += b % step == first ? (sum - term.sum[b]) / (count - term.count[b]) : sum / count;
+      mean.without[b] +=
+          b % step == first ? (sum - term.sum[b]) / (count - term.count[b]) : sum / count;
     }
   }
   return mean;

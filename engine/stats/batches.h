@@ -1,6 +1,6 @@
-// Standard errors for anything that is derived from several cells. Cells share their noise, so their
-// means are dependent. Each keeps its sum in 64 batches, by trajectory index, and one jackknife over
-// those batches carries the dependence through any formula.
+// Standard errors for anything that is derived from several cells. Cells share their noise, so
+// their means are dependent. Each keeps its sum in 64 batches, by trajectory index, and one
+// jackknife over those batches carries the dependence through any formula.
 #pragma once
 
 #include <array>
@@ -31,7 +31,8 @@ struct Replicates {
   [[nodiscard]] static Replicates Exact(double value);
 
   // The sum of the means of the terms, over the batches b with b % step == first.
-  [[nodiscard]] static Replicates MeanOf(std::span<const Batches> terms, int first = 0, int step = 1);
+  [[nodiscard]] static Replicates MeanOf(std::span<const Batches> terms, int first = 0,
+                                         int step = 1);
 
   // The jackknife for groups of unequal size. Empty batches are skipped.
   [[nodiscard]] Estimate Jackknife() const;

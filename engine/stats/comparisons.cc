@@ -42,8 +42,8 @@ void DeriveRates(const CellMeans& means, const Dataset& results, Columns& column
   std::vector<RatePoint> points(horizons.size());
   for (std::size_t first = 0; first < means.size(); first += horizons.size()) {
     for (std::size_t h = 0; h < horizons.size(); ++h) {
-      points[h] = {static_cast<double>(horizons[h]), average_cost[(first + h) % average_cost.size()],
-                   means.Of(first + h)};
+      points[h] = {static_cast<double>(horizons[h]),
+                   average_cost[(first + h) % average_cost.size()], means.Of(first + h)};
     }
     local.Add({});
     for (std::size_t h = 1; h < horizons.size(); ++h) {
@@ -62,15 +62,16 @@ void DeriveRates(const CellMeans& means, const Dataset& results, Columns& column
 }
 
 // The place in `cells` of the largest mean over those batches.
-std::size_t Largest(const CellMeans& means, const std::vector<std::size_t>& cells, int first, int step) {
+std::size_t Largest(const CellMeans& means, const std::vector<std::size_t>& cells, int first,
+                    int step) {
   std::vector<double> values;
   values.reserve(cells.size());
   for (const std::size_t cell : cells) values.push_back(means.Of(cell, first, step).all);
   return std::max_element(values.begin(), values.end()) - values.begin();
 }
 
-// The largest of several noisy means is biased upward. So the even batches choose the direction that
-// the odd ones measure, and the other way round.
+// The largest of several noisy means is biased upward. So the even batches choose the direction
+// that the odd ones measure, and the other way round.
 Estimate CrossFitted(const CellMeans& means, const std::vector<std::size_t>& cells) {
   const std::size_t for_even = cells[Largest(means, cells, 1, 2)];
   const std::size_t for_odd = cells[Largest(means, cells, 0, 2)];

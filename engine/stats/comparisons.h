@@ -5,8 +5,8 @@
 
 namespace regretta {
 
-// The statistics that compare cells: across horizons (rates), across directions (the worst case) and
-// across policies (paired differences).
+// The statistics that compare cells: across horizons (rates), across directions (the worst case)
+// and across policies (paired differences).
 void DeriveComparisons(const Tallies& tallies, const Dataset& results, Columns& columns);
 
 }  // namespace regretta

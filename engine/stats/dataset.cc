@@ -8,11 +8,13 @@ namespace regretta {
 
 std::size_t Variable::Offset(std::initializer_list<std::size_t> index) const {
   if (index.size() != shape.size()) {
-    throw std::out_of_range(fmt::format("{} indices were given for {} axes", index.size(), shape.size()));
+    throw std::out_of_range(
+        fmt::format("{} indices were given for {} axes", index.size(), shape.size()));
   }
   std::size_t offset = 0;
   for (const auto* size = shape.data(); const std::size_t i : index) {
-    if (i >= *size) throw std::out_of_range(fmt::format("index {} is past an axis of {}", i, *size));
+    if (i >= *size)
+      throw std::out_of_range(fmt::format("index {} is past an axis of {}", i, *size));
     offset = offset * *size++ + i;
   }
   return offset;
@@ -20,13 +22,15 @@ std::size_t Variable::Offset(std::initializer_list<std::size_t> index) const {
 
 const Variable& Dataset::operator[](std::string_view name) const {
   const auto found = variables.find(name);
-  if (found == variables.end()) throw std::out_of_range(fmt::format("there is no variable {}", name));
+  if (found == variables.end())
+    throw std::out_of_range(fmt::format("there is no variable {}", name));
   return found->second;
 }
 
 const Dataset::Attribute& Dataset::FindAttribute(std::string_view name) const {
   const auto found = attributes.find(name);
-  if (found == attributes.end()) throw std::out_of_range(fmt::format("there is no attribute {}", name));
+  if (found == attributes.end())
+    throw std::out_of_range(fmt::format("there is no attribute {}", name));
   return found->second;
 }
 

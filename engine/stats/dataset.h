@@ -21,7 +21,8 @@ struct Variable {
   std::vector<std::size_t> shape;
   Values values;
 
-  // One index for each axis. Throws std::out_of_range, or std::bad_variant_access for the wrong type.
+  // One index for each axis. Throws std::out_of_range, or std::bad_variant_access for the wrong
+  // type.
   template <class T = double>
   [[nodiscard]] const T& at(std::initializer_list<std::size_t> index) const {
     return all<T>()[Offset(index)];

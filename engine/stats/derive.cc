@@ -16,7 +16,9 @@ Estimate Settled(Estimate estimate, bool exact) {
   return {estimate.value, exact && std::isfinite(estimate.value) ? 0 : estimate.error};
 }
 
-Estimate Shifted(Estimate estimate, double shift) { return {estimate.value + shift, estimate.error}; }
+Estimate Shifted(Estimate estimate, double shift) {
+  return {estimate.value + shift, estimate.error};
+}
 
 // Cost regret = Bellman loss + x0'P x0 − E x_T'P x_T, and regret = cost regret + T·J − V*_T.
 void DeriveTotals(const Tallies& tallies, const Dataset& results, Columns& columns) {
@@ -38,7 +40,8 @@ void DeriveTotals(const Tallies& tallies, const Dataset& results, Columns& colum
     regret.Add(Shifted(cost, horizon_offset[truth]));
     const bool spread = plain && exact[c] == 0 && tally.diverged == 0;
     deviations.push_back(spread ? tally.loss.StandardDeviation() : kNaN);
-    for (const double value : tally.histogram.Quantiles(kQuantileLevels)) quantiles.push_back(value);
+    for (const double value : tally.histogram.Quantiles(kQuantileLevels))
+      quantiles.push_back(value);
   }
 
   for (const auto& [name, count] : {std::pair("trajectories", &CellTally::trajectories),

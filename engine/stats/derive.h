@@ -5,8 +5,8 @@
 
 namespace regretta {
 
-// Sets every statistic of the results from the tallies, one for each cell. `results` must already hold
-// what the plan knows: the axes, the true plants, the epochs and which cells are exact.
+// Sets every statistic of the results from the tallies, one for each cell. `results` must already
+// hold what the plan knows: the axes, the true plants, the epochs and which cells are exact.
 void Derive(const Tallies& tallies, Dataset& results);
 
 }  // namespace regretta

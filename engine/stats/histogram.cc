@@ -28,7 +28,8 @@ double OrderStatistic(const std::vector<double>& pairs, double rank) {
 }  // namespace
 
 void Histogram::Add(double value) {
-  const int bin = value > 0 ? static_cast<int>(std::bit_cast<std::uint64_t>(value) >> kBinShift) : 0;
+  const int bin =
+      value > 0 ? static_cast<int>(std::bit_cast<std::uint64_t>(value) >> kBinShift) : 0;
   octaves_[bin / kPerOctave][bin % kPerOctave] += 1;
 }
 
@@ -68,7 +69,8 @@ std::vector<double> Histogram::Occupied() const {
 Histogram Histogram::FromOccupied(std::span<const double> pairs) {
   Histogram histogram;
   for (std::size_t i = 0; i + 1 < pairs.size(); i += 2) {
-    if (!(pairs[i] >= 0 && pairs[i] <= kInfiniteBin)) throw std::out_of_range("a bin is out of range");
+    if (!(pairs[i] >= 0 && pairs[i] <= kInfiniteBin))
+      throw std::out_of_range("a bin is out of range");
     const int bin = static_cast<int>(pairs[i]);
     histogram.octaves_[bin / kPerOctave][bin % kPerOctave] = pairs[i + 1];
   }

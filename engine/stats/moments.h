@@ -44,7 +44,9 @@ struct Moments {
     count += other.count;
   }
 
-  [[nodiscard]] double StandardDeviation() const { return count > 1 ? std::sqrt(squares / (count - 1)) : kNaN; }
+  [[nodiscard]] double StandardDeviation() const {
+    return count > 1 ? std::sqrt(squares / (count - 1)) : kNaN;
+  }
   [[nodiscard]] double RootMeanSquare() const { return std::sqrt(mean * mean + squares / count); }
   [[nodiscard]] Estimate Mean() const {
     return {count > 0 ? mean : kNaN, StandardDeviation() / std::sqrt(count)};

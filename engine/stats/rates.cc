@@ -23,7 +23,8 @@ struct LineFit {
 LineFit FitLine(const Series& x, const Series& y, bool relative) {
   const auto sum = [&](auto term) {
     double total = 0;
-    for (std::size_t i = 0; i < x.size(); ++i) total += term(x[i], y[i]) / (relative ? y[i] * y[i] : 1);
+    for (std::size_t i = 0; i < x.size(); ++i)
+      total += term(x[i], y[i]) / (relative ? y[i] * y[i] : 1);
     return total;
   };
   const double weight = sum([](double, double) { return 1.0; });
@@ -31,12 +32,13 @@ LineFit FitLine(const Series& x, const Series& y, bool relative) {
   const double y_mean = sum([](double, double b) { return b; }) / weight;
   const double slope = sum([&](double a, double b) { return (a - x_mean) * (b - y_mean); }) /
                        sum([&](double a, double) { return (a - x_mean) * (a - x_mean); });
-  const double residual = sum([&](double a, double b) { return std::pow(b - y_mean - slope * (a - x_mean), 2); });
+  const double residual =
+      sum([&](double a, double b) { return std::pow(b - y_mean - slope * (a - x_mean), 2); });
   return {slope, y_mean - slope * x_mean, residual};
 }
 
-// The fit a + b (T^α − 1)/α. T is counted in units of the middle horizon, which makes b the slope in
-// ln T there, and keeps the error of α out of that of b.
+// The fit a + b (T^α − 1)/α. T is counted in units of the middle horizon, which makes b the slope
+// in ln T there, and keeps the error of α out of that of b.
 class GrowthFit {
  public:
   explicit GrowthFit(Series log_horizons) : logs_(std::move(log_horizons)), x_(logs_.size()) {
@@ -95,7 +97,8 @@ class GrowthFit {
 
 // Applies a statistic with two values to the series of means, and to each of its replicates.
 template <class Statistic>
-std::pair<Estimate, Estimate> JackknifeSeries(std::span<const RatePoint> points, Statistic statistic) {
+std::pair<Estimate, Estimate> JackknifeSeries(std::span<const RatePoint> points,
+                                              Statistic statistic) {
   Replicates first;
   Series y;
   for (const RatePoint& point : points) {

@@ -26,7 +26,8 @@ struct RatePoint {
   Replicates loss;
 };
 
-// The points are in order of horizon. A line needs two of them, the exponent three, and a verdict four.
+// The points are in order of horizon. A line needs two of them, the exponent three, and a verdict
+// four.
 [[nodiscard]] Rates FitRates(std::span<const RatePoint> points);
 
 }  // namespace regretta

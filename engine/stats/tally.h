@@ -1,4 +1,5 @@
-// What is kept of the trajectories that have run. Tallies merge, so blocks, shards and ranks add up.
+// What is kept of the trajectories that have run. Tallies merge, so blocks, shards and ranks add
+// up.
 #pragma once
 
 #include <cstdint>

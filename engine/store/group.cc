@@ -23,7 +23,8 @@ template <class T>
 void WithBuffer(std::span<const T> values, auto write) {
   if constexpr (std::is_same_v<T, std::string>) {
     std::vector<const char*> texts(values.size());
-    std::transform(values.begin(), values.end(), texts.begin(), [](const T& x) { return x.c_str(); });
+    std::transform(values.begin(), values.end(), texts.begin(),
+                   [](const T& x) { return x.c_str(); });
     Check(write(texts.data()));
   } else {
     Check(write(values.data()));
@@ -49,7 +50,8 @@ Variable::Values ReadValues(ValueType type, std::size_t count, auto read) {
 void WriteAttribute(hid_t owner, std::string_view name, const Dataset::Attribute& value) {
   const Handle type = TypeOf(static_cast<ValueType>(value.index()));
   const Handle scalar(H5Screate(H5S_SCALAR));
-  const Handle attribute(H5Acreate2(owner, std::string(name).c_str(), type, scalar, H5P_DEFAULT, H5P_DEFAULT));
+  const Handle attribute(
+      H5Acreate2(owner, std::string(name).c_str(), type, scalar, H5P_DEFAULT, H5P_DEFAULT));
   const auto write = [&](const void* buffer) { return H5Awrite(attribute, type, buffer); };
   std::visit([&](const auto& one) { WithBuffer(std::span(&one, 1), write); }, value);
 }
@@ -60,7 +62,8 @@ Dataset::Attribute ReadAttribute(hid_t owner, const AttributeSpec& spec) {
     throw Error("the attribute " + std::string(spec.name) + " is not one value");
   }
   const auto read = [&](void* buffer) { return H5Aread(attribute, TypeOf(spec.type), buffer); };
-  return std::visit([](const auto& one) { return Dataset::Attribute(one[0]); }, ReadValues(spec.type, 1, read));
+  return std::visit([](const auto& one) { return Dataset::Attribute(one[0]); },
+                    ReadValues(spec.type, 1, read));
 }
 
 // Whole trailing axes, up to a megabyte.
@@ -89,7 +92,8 @@ Handle WriteVariable(hid_t group, const VariableSpec& spec, const Variable& vari
   const auto write = [&](const void* buffer) {
     return H5Dwrite(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer);
   };
-  if (!empty) std::visit([&](const auto& list) { WithBuffer(std::span(list), write); }, variable.values);
+  if (!empty)
+    std::visit([&](const auto& list) { WithBuffer(std::span(list), write); }, variable.values);
   WriteAttribute(array, "long_name", std::string(spec.meaning));
   return array;
 }

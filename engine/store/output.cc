@@ -32,10 +32,12 @@ Descriptor::~Descriptor() {
 
 Output::Output(const fs::path& path) : name_(path.string()) {
   std::error_code error;
-  path_ = fs::weakly_canonical(fs::absolute(path), error);  // so that a link is followed, not replaced
+  path_ =
+      fs::weakly_canonical(fs::absolute(path), error);  // so that a link is followed, not replaced
   if (error) throw InputError(fmt::format("{}: cannot be written: {}.", name_, error.message()));
   if (!path_.has_filename() || (fs::exists(path_) && !fs::is_regular_file(path_))) {
-    throw InputError(fmt::format("{}: cannot be written: the output must be an ordinary file.", name_));
+    throw InputError(
+        fmt::format("{}: cannot be written: the output must be an ordinary file.", name_));
   }
   if (fs::exists(path_) && access(path_.c_str(), W_OK) != 0) {
     throw InputError(fmt::format("{}: cannot be written: {}.", name_, LastError()));
@@ -50,13 +52,15 @@ fs::path Output::Beside(std::string_view suffix) const {
   return path_.parent_path() / fmt::format(".{}.{}", path_.filename().string(), suffix);
 }
 
-// The kernel drops the lock of a process that dies, so a lock file that is left behind blocks nobody.
+// The kernel drops the lock of a process that dies, so a lock file that is left behind blocks
+// nobody.
 void Output::Lock() {
   const fs::path lock = Beside("lock");
   // The last holder may have removed the file between its opening and its locking here.
-  for (struct stat status {}; status.st_nlink == 0; fstat(lock_.number(), &status)) {
+  for (struct stat status{}; status.st_nlink == 0; fstat(lock_.number(), &status)) {
     lock_ = Descriptor(open(lock.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-    if (lock_.number() < 0) throw InputError(fmt::format("{}: cannot be written: {}.", name_, LastError()));
+    if (lock_.number() < 0)
+      throw InputError(fmt::format("{}: cannot be written: {}.", name_, LastError()));
     // Any other failure means a file system without locks, where a save is still atomic.
     if (flock(lock_.number(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
       throw InputError(fmt::format(
@@ -78,8 +82,10 @@ void Output::Save(const ResultsFile& file) {
   }
   if (fs::exists(path_)) {
     if (!occupied_) {
-      throw std::runtime_error(fmt::format("{}: another file has appeared here, and is left as it is. "
-                                           "The results are in {}.", name_, draft.string()));
+      throw std::runtime_error(
+          fmt::format("{}: another file has appeared here, and is left as it is. "
+                      "The results are in {}.",
+                      name_, draft.string()));
     }
     std::error_code unsupported;
     fs::permissions(draft, fs::status(path_).permissions(), unsupported);

@@ -37,8 +37,8 @@ class Output {
   // Whether a file is there that Save would replace.
   [[nodiscard]] bool occupied() const { return occupied_; }
 
-  // Replaces the file in one step: whatever happens, the path holds the old file or the new one, and
-  // whoever has the old one open keeps it. Throws std::runtime_error.
+  // Replaces the file in one step: whatever happens, the path holds the old file or the new one,
+  // and whoever has the old one open keeps it. Throws std::runtime_error.
   void Save(const ResultsFile& file);
 
  private:

@@ -26,24 +26,29 @@ Handle AccessProperties() {
 void RequireHdf5(const std::filesystem::path& path) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(path, error)) {
-    throw InputError(fmt::format("{}: {}.", path.string(), error ? error.message() : "this is not a file"));
+    throw InputError(
+        fmt::format("{}: {}.", path.string(), error ? error.message() : "this is not a file"));
   }
-  if (!std::ifstream(path)) throw InputError(fmt::format("{}: the file cannot be read.", path.string()));
+  if (!std::ifstream(path))
+    throw InputError(fmt::format("{}: the file cannot be read.", path.string()));
   if (H5Fis_hdf5(path.c_str()) <= 0) {
-    throw InputError(fmt::format("{}: this is not a results file, as it is not HDF5.", path.string()));
+    throw InputError(
+        fmt::format("{}: this is not a results file, as it is not HDF5.", path.string()));
   }
 }
 
 void RequireKnownFormat(const std::filesystem::path& path, hid_t file) {
   const auto version_spec = ResultAttributes().first(1);
-  if (Check(H5Aexists(file, "format_version")) == 0 || Check(H5Aexists(file, "program_version")) == 0) {
+  if (Check(H5Aexists(file, "format_version")) == 0 ||
+      Check(H5Aexists(file, "program_version")) == 0) {
     throw InputError(fmt::format("{}: this HDF5 file was not written by Regretta.", path.string()));
   }
   const auto version = hdf5::ReadGroup(file, {}, version_spec).Get<std::int64_t>("format_version");
   if (version > kFormatVersion) {
-    throw InputError(fmt::format(
-        "{}: the file has format {}, which is newer than this program's {}. Upgrade Regretta to read it.",
-        path.string(), version, kFormatVersion));
+    throw InputError(
+        fmt::format("{}: the file has format {}, which is newer than this program's {}. Upgrade "
+                    "Regretta to read it.",
+                    path.string(), version, kFormatVersion));
   }
 }
 
@@ -61,7 +66,8 @@ ResultsFile ReadResultsFile(const std::filesystem::path& path) {
   } catch (const InputError&) {
     throw;
   } catch (const std::exception& error) {
-    throw InputError(fmt::format("{}: the file is truncated or damaged ({}).", path.string(), error.what()));
+    throw InputError(
+        fmt::format("{}: the file is truncated or damaged ({}).", path.string(), error.what()));
   }
 }
 
@@ -70,7 +76,8 @@ void WriteResultsFile(const std::filesystem::path& path, const ResultsFile& file
   Handle root(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, hdf5::CreationProperties(H5P_FILE_CREATE),
                         AccessProperties()));
   hdf5::WriteGroup(root, file.results, ResultVariables(), ResultAttributes());
-  Handle group(H5Gcreate2(root, kTallyGroup, H5P_DEFAULT, hdf5::CreationProperties(H5P_GROUP_CREATE), H5P_DEFAULT));
+  Handle group(H5Gcreate2(root, kTallyGroup, H5P_DEFAULT,
+                          hdf5::CreationProperties(H5P_GROUP_CREATE), H5P_DEFAULT));
   hdf5::WriteGroup(group, file.tallies, TallyVariables(), TallyAttributes());
   group.Close();
   root.Close();

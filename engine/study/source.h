@@ -19,7 +19,8 @@ struct Source {
   std::map<std::string, Position> positions;  // by paths such as "policy[1].warmup.steps"
 };
 
-// Something wrong with the value at the path `key`. The message is whole sentences, and names the key.
+// Something wrong with the value at the path `key`. The message is whole sentences, and names the
+// key.
 struct Mistake {
   std::string key;
   std::string message;

@@ -31,11 +31,13 @@ Matrix Gather(int n, std::span<Problem> pack, const double* Problem::*field) {
 }
 
 template <class Problem>
-void Scatter(const Matrix& a, const Mask& solved, std::span<Problem> pack, double* Problem::*field) {
+void Scatter(const Matrix& a, const Mask& solved, std::span<Problem> pack,
+             double* Problem::*field) {
   const PerLane<double> flags = Stored(Indicator(solved));
   for (int lane = 0; lane < std::ssize(pack); ++lane) {
     const Constant values = LaneOf(a, lane);
-    for (int k = 0; k < a.rows * a.cols; ++k) (pack[lane].*field)[k] = values(k / a.cols, k % a.cols);
+    for (int k = 0; k < a.rows * a.cols; ++k)
+      (pack[lane].*field)[k] = values(k / a.cols, k % a.cols);
     pack[lane].solved = flags[lane] != 0;
   }
 }

@@ -101,7 +101,8 @@ inline Matrix PseudoInverse(const Matrix& a) {
   Matrix scaled = vectors;
   for (int k = 0; k < a.rows; ++k) {
     Lanes weight = 0;
-    for (int i = 0; i < a.rows; ++i) weight = MulAdd(vectors(i, k) * vectors(i, k), a(i, i), weight);
+    for (int i = 0; i < a.rows; ++i)
+      weight = MulAdd(vectors(i, k) * vectors(i, k), a(i, i), weight);
     const Lanes reciprocal = Select(values(k, 0) <= 1e-12 * weight, 0, 1 / values(k, 0));
     for (int i = 0; i < a.rows; ++i) scaled(i, k) = scaled(i, k) * reciprocal;
   }

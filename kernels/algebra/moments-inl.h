@@ -1,4 +1,5 @@
-// What the linear recursion x_{t+1} = G x_t + noise does over many steps, by repeated squaring of G.
+// What the linear recursion x_{t+1} = G x_t + noise does over many steps, by repeated squaring of
+// G.
 #if defined(REGRETTA_ALGEBRA_MOMENTS_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_ALGEBRA_MOMENTS_INL_H_
 #undef REGRETTA_ALGEBRA_MOMENTS_INL_H_
@@ -23,16 +24,16 @@ struct SecondMoments {
 
 enum class Wanted : bool { kLast, kLastAndSum };
 
-// The second moments of N ≥ 1 steps from the state x, under noise of covariance W, in O(log N). A lane
-// leaves off once ‖G^n‖² is below `negligible`: from there on its moments are stationary.
+// The second moments of N ≥ 1 steps from the state x, under noise of covariance W, in O(log N). A
+// lane leaves off once ‖G^n‖² is below `negligible`: from there on its moments are stationary.
 inline SecondMoments Propagate(const View<Lanes>& G, const Matrix& W, const Matrix& x,
                                std::int64_t N, Wanted wanted, double negligible = 1e-16) {
   const bool with_sum = wanted == Wanted::kLastAndSum;
   const Matrix start = with_sum ? Outer(x) : Matrix();
   // After n steps, which are the leading bits of N:
-  Matrix power(G);      // G^n
-  Matrix noise = W;     // the covariance of x_n
-  Matrix sum = start;   // Σ_{t<n} E x_t x_t'
+  Matrix power(G);     // G^n
+  Matrix noise = W;    // the covariance of x_n
+  Matrix sum = start;  // Σ_{t<n} E x_t x_t'
   std::int64_t n = 1;
 
   SecondMoments result{sum, noise, NoLane()};
@@ -64,8 +65,8 @@ inline SecondMoments Propagate(const View<Lanes>& G, const Matrix& W, const Matr
   return result;
 }
 
-// The least power of two h with ‖G^h‖ ≤ 1/2, which measures how fast the loop forgets. It is infinite
-// if G is not stable.
+// The least power of two h with ‖G^h‖ ≤ 1/2, which measures how fast the loop forgets. It is
+// infinite if G is not stable.
 inline Lanes HalvingTime(const View<Lanes>& G) {
   constexpr double kLongest = 0x1p52;
   Lanes time = std::numeric_limits<double>::infinity();

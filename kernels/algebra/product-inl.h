@@ -1,5 +1,5 @@
-// Matrix products in lanes. Every entry sums its terms in the order of the inner index, whatever the
-// tile that it falls in.
+// Matrix products in lanes. Every entry sums its terms in the order of the inner index, whatever
+// the tile that it falls in.
 #if defined(REGRETTA_ALGEBRA_PRODUCT_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_ALGEBRA_PRODUCT_INL_H_
 #undef REGRETTA_ALGEBRA_PRODUCT_INL_H_
@@ -32,8 +32,8 @@ HWY_INLINE void Tile(View<EntryA> a, View<EntryB> b, int inner, Lanes* HWY_RESTR
     for (int k = 1; k < inner; ++k) {
       for (int p = 0; p < kAtOnce; ++p) {
         for (int e = 0; e < Rows * Cols; ++e) {
-          sum[e][p] = hn::MulAdd(Part(a(e / Cols, k), first + p),
-                                 Part(b(k, e % Cols), first + p), sum[e][p]);
+          sum[e][p] = hn::MulAdd(Part(a(e / Cols, k), first + p), Part(b(k, e % Cols), first + p),
+                                 sum[e][p]);
         }
       }
     }

@@ -70,7 +70,8 @@ struct Gain {
 // The optimal gain (1) of the plant (A, B), from the solution P0 of a plant nearby. P − P0 solves a
 // Riccati equation of its own, about the gain that is greedy for P0. That one starts from a stable
 // loop, and is well conditioned even when control is cheap.
-inline Gain OptimalGain(const Matrix& A, const View<Lanes>& B, Constant Q, Constant R, Constant P0) {
+inline Gain OptimalGain(const Matrix& A, const View<Lanes>& B, Constant Q, Constant R,
+                        Constant P0) {
   const Matrix P(P0);
   const Matrix BtP = B.T() * P;
   const Matrix S = R + SymmetricProduct(BtP, B);

@@ -1,5 +1,5 @@
-// Eigenvalues and eigenvectors of a symmetric matrix in lanes, by cyclic Jacobi rotations. They need
-// no branch that differs between lanes, and stay accurate when the states have unlike units.
+// Eigenvalues and eigenvectors of a symmetric matrix in lanes, by cyclic Jacobi rotations. They
+// need no branch that differs between lanes, and stay accurate when the states have unlike units.
 #if defined(REGRETTA_ALGEBRA_SPECTRUM_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_ALGEBRA_SPECTRUM_INL_H_
 #undef REGRETTA_ALGEBRA_SPECTRUM_INL_H_

@@ -13,7 +13,9 @@ struct View {
   std::ptrdiff_t row_stride = 0;
   std::ptrdiff_t col_stride = 0;
 
-  static View RowMajor(const Entry* data, int rows, int cols) { return {data, rows, cols, cols, 1}; }
+  static View RowMajor(const Entry* data, int rows, int cols) {
+    return {data, rows, cols, cols, 1};
+  }
 
   const Entry& operator()(int i, int j) const { return data[i * row_stride + j * col_stride]; }
 

@@ -1,7 +1,7 @@
 // The noise laws in lanes, each with mean 0 and variance 1.
 //
-// A draw is a long chain of dependent operations. So the laws make several short passes over a buffer
-// in the L1 cache, in each of which the processor can overlap many draws.
+// A draw is a long chain of dependent operations. So the laws make several short passes over a
+// buffer in the L1 cache, in each of which the processor can overlap many draws.
 #if defined(REGRETTA_NOISE_LAWS_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_NOISE_LAWS_INL_H_
 #undef REGRETTA_NOISE_LAWS_INL_H_
@@ -85,8 +85,9 @@ HWY_INLINE void Laplace(Generator& generator, Draws z, int lane) {
   }
 }
 
-// Bailey's polar method: √(ν (u^(−2/ν) − 1)) times the sine of a uniform angle has Student's law. The
-// tail carries much of the variance, so u has 48 bits. `angles` is room for as many values as z.
+// Bailey's polar method: √(ν (u^(−2/ν) − 1)) times the sine of a uniform angle has Student's law.
+// The tail carries much of the variance, so u has 48 bits. `angles` is room for as many values as
+// z.
 HWY_INLINE void StudentT(Generator& generator, double degrees, Draws z, Draws angles, int lane) {
   for (std::size_t i = 0; i < z.size(); ++i) {
     const Floats whole = FromSigned(generator.Next());
@@ -122,8 +123,8 @@ HWY_NOINLINE inline void Draw(Distribution distribution, GeneratorStates& states
         break;
       case Law::kStudentT: {
         const Scratch angles(z.size_bytes());
-        laws::StudentT(generator, distribution.degrees, z,
-                       {angles.As<PerLane<float>>(), z.size()}, lane);
+        laws::StudentT(generator, distribution.degrees, z, {angles.As<PerLane<float>>(), z.size()},
+                       lane);
         break;
       }
       default:

@@ -14,7 +14,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
 
-// The noise of consecutive steps: `width` values for the first, then those of the second, and so on.
+// The noise of consecutive steps: `width` values for the first, then those of the second, and so
+// on.
 template <class Sample>
 struct Chunk {
   const PerLane<Sample>* z = nullptr;

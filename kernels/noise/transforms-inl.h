@@ -47,16 +47,17 @@ HWY_INLINE Floats Polynomial(Floats x, double c0, Rest... rest) {
 
 // −scale · ln(|x| / 2^31) for 0 < |x| ≤ 2^31, within 5e-6 · scale and never negative.
 //
-// Counted down from those of 2^31, the bits of |x| are 2^23 (e + y), where |x| = 2^(31−e) (1 − y/2) and
-// 0 ≤ y < 1. So −ln(|x| / 2^31) = (e + y) ln 2 + [−ln(1 − y/2) − y ln 2], and the bracket is small.
+// Counted down from those of 2^31, the bits of |x| are 2^23 (e + y), where |x| = 2^(31−e) (1 − y/2)
+// and 0 ≤ y < 1. So −ln(|x| / 2^31) = (e + y) ln 2 + [−ln(1 − y/2) − y ln 2], and the bracket is
+// small.
 HWY_INLINE Floats Exponential(Floats x, double scale) {
   const Unsigneds words;
   const Words depth = hn::Sub(hn::BitCast(words, Single(0x1p31)), hn::BitCast(words, hn::Abs(x)));
   const Floats mantissa = hn::BitCast(Singles(), hn::And(depth, hn::Set(words, 0x7FFFFF)));
   const Floats y = hn::Sub(hn::Or(mantissa, Single(1)), Single(1));
-  const Floats bracket = Polynomial(y, scale * -0.193223019, scale * 0.126297859,
-                                    scale * 0.0340914736, scale * 0.0357530677,
-                                    scale * -0.0195078871, scale * 0.0165846313);
+  const Floats bracket =
+      Polynomial(y, scale * -0.193223019, scale * 0.126297859, scale * 0.0340914736,
+                 scale * 0.0357530677, scale * -0.0195078871, scale * 0.0165846313);
   return hn::MulAdd(FromSigned(depth), Single(scale * std::numbers::ln2 * 0x1p-23),
                     hn::Mul(bracket, y));
 }
@@ -71,8 +72,8 @@ HWY_INLINE Floats Cosine(Floats k) {
                     -0.0192084641 * 0x1p-90);
 }
 
-// Box and Muller's radius √(−2 ln u), with the word's sign, which completes the half circle of angles.
-// It reaches √(62 ln 2) = 6.555.
+// Box and Muller's radius √(−2 ln u), with the word's sign, which completes the half circle of
+// angles. It reaches √(62 ln 2) = 6.555.
 HWY_INLINE Floats SignedRadius(Words word) {
   const Floats x = OddInteger(word);
   return hn::CopySignToAbs(hn::Sqrt(Exponential(x, 2)), x);

@@ -37,8 +37,8 @@ class ExternalLearner final : public Learner {
     const Matrix xz = model_.L * evidence.sums.cross * T.T();
     const Matrix xx = Congruence(model_.L, evidence.sums.next_gram);
     return Collect([&](int lane) HWY_ATTR {
-      return agents_[lane]->Update({evidence.epoch, evidence.steps, LaneOf(zz, lane),
-                                    LaneOf(xz, lane), LaneOf(xx, lane)});
+      return agents_[lane]->Update(
+          {evidence.epoch, evidence.steps, LaneOf(zz, lane), LaneOf(xz, lane), LaneOf(xx, lane)});
     });
   }
 

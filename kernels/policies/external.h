@@ -1,4 +1,5 @@
-// A policy that lives outside the kernel, and decides for one trajectory at a time on plain doubles.
+// A policy that lives outside the kernel, and decides for one trajectory at a time on plain
+// doubles.
 #pragma once
 
 #include <cstdint>

@@ -31,10 +31,11 @@ class Fce final : public Learner {
     // (51): ordinary least squares for the closed loop, projected onto the ball about F0.
     const Matrix V = Congruence(L, evidence.sums.gram.Block(0, 0, n, n));
     const Matrix C = L * evidence.sums.cross.Cols(0, n) * L.T();
-    const Matrix from_F0 = Project(SolveSemidefinite(V, C.T()).T() - model_.F0, tuning_.matrix_radius).point;
+    const Matrix from_F0 =
+        Project(SolveSemidefinite(V, C.T()).T() - model_.F0, tuning_.matrix_radius).point;
 
-    // (15): μ̃ = L_K⁺ (Ĝ − G_0), where G_0 = A0 − B0 K. As L_K μ = Σ μ_i E_i [I; K0 − K], this is the
-    // structured least squares of Ĝ − G_0 on that one regressor.
+    // (15): μ̃ = L_K⁺ (Ĝ − G_0), where G_0 = A0 − B0 K. As L_K μ = Σ μ_i E_i [I; K0 − K], this is
+    // the structured least squares of Ĝ − G_0 on that one regressor.
     const Matrix K0_minus_K = model_.K0 - evidence.decision.K;
     Matrix regressor(n + K0_minus_K.rows, n);
     regressor.Place(0, 0, Matrix::Identity(n));

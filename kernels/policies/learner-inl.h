@@ -1,4 +1,5 @@
-// What a policy sees at the end of an epoch, and the step from an estimate to a gain that all share.
+// What a policy sees at the end of an epoch, and the step from an estimate to a gain that all
+// share.
 #if defined(REGRETTA_POLICIES_LEARNER_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_POLICIES_LEARNER_INL_H_
 #undef REGRETTA_POLICIES_LEARNER_INL_H_
@@ -17,7 +18,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
 
-// An epoch that has ended. The sums are whitened, and the functions below give the user's coordinates.
+// An epoch that has ended. The sums are whitened, and the functions below give the user's
+// coordinates.
 struct Evidence {
   int epoch;  // kWarmupEpoch for a warm-up
   std::int64_t steps;
@@ -81,8 +83,8 @@ inline Matrix PlantChange(const Model& model, const Matrix& theta) {
   return Matrix((theta.T() * basis.directions.Rows(0, theta.rows)).Reshaped(n, n + model.B0.cols));
 }
 
-// Projects the estimate onto the ball of that radius, and takes the optimal gain of the plant there. A
-// lane in which that plant has no Riccati solution keeps its estimate and its gain.
+// Projects the estimate onto the ball of that radius, and takes the optimal gain of the plant
+// there. A lane in which that plant has no Riccati solution keeps its estimate and its gain.
 inline Decision CertaintyEquivalent(const Model& model, const Evidence& evidence,
                                     const Matrix& estimate, double radius) {
   const int n = model.B0.rows;

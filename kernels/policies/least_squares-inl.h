@@ -42,13 +42,14 @@ inline Regression Pooled(const Regression& earlier, const Model& model, const Ev
 struct LeastSquares {
   const Matrix& G;
   const Matrix& Y;
-  int dimension;                 // the leading directions of the basis to estimate
+  int dimension;                   // the leading directions of the basis to estimate
   const Matrix* weight = nullptr;  // Ω; null: the identity
   double ridge = 0;
   const Matrix* draw = nullptr;  // if given, the answer gains (N + ridge·I)^(−1/2) times this
 };
 
-// Unless the ridge is set, it is that of a prior which spreads `dimension` parameters over the ball.
+// Unless the ridge is set, it is that of a prior which spreads `dimension` parameters over the
+// ball.
 inline double RidgeFor(const Tuning& tuning, double radius, int dimension) {
   return tuning.ridge.value_or(dimension / (radius * radius));
 }
@@ -92,8 +93,9 @@ inline Matrix Kronecker(const Basis& basis, const LeastSquares& problem) {
   Matrix theta(R.rows, n);
   for (int a = 0; a < n; ++a) {
     const View<Lanes> draw = problem.draw ? problem.draw->Rows(a * R.rows, R.rows) : View<Lanes>();
-    theta.Place(0, a, SolveNormal(omega(a, 0) * G, omega(a, 0) * turned.Cols(a, 1), problem.ridge,
-                                  problem.draw ? &draw : nullptr));
+    theta.Place(0, a,
+                SolveNormal(omega(a, 0) * G, omega(a, 0) * turned.Cols(a, 1), problem.ridge,
+                            problem.draw ? &draw : nullptr));
   }
   return Matrix((theta * V.T()).Vec());
 }

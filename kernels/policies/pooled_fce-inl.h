@@ -1,5 +1,5 @@
-// FCE with an efficient estimator: it keeps all of its data, and weighs them by the inverse covariance
-// of the residuals. It needs neither the horizon nor the noise law.
+// FCE with an efficient estimator: it keeps all of its data, and weighs them by the inverse
+// covariance of the residuals. It needs neither the horizon nor the noise law.
 #if defined(REGRETTA_POLICIES_POOLED_FCE_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_POLICIES_POOLED_FCE_INL_H_
 #undef REGRETTA_POLICIES_POOLED_FCE_INL_H_

@@ -1,8 +1,9 @@
 // A term of mean zero that moves with FCE's loss in the next epoch.
 //
-// With V̄ the epoch's expected Gram matrix, δ = L⁺ vec((Σ z x') V̄⁻¹) is close to the noise in FCE's next
-// estimate. Given the epoch's start, its mean is 0 and its covariance is L⁺ (I ⊗ V̄⁻¹) L⁺', exactly. So
-// the part of c + g'e + e'He that depends on δ has a known mean, and no coefficient is fitted.
+// With V̄ the epoch's expected Gram matrix, δ = L⁺ vec((Σ z x') V̄⁻¹) is close to the noise in FCE's
+// next estimate. Given the epoch's start, its mean is 0 and its covariance is L⁺ (I ⊗ V̄⁻¹) L⁺',
+// exactly. So the part of c + g'e + e'He that depends on δ has a known mean, and no coefficient is
+// fitted.
 #if defined(REGRETTA_ROLLOUT_CONTROL_VARIATE_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_ROLLOUT_CONTROL_VARIATE_INL_H_
 #undef REGRETTA_ROLLOUT_CONTROL_VARIATE_INL_H_

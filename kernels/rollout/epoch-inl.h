@@ -22,8 +22,8 @@ struct Decision {
   Mask riccati_failed = Mask();
 };
 
-// The plant under a decision: x_{t+1} = H s_t + z_t. The regressor s is (x, η), or x alone if no lane
-// explores.
+// The plant under a decision: x_{t+1} = H s_t + z_t. The regressor s is (x, η), or x alone if no
+// lane explores.
 struct ClosedLoop {
   ClosedLoop(const Model& model, const TruePlant& truth, const Decision& decision) {
     const int n = truth.B.rows;

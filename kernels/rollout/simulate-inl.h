@@ -1,5 +1,5 @@
-// A pack of trajectories through several cells at once. Each chunk of noise is drawn once, and every
-// cell steps through it while it is still in the cache.
+// A pack of trajectories through several cells at once. Each chunk of noise is drawn once, and
+// every cell steps through it while it is still in the cache.
 #if defined(REGRETTA_ROLLOUT_SIMULATE_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_ROLLOUT_SIMULATE_INL_H_
 #undef REGRETTA_ROLLOUT_SIMULATE_INL_H_

@@ -1,7 +1,8 @@
 // The inner loop: x_{t+1} = H s_t + z_t over a chunk of noise, and the sums of those steps. The
 // regressor s_t is x_t, followed by η_t if the policy explores.
 //
-// Every path below adds the same terms in the same order, so the choice of path never shows in a result.
+// Every path below adds the same terms in the same order, so the choice of path never shows in a
+// result.
 #if defined(REGRETTA_ROLLOUT_STEPS_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_ROLLOUT_STEPS_INL_H_
 #undef REGRETTA_ROLLOUT_STEPS_INL_H_
@@ -68,7 +69,8 @@ HWY_INLINE void Fused(Motion& motion, Chunk<float> noise, int first) {
       Step<N>(G, z, first + p, x[p], next);
       for (int e = 0; e < 2 * N * N; ++e) {
         const int i = e / N;
-        if (e % N <= i) sum[p][e] = hn::MulAdd(i < N ? x[p][i % N] : next[i % N], x[p][e % N], sum[p][e]);
+        if (e % N <= i)
+          sum[p][e] = hn::MulAdd(i < N ? x[p][i % N] : next[i % N], x[p][e % N], sum[p][e]);
       }
       for (int i = 0; i < N; ++i) x[p][i] = next[i];
     }
@@ -116,8 +118,8 @@ HWY_NOINLINE void FixedSize(Motion& motion, Chunk<float> noise) {
   }
 }
 
-// `Rows` entries of the next state, from entry `row` on, for two parts. η comes first in each sum, as
-// it does not wait for the step before.
+// `Rows` entries of the next state, from entry `row` on, for two parts. η comes first in each sum,
+// as it does not wait for the step before.
 template <int Rows, class Sample>
 HWY_INLINE void StepRows(const Matrix& H, const PerLane<Sample>* z, int row, int first,
                          const std::array<Register*, 2>& s) {

@@ -1,8 +1,8 @@
 // The sums of outer products over a chunk of stored steps, in tiles that fill the registers.
 //
 // Row t of the chunk is the regressor s_t = (x_t, η_t), and x_{t+1} follows it in memory. So Σ s s'
-// and Σ x_{t+1} s' are together one tall matrix, Σ (s_t, x_{t+1}) s_t', of which the part on and below
-// the diagonal is needed. Each entry adds its terms in the order of time, whatever its tile.
+// and Σ x_{t+1} s' are together one tall matrix, Σ (s_t, x_{t+1}) s_t', of which the part on and
+// below the diagonal is needed. Each entry adds its terms in the order of time, whatever its tile.
 #if defined(REGRETTA_ROLLOUT_SUMS_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_ROLLOUT_SUMS_INL_H_
 #undef REGRETTA_ROLLOUT_SUMS_INL_H_
@@ -32,7 +32,8 @@ HWY_NOINLINE void Tile(const StoredSteps& stored, int row, int col, Matrix& sums
   Lanes* HWY_RESTRICT corner = &sums(row, col);
   Register sum[Rows][Cols];
   for (int i = 0; i < Rows; ++i) {
-    for (int j = 0; j < (Triangle ? i + 1 : Cols); ++j) sum[i][j] = corner[i * width + j].part[part];
+    for (int j = 0; j < (Triangle ? i + 1 : Cols); ++j)
+      sum[i][j] = corner[i * width + j].part[part];
   }
   const Register* left = stored.rows + row;
   const Register* right = stored.rows + col;
@@ -44,7 +45,8 @@ HWY_NOINLINE void Tile(const StoredSteps& stored, int row, int col, Matrix& sums
     }
   }
   for (int i = 0; i < Rows; ++i) {
-    for (int j = 0; j < (Triangle ? i + 1 : Cols); ++j) corner[i * width + j].part[part] = sum[i][j];
+    for (int j = 0; j < (Triangle ? i + 1 : Cols); ++j)
+      corner[i * width + j].part[part] = sum[i][j];
   }
 }
 

@@ -67,7 +67,8 @@ class Trajectories {
       if (!cell_.conditional) outcome_.epochs[epoch_].loss = Stored(Loss(sums.whole_gram));
       if (epoch_ + 1 == cell_.depth) return Finish();
       if (cell_.control_variate) {
-        surprise_ = LossSurprise(*cell_.control_variate, *loop_, decision_.K - model_.K0, forecast(), sums);
+        surprise_ =
+            LossSurprise(*cell_.control_variate, *loop_, decision_.K - model_.K0, forecast(), sums);
       }
       x_ = sums.end;
     }
@@ -112,7 +113,8 @@ class Trajectories {
   // Σ ‖u_t + K_θ x_t‖² under the weight S_θ, from the Gram matrix of the epoch's regressors.
   [[nodiscard]] Lanes Loss(const Matrix& gram) const {
     const TruePlant& truth = cell_.truth;
-    const Matrix deviation = truth.S_root * InputOffset(model_, decision_, truth.K, loop_->explored());
+    const Matrix deviation =
+        truth.S_root * InputOffset(model_, decision_, truth.K, loop_->explored());
     return Dot(deviation * gram, deviation);
   }
 
