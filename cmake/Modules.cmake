@@ -5,18 +5,32 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 # A multiply-add is fused only where the code says so, which keeps the bits the same on every target.
 add_compile_options(-Wall -Wextra -ffp-contract=off -fno-math-errno)
+# Position-independent code would otherwise not inline a function that has external linkage.
+add_compile_options(-fno-semantic-interposition)
+add_link_options(LINKER:--as-needed)
+
+# Eigen picks its allocator from the instruction set unless this is given. A matrix that passes
+# between Regretta and a program built with -march=native would then be freed by the wrong one.
+set(REGRETTA_EIGEN_ALIGNMENT EIGEN_MAX_ALIGN_BYTES=64)
+add_compile_definitions(${REGRETTA_EIGEN_ALIGNMENT})
+
+if(REGRETTA_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 # regretta_module(NAME SOURCES... [PUBLIC libraries...] [PRIVATE libraries...])
 # One static library for each folder, so that the linker enforces which way the dependencies point.
 function(regretta_module name)
   cmake_parse_arguments(PARSE_ARGV 1 module "" "" "PUBLIC;PRIVATE")
   add_library(regretta_${name} STATIC ${module_UNPARSED_ARGUMENTS})
-  target_include_directories(regretta_${name} PUBLIC
-    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
-    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/regretta>)
+  target_include_directories(regretta_${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_compile_features(regretta_${name} PUBLIC cxx_std_20)
   target_link_libraries(regretta_${name} PUBLIC ${module_PUBLIC} PRIVATE ${module_PRIVATE})
 endfunction()

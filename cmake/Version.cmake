@@ -19,6 +19,7 @@ else()
   set(REGRETTA_VERSION_SOURCE ${PROJECT_BINARY_DIR}/version.cc)
   set(stamp ${CMAKE_COMMAND} -DSOURCE=${PROJECT_SOURCE_DIR} -DVERSION=${PROJECT_VERSION}
     -DOUTPUT=${REGRETTA_VERSION_SOURCE} -P ${CMAKE_CURRENT_LIST_FILE})
-  add_custom_target(regretta_version COMMAND ${stamp} BYPRODUCTS ${REGRETTA_VERSION_SOURCE})
+  add_custom_target(regretta_version COMMAND ${stamp} BYPRODUCTS ${REGRETTA_VERSION_SOURCE}
+    COMMENT "Noting the commit")
   set_source_files_properties(${REGRETTA_VERSION_SOURCE} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()

@@ -1,4 +1,3 @@
-find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # regretta_test(NAME SOURCES... LIBRARIES libraries...)

@@ -10,12 +10,12 @@
 namespace regretta::cli {
 namespace {
 
-using Index = std::initializer_list<std::size_t>;
+using Place = std::initializer_list<std::size_t>;
 using study::Printable;
 
 constexpr std::size_t kMostShown = 12;  // radii of a policy, and directions of a radius
 
-Estimate EstimateAt(const Dataset& results, const std::string& name, Index index) {
+Estimate EstimateAt(const Dataset& results, const std::string& name, Place index) {
   const std::string value = results.Has(name) ? name : name + "_mean";
   return {results[value].at(index), results[name + "_stderr"].at(index)};
 }
@@ -109,7 +109,7 @@ class Section {
 
   [[nodiscard]] std::string Growth() const {
     if (results_.Size("horizon") < 2) return "";
-    const Index series{p_, r_, 0};
+    const Place series{p_, r_, 0};
     const auto& verdict = results_["rate_verdict"].at<std::string>(series);
     std::string line = "   growth: " + verdict;
     const auto add = [&](std::string_view before, const char* name) {

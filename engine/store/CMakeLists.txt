@@ -1,3 +1,3 @@
 regretta_module(store group.cc hdf5.cc output.cc results_file.cc
   PUBLIC regretta_stats
-  PRIVATE regretta_study fmt::fmt hdf5::hdf5 hdf5::hdf5_hl)
+  PRIVATE regretta_study fmt::fmt regretta_hdf5)

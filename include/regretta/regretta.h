@@ -1,0 +1,8 @@
+// Regretta's C++ interface. docs/library.md is its manual.
+#pragma once
+
+#include "engine/api/run.h"
+#include "engine/api/version.h"
+#include "engine/model/lqr.h"
+#include "engine/model/regime.h"
+#include "engine/study/read.h"
