@@ -1,0 +1,70 @@
+"""The paper's Figures 1, 2 and 3, as the rows of one image."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from matplotlib.axes import Axes
+
+from .caption import sampling_of
+from .catalog import drawings_of
+from .errors import InputError
+from .layout import Drawing, Section
+from .panels import geometry
+from .results import Results
+from .style import COLOURS, MARKERS, shortened
+from .view import View, view_of
+
+_REGIMES = ("logarithmic", "sqrt", "bounded")
+
+
+def paper_sections(files: Sequence[Results]) -> list[Section]:
+    """Tells the three studies apart by their regimes, so they may come in any order."""
+    by_regime = {file.attribute("regime"): file for file in files}
+    if len(files) != len(_REGIMES) or set(by_regime) != set(_REGIMES):
+        raise InputError("--paper needs three files, one of each regime: the results of "
+                         "identifiable.toml, harmful.toml and harmless.toml in configs/paper.")
+    identifiable, harmful, harmless = (by_regime[regime] for regime in _REGIMES)
+    learning = _first_curve(identifiable, 0)
+    sampling = sampling_of(identifiable)
+    loss = [_titled(view, panel, family) for view, panel, family in (
+        (learning, "log", "Identifiable"),
+        (_first_curve(harmful, 1), "sqrt", "Harmful"),
+        (_first_curve(harmless, 1), "log", "Harmless"))]
+    errors = drawings_of(learning, ["visible-error", "parameter-error", "gain-error"])
+    return [
+        Section("Figure 1. The optimal gain near the nominal plant",
+                "From the Riccati equation, with no simulation.",
+                [partial(geometry.gain_path, parameters=[_with_role(harmless, "harmless"),
+                                                         _with_role(harmful, "harmful")]),
+                 *drawings_of(learning, ["interaction"]),
+                 partial(geometry.sensitivity, parameters=[_with_role(harmless, "harmless"),
+                                                           _with_role(harmful, "harmful"),
+                                                           _with_role(identifiable, "visible")])]),
+        Section("Figure 2. The Bellman loss in the three regimes", sampling, loss),
+        Section("Figure 3. Errors in the identifiable family", sampling, errors),
+    ]
+
+
+def _first_curve(results: Results, slot: int) -> View:
+    view = view_of(results)
+    return replace(view, curves=[replace(view.curves[0], colour=COLOURS[slot],
+                                         marker=MARKERS[slot])])
+
+
+def _titled(view: View, panel: str, family: str) -> Drawing:
+    drawing, = drawings_of(view, [panel])
+
+    def draw(axes: Axes) -> None:
+        drawing(axes)
+        axes.set_title(f"{family}: {shortened(view.curves[0].label, 16)}")
+
+    return draw
+
+
+def _with_role(results: Results, role: str) -> geometry.Parameter:
+    if results.holds("parameter_role"):
+        for parameter in geometry.parameters_of(results):
+            if parameter.role == role:
+                return parameter
+    raise InputError(f"{results.path} describes no {role} parameter, which --paper needs.")
