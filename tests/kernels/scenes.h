@@ -1,0 +1,34 @@
+// Calls of Kernel::simulate that are built by hand, from numbers that every machine holds exactly.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "kernels/kernel.h"
+
+namespace regretta::kernels {
+
+struct Scene {
+  std::string_view name;
+  int states = 2;
+  std::string_view learner = "fce";  // empty: the gain is held
+  Law law = Law::kGaussian;
+  bool explores = false;  // with a warm-up too
+  bool kronecker = false;
+  bool leaps = false;
+  bool reduced = false;
+  std::int64_t first_epoch = 40;
+};
+
+std::span<const Scene> Scenes();
+
+// Every number of the outcome, for the pack that starts at trajectory `first`. The cell runs behind
+// `companions` shorter ones that share its noise. Empty if the supervisor stopped it.
+std::vector<PerLane<double>> Play(const Kernel& kernel, const Scene& scene, std::int64_t first = 0,
+                                  int companions = 0, Supervisor&& supervisor = {});
+
+std::uint64_t HashOfBits(std::span<const PerLane<double>> numbers);
+
+}  // namespace regretta::kernels
