@@ -16,7 +16,7 @@ using study::Printable;
 constexpr std::size_t kMostShown = 12;  // radii of a policy, and directions of a radius
 
 Estimate EstimateAt(const Dataset& results, const std::string& name, Place index) {
-  const std::string value = results.Has(name) ? name : name + "_mean";
+  const std::string value = results.Has(name + "_mean") ? name + "_mean" : name;
   return {results[value].at(index), results[name + "_stderr"].at(index)};
 }
 
