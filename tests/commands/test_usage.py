@@ -1,0 +1,115 @@
+"""Exit codes, messages, and what a command may write."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from driver import (
+    ENDLESS, FAILED, assert_same_bits, edit_study, folder_contents, refused, regretta, run,
+    saved_count)
+
+
+def test_a_run_prints_its_table_and_leaves_one_file():
+    result = regretta("run", "study.toml")
+    assert sorted(os.listdir()) == ["study.h5", "study.toml"]
+    assert "Bellman loss" in result.stdout
+    assert result.stdout == regretta("summary", "study.h5").stdout
+    assert result.stderr.strip() == "The results are in study.h5."
+
+
+def test_a_quiet_run_prints_nothing():
+    result = run("--quiet")
+    assert (result.stdout, result.stderr) == ("", "")
+
+
+@pytest.mark.parametrize("arguments, message", [
+    ("", "Usage"),
+    ("walk", "walk"),
+    ("run", "study is required"),
+    ("run absent.toml", "absent.toml"),
+    ("run .", "Is a directory"),
+    ("run study.toml --fast", "--fast"),
+    ("run study.toml --threads 0", "--threads"),
+    ("run study.toml --trajectories 1.5", "--trajectories"),
+    ("run study.toml --seed x", "--seed"),
+    ("run study.toml --simd mmx", "scalar"),
+    ("run study.toml --time-limit 90", "90s"),
+    ("run study.toml --shard 3", "K/N"),
+    ("run study.toml --shard 2/2", "count from 0"),
+    ("analyze study.toml --at 1,2", "--at"),
+    ("summary absent.h5", "absent.h5"),
+    ("merge -o out.h5", "shards is required"),
+])
+def test_bad_usage_is_explained(arguments, message):
+    assert message in refused(*arguments.split())
+
+
+@pytest.mark.parametrize("command", ["run", "analyze"])
+@pytest.mark.parametrize("old, new, place, cause", [
+    ("B = [[1], [0]]", "B = [[1], [0], [0]]", "study.toml:7:1:", "system.B has 3 rows"),
+    ("c_rho", "c_roh", "study.toml:33:", "c_rho"),
+    ("W = 0.2", "W = -0.2", "study.toml:16:1:", "noise.W"),
+    ("R = 1", "R = [1", "study.toml:", "]"),
+])
+def test_a_mistake_in_the_study_is_located(command, old, new, place, cause):
+    edit_study(old, new)
+    message = refused(command, "study.toml")
+    assert message.startswith(place)
+    assert cause in message
+
+
+@pytest.mark.parametrize("output", ["absent/out.h5", "study.toml/out.h5", ".", "pipe", "o" * 300])
+def test_an_unwritable_output_is_found_before_computing(output):
+    os.mkfifo("pipe")
+    message = refused("run", "study.toml", "-o", output, "--force", *ENDLESS)
+    assert f"{output}: cannot be written" in message
+
+
+def test_the_study_file_is_never_the_output():
+    assert "study file itself" in refused("run", "study.toml", "-o", "./study.toml", "--force")
+
+
+@pytest.mark.parametrize("contents", [b"", b"a thesis"])
+def test_another_file_is_replaced_only_by_force(contents):
+    Path("study.h5").write_bytes(contents)
+    assert "--force" in refused("run", "study.toml")
+    regretta("run", "study.toml", "--force")
+    assert saved_count("study.h5") == 1000
+
+
+@pytest.mark.parametrize("old, new, difference", [
+    ("seed = 1", "seed = 2", "seed"),
+    ("c_rho = 0.6", "c_rho = 0.5", "c_rho"),
+    ("W = 0.2", "W = 0.3", "W"),
+])
+def test_another_study_is_replaced_only_by_force(old, new, difference):
+    regretta("run", "study.toml")
+    edit_study(old, new)
+    assert difference in refused("run", "study.toml").partition("differs in")[2]
+    regretta("run", "study.toml", "--force")
+    run()
+    assert_same_bits("study.h5", "out.h5")
+
+
+def test_a_finished_study_is_left_as_it_is():
+    run()
+    edit_study("A small study", "Another title")
+    before = folder_contents()
+    assert "nothing is left to run" in run().stderr
+    assert "nothing is left to run" in run("--trajectories", 10).stderr
+    assert folder_contents() == before
+
+
+def test_a_link_to_a_results_file_is_written_through():
+    run("--trajectories", 100, output="target.h5")
+    os.symlink("target.h5", "out.h5")
+    run()
+    assert Path("out.h5").is_symlink()
+    assert saved_count("target.h5") == 1000
+
+
+def test_a_table_that_cannot_be_printed_is_a_failure():
+    run()
+    with open("/dev/full", "w") as full:
+        assert "written" in regretta("summary", "out.h5", stdout=full, status=FAILED).stderr
