@@ -31,11 +31,27 @@ struct Lanes {
     for (Register& each : part) each = hn::Set(Doubles(), value);
   }
 
+  // The compiler's own copy moves half a register at a time, and the next load then stalls on it.
+  Lanes(const Lanes& other) { *this = other; }
+  Lanes& operator=(const Lanes& other) {
+    for (int p = 0; p < kParts; ++p) part[p] = other.part[p];
+    return *this;
+  }
+  ~Lanes() = default;
+
   Register part[kParts];
 };
 
 // A truth value for each trajectory.
 struct Mask {
+  Mask() = default;
+  Mask(const Mask& other) { *this = other; }
+  Mask& operator=(const Mask& other) {
+    for (int p = 0; p < kParts; ++p) part[p] = other.part[p];
+    return *this;
+  }
+  ~Mask() = default;
+
   hn::Mask<Doubles> part[kParts];
 };
 

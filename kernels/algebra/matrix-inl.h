@@ -69,40 +69,41 @@ class Matrix : public View<Lanes> {
   Scratch memory_;
 };
 
+template <class M>
+concept AnyMatrix = requires(const M& m) {
+  Lanes(m(m.rows, m.cols));
+};
+
 // The matrix of formula(a_ij, b_ij).
 template <class EntryA, class EntryB, class Formula>
-HWY_INLINE Matrix Entrywise(View<EntryA> a, View<EntryB> b, Formula formula) {
+Matrix Entrywise(const View<EntryA>& a, const View<EntryB>& b, Formula formula) {
   Matrix result(a.rows, a.cols);
-  Lanes* target = result.begin();
+  Lanes* HWY_RESTRICT target = result.begin();
   for (int i = 0; i < a.rows; ++i) {
     for (int j = 0; j < a.cols; ++j) *target++ = formula(Lanes(a(i, j)), Lanes(b(i, j)));
   }
   return result;
 }
 
-template <class EntryA, class EntryB>
-Matrix operator+(const View<EntryA>& a, const View<EntryB>& b) {
+HWY_INLINE auto operator+(const AnyMatrix auto& a, const AnyMatrix auto& b) {
   return Entrywise(a, b, [](const Lanes& x, const Lanes& y) HWY_ATTR { return x + y; });
 }
 
-template <class EntryA, class EntryB>
-Matrix operator-(const View<EntryA>& a, const View<EntryB>& b) {
+HWY_INLINE auto operator-(const AnyMatrix auto& a, const AnyMatrix auto& b) {
   return Entrywise(a, b, [](const Lanes& x, const Lanes& y) HWY_ATTR { return x - y; });
 }
 
-template <class Entry>
-Matrix operator*(const Lanes& factor, const View<Entry>& a) {
+HWY_INLINE auto operator*(const Lanes& factor, const AnyMatrix auto& a) {
   return Entrywise(a, a, [&](const Lanes& x, const Lanes&) HWY_ATTR { return factor * x; });
 }
 
-inline Matrix Select(const Mask& where, const View<Lanes>& yes, const View<Lanes>& no) {
+HWY_INLINE auto Select(const Mask& where, const AnyMatrix auto& yes, const AnyMatrix auto& no) {
   return Entrywise(yes, no,
                    [&](const Lanes& x, const Lanes& y) HWY_ATTR { return Select(where, x, y); });
 }
 
 // tr(A'B).
-template <class EntryA, class EntryB>
-Lanes Dot(const View<EntryA>& a, const View<EntryB>& b) {
+HWY_INLINE Lanes Dot(const AnyMatrix auto& a, const AnyMatrix auto& b) {
   Lanes sum = 0;
   for (int i = 0; i < a.rows; ++i) {
     for (int j = 0; j < a.cols; ++j) sum = MulAdd(a(i, j), b(i, j), sum);
@@ -111,10 +112,7 @@ Lanes Dot(const View<EntryA>& a, const View<EntryB>& b) {
 }
 
 // The squared Frobenius norm.
-template <class Entry>
-Lanes SquaredNorm(const View<Entry>& a) {
-  return Dot(a, a);
-}
+HWY_INLINE Lanes SquaredNorm(const AnyMatrix auto& a) { return Dot(a, a); }
 
 // One trajectory's matrix, as plain doubles.
 inline Constant LaneOf(const Matrix& a, int lane) {

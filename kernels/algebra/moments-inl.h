@@ -11,7 +11,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "kernels/algebra/product-inl.h"
+#include "kernels/algebra/square-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
@@ -24,27 +24,27 @@ struct SecondMoments {
 
 enum class Wanted : bool { kLast, kLastAndSum };
 
-// The second moments of N ≥ 1 steps from the state x, under noise of covariance W, in O(log N). A
-// lane leaves off once ‖G^n‖² is below `negligible`: from there on its moments are stationary.
-inline SecondMoments Propagate(const View<Lanes>& G, const Matrix& W, const Matrix& x,
-                               std::int64_t N, Wanted wanted, double negligible = 1e-16) {
-  const bool with_sum = wanted == Wanted::kLastAndSum;
-  const Matrix start = with_sum ? Outer(x) : Matrix();
+namespace moments {
+
+template <class M>
+SecondMoments Propagate(const M& G, const M& W, const M& start, std::int64_t N, bool with_sum,
+                        double negligible) {
   // After n steps, which are the leading bits of N:
-  Matrix power(G);     // G^n
-  Matrix noise = W;    // the covariance of x_n
-  Matrix sum = start;  // Σ_{t<n} E x_t x_t'
+  M power = G;    // G^n
+  M noise = W;    // the covariance of x_n
+  M sum = start;  // Σ_{t<n} E x_t x_t'
   std::int64_t n = 1;
 
-  SecondMoments result{sum, noise, NoLane()};
-  Mask frozen = NoLane();
-  const auto freeze = [&](const Mask& where, const Matrix& last) HWY_ATTR {
-    if (with_sum) result.sum = Select(where, sum + static_cast<double>(N - n) * noise, result.sum);
-    result.last = Select(where, last, result.last);
-    frozen = frozen | where;
+  M whole_sum = sum;
+  M last = noise;
+  Mask settled = NoLane();
+  const auto freeze = [&](const Mask& where, const M& moment) HWY_ATTR {
+    if (with_sum) whole_sum = Select(where, sum + static_cast<double>(N - n) * noise, whole_sum);
+    last = Select(where, moment, last);
   };
 
-  for (int bit = static_cast<int>(std::bit_width<std::uint64_t>(N)) - 2; bit >= 0; --bit) {
+  for (int bit = static_cast<int>(std::bit_width<std::uint64_t>(N)) - 2; bit >= 0 && !All(settled);
+       --bit) {
     if (with_sum) sum = sum + Congruence(power, sum) + static_cast<double>(n) * noise;
     noise = noise + Congruence(power, noise);
     power = power * power;
@@ -55,14 +55,24 @@ inline SecondMoments Propagate(const View<Lanes>& G, const Matrix& W, const Matr
       power = G * power;
       n += 1;
     }
-    const Mask settled = (SquaredNorm(power) <= negligible) & !frozen;
-    if (!Any(settled)) continue;
-    freeze(settled, noise);
-    result.settled = result.settled | settled;
-    if (All(frozen)) return result;
+    const Mask newly = (SquaredNorm(power) <= negligible) & !settled;
+    if (Any(newly)) freeze(newly, noise);
+    settled = settled | newly;
   }
-  freeze(!frozen, noise + Outer(power * x));
-  return result;
+  if (!All(settled)) freeze(!settled, noise + Congruence(power, start));
+  return {Matrix(std::move(whole_sum)), Matrix(std::move(last)), settled};
+}
+
+}  // namespace moments
+
+// The second moments of N ≥ 1 steps from the state x, under noise of covariance W, in O(log N). A
+// lane leaves off once ‖G^n‖² is below `negligible`: from there on its moments are stationary.
+inline SecondMoments Propagate(const View<Lanes>& G, const Matrix& W, const Matrix& x,
+                               std::int64_t N, Wanted wanted, double negligible = 1e-16) {
+  return WithSquare(G.rows, [&]<class M>(std::type_identity<M>) HWY_ATTR {
+    return moments::Propagate(M(G), M(W), M(Outer(x)), N, wanted == Wanted::kLastAndSum,
+                              negligible);
+  });
 }
 
 // The least power of two h with ‖G^h‖ ≤ 1/2, which measures how fast the loop forgets. It is

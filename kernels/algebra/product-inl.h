@@ -7,6 +7,9 @@
 #define REGRETTA_ALGEBRA_PRODUCT_INL_H_
 #endif
 
+#include <algorithm>
+#include <array>
+
 #include "kernels/algebra/matrix-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -51,46 +54,81 @@ HWY_INLINE void Strip(View<EntryA> a, View<EntryB> b, int width, Lanes* HWY_REST
   if (j < width) Tile<Rows, 1>(a, b.Cols(j, b.cols), a.cols, c + j);
 }
 
-}  // namespace product
+HWY_INLINE void Mirror(Matrix& c) {
+  for (int row = 1; row < c.rows; ++row) {
+    for (int col = 0; col < row; ++col) c(col, row) = c(row, col);
+  }
+}
 
-// AB, for an inner size of at least 1. If the caller knows AB to be symmetric, half of the work is
-// saved and the result is exactly symmetric.
 template <class EntryA, class EntryB>
-HWY_NOINLINE Matrix Product(const View<EntryA>& left, const View<EntryB>& right, Shape shape) {
+HWY_NOINLINE Matrix Tiled(const View<EntryA>& left, const View<EntryB>& right, Shape shape) {
   const View<EntryA> a = left;
   const View<EntryB> b = right;
   const bool symmetric = shape == Shape::kSymmetric;
   Matrix c(a.rows, b.cols);
   int i = 0;
-  for (; i + 2 <= a.rows; i += 2) {
-    product::Strip<2>(a.Rows(i, 2), b, symmetric ? i + 2 : b.cols, &c(i, 0));
-  }
-  if (i < a.rows) product::Strip<1>(a.Rows(i, 1), b, b.cols, &c(i, 0));
-  for (int row = 1; symmetric && row < a.rows; ++row) {
-    for (int col = 0; col < row; ++col) c(col, row) = c(row, col);
+  for (; i + 2 <= a.rows; i += 2) Strip<2>(a.Rows(i, 2), b, symmetric ? i + 2 : b.cols, &c(i, 0));
+  if (i < a.rows) Strip<1>(a.Rows(i, 1), b, b.cols, &c(i, 0));
+  if (symmetric) Mirror(c);
+  return c;
+}
+
+// A short row of A stays in registers while the columns of B go by.
+template <int Inner, Shape Form, class EntryA, class EntryB>
+HWY_NOINLINE Matrix Short(const View<EntryA>& left, const View<EntryB>& right) {
+  constexpr int kAtOnce = std::min(kParts, Inner <= 3 ? 4 : 2);
+  const View<EntryA> a = left;
+  const View<EntryB> b = right;
+  Matrix c(a.rows, b.cols);
+  Lanes* const entries = c.begin();
+  for (int i = 0; i < a.rows; ++i) {
+    const int width = Form == Shape::kSymmetric ? i + 1 : b.cols;
+    for (int first = 0; first < kParts; first += kAtOnce) {
+      Register row[Inner][kAtOnce];
+      for (int e = 0; e < Inner * kAtOnce; ++e) {
+        row[e / kAtOnce][e % kAtOnce] = Part(a(i, e / kAtOnce), first + e % kAtOnce);
+      }
+      for (int j = 0; j < width; ++j) {
+        for (int p = 0; p < kAtOnce; ++p) {
+          Register sum = hn::Mul(row[0][p], Part(b(0, j), first + p));
+          for (int k = 1; k < Inner; ++k)
+            sum = hn::MulAdd(row[k][p], Part(b(k, j), first + p), sum);
+          entries[i * b.cols + j].part[first + p] = sum;
+          if (Form == Shape::kSymmetric) entries[j * b.cols + i].part[first + p] = sum;
+        }
+      }
+    }
   }
   return c;
 }
 
-template <class EntryA, class EntryB>
-HWY_INLINE Matrix operator*(const View<EntryA>& a, const View<EntryB>& b) {
-  return Product(a, b, Shape::kGeneral);
+}  // namespace product
+
+// AB, for an inner size of at least 1. If the caller knows AB to be symmetric, half of the work is
+// saved and the result is exactly symmetric.
+template <Shape Form, class EntryA, class EntryB>
+HWY_INLINE Matrix Product(const View<EntryA>& a, const View<EntryB>& b) {
+  using product::Short;
+  static constexpr std::array kShort{
+      Short<1, Form, EntryA, EntryB>, Short<2, Form, EntryA, EntryB>,
+      Short<3, Form, EntryA, EntryB>, Short<4, Form, EntryA, EntryB>,
+      Short<5, Form, EntryA, EntryB>, Short<6, Form, EntryA, EntryB>};
+  return a.cols <= std::ssize(kShort) ? kShort[a.cols - 1](a, b) : product::Tiled(a, b, Form);
 }
 
-template <class EntryA, class EntryB>
-HWY_INLINE Matrix SymmetricProduct(const View<EntryA>& a, const View<EntryB>& b) {
-  return Product(a, b, Shape::kSymmetric);
+HWY_INLINE auto operator*(const AnyMatrix auto& a, const AnyMatrix auto& b) {
+  return Product<Shape::kGeneral>(a, b);
+}
+
+HWY_INLINE auto SymmetricProduct(const AnyMatrix auto& a, const AnyMatrix auto& b) {
+  return Product<Shape::kSymmetric>(a, b);
 }
 
 // A A'.
-template <class Entry>
-HWY_INLINE Matrix Outer(const View<Entry>& a) {
-  return SymmetricProduct(a, a.T());
-}
+HWY_INLINE auto Outer(const AnyMatrix auto& a) { return SymmetricProduct(a, a.T()); }
 
 // A X A', for a symmetric X.
-template <class EntryA, class EntryX>
-HWY_INLINE Matrix Congruence(const View<EntryA>& a, const View<EntryX>& x) {
+HWY_INLINE auto Congruence(const AnyMatrix auto& a, const AnyMatrix auto& x) {
   return SymmetricProduct(a * x, a.T());
 }
 

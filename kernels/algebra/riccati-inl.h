@@ -9,6 +9,7 @@
 
 #include "kernels/algebra/cholesky-inl.h"
 #include "kernels/algebra/inverse-inl.h"
+#include "kernels/algebra/square-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
@@ -22,10 +23,10 @@ namespace riccati {
 
 // With P = base + X, what remains to be added to X is at most A'PA for the doubled A. Each diagonal
 // entry is held to its own size: a test of the whole norm misses a slow mode with a small weight.
-inline Mask Settled(const Matrix& A, const Matrix& X, const Matrix& base, const Lanes& norm) {
+template <class M>
+HWY_INLINE Mask Settled(const M& A, const M& X, const Matrix& base, const Lanes& norm) {
   Mask settled = norm <= 0.25;
-  if (!Any(settled)) return settled;
-  for (int j = 0; j < A.rows; ++j) {
+  for (int j = 0; j < A.rows && Any(settled); ++j) {
     Lanes remainder = 0;
     for (int i = 0; i < A.rows; ++i) {
       remainder = MulAdd(A(i, j) * A(i, j), Abs(base(i, i) + X(i, i)), remainder);
@@ -35,31 +36,40 @@ inline Mask Settled(const Matrix& A, const Matrix& X, const Matrix& base, const 
   return settled | (norm <= 1e-100);
 }
 
-}  // namespace riccati
-
-// The stabilizing solution of X = H + A'X(I + GX)⁻¹A. Pass k covers 2^k steps of recursion (40). If
-// X is a correction to a known solution, `base` is that solution, and sets the accuracy.
-inline RiccatiSolution Doubling(Matrix A, Matrix G, Matrix H, const Matrix& base) {
+template <class M>
+RiccatiSolution Doubling(M A, M G, M H, const Matrix& base) {
   constexpr int kMaxDoublings = 64;
-  RiccatiSolution result{H, NoLane()};
+  M X = H;
+  Mask solved = NoLane();
   Mask frozen = NoLane();
   for (int k = 0; k < kMaxDoublings; ++k) {
-    const Matrix inverse = Inverse((G * H).PlusDiagonal(1));
-    const Matrix left = A * inverse;
+    const M inverse = Inverse((G * H).PlusDiagonal(1));
+    const M left = A * inverse;
     H = H + Congruence(A.T(), SymmetricProduct(H, inverse));
-    Matrix doubled = left * A;
+    M doubled = left * A;
 
     const Lanes norm = SquaredNorm(doubled);
-    const Mask settled = riccati::Settled(doubled, H, base, norm) & !frozen;
-    if (Any(settled)) result = {Select(settled, H, result.X), result.solved | settled};
+    const Mask settled = Settled(doubled, H, base, norm) & !frozen;
+    if (Any(settled)) X = Select(settled, H, X);
+    solved = solved | settled;
     frozen = frozen | settled | !(norm <= 1e300);
     if (All(frozen)) break;
 
     G = G + SymmetricProduct(left * G, A.T());
     A = std::move(doubled);
   }
-  result.solved = result.solved & (Dot(result.X, Matrix::Zero(A.rows, A.rows)) <= 0);  // finite
-  return result;
+  const Mask finite = Dot(X, 0 * X) <= 0;
+  return {Matrix(std::move(X)), solved & finite};
+}
+
+}  // namespace riccati
+
+// The stabilizing solution of X = H + A'X(I + GX)⁻¹A. Pass k covers 2^k steps of recursion (40). If
+// X is a correction to a known solution, `base` is that solution, and sets the accuracy.
+inline RiccatiSolution Doubling(const Matrix& A, const Matrix& G, const Matrix& H,
+                                const Matrix& base) {
+  return WithSquare(A.rows, [&]<class M>(std::type_identity<M>)
+                                HWY_ATTR { return riccati::Doubling(M(A), M(G), M(H), base); });
 }
 
 struct Gain {

@@ -38,13 +38,14 @@ constexpr bool Fuses(int N) { return N <= (kRegisters == 32 ? 4 : 2); }
 constexpr int PartsAtOnce(int N) {
   if (N == 1) return std::min(kParts, 4);
   if (Fuses(N)) return N == 2 ? 2 : 1;
-  return N <= kRegisters / 4 ? 2 : 1;
+  return N <= kRegisters / 3 ? 2 : 1;
 }
 
 template <int N, class Sample>
 HWY_INLINE void Step(const Lanes* HWY_RESTRICT G, const PerLane<Sample>* z, int part,
                      const Register (&x)[N], Register (&next)[N]) {
   for (int i = 0; i < N; ++i) next[i] = Part(z[i], part);
+  HWY_UNROLL(8)
   for (int j = 0; j < N; ++j) {
     for (int i = 0; i < N; ++i) next[i] = hn::MulAdd(G[i * N + j].part[part], x[j], next[i]);
   }
