@@ -1,3 +1,4 @@
+# conda-forge has no Random123, which is headers alone: docs/installing.md says how to supply it.
 name: regretta
 channels:
   - conda-forge
@@ -15,7 +16,6 @@ dependencies:
   - libhwy
   - nlohmann_json
   - openmpi
-  - random123
   - tbb-devel
   - tomlplusplus
   # Plots

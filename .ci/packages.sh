@@ -56,7 +56,7 @@ name_missing() {
 
   local list
   printf -v list '%s, ' "${missing[@]}"
-  say "these are missing: ${list%, }. Install them, or get everything from conda-forge:"
+  say "these are missing: ${list%, }. Install them, or get them from conda-forge:"
   say "  conda env create -f $root/environment.yml && conda activate regretta"
   return 1
 }

@@ -7,7 +7,7 @@ find_package(tomlplusplus QUIET)
 find_package(CLI11 QUIET)
 find_package(fmt QUIET)
 find_package(nlohmann_json QUIET)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h HINTS ENV RANDOM123_INCLUDE_DIR)
 set(Random123_FOUND ${RANDOM123_INCLUDE_DIR})
 set(needed Eigen3 TBB HDF5 hwy tomlplusplus CLI11 fmt nlohmann_json Random123)
 
@@ -28,7 +28,7 @@ endforeach()
 if(missing)
   list(JOIN missing ", " missing)
   message(FATAL_ERROR "These libraries are missing: ${missing}. "
-    "docs/installing.md lists their packages, and environment.yml gets them from conda-forge.")
+    "docs/installing.md says where to get them, and environment.yml offers conda-forge.")
 endif()
 
 find_package(Threads REQUIRED)
