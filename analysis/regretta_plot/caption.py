@@ -4,6 +4,8 @@ from .results import Results
 from .view import View
 
 _REGIMES = {"bounded": "bounded", "logarithmic": "logarithmic", "sqrt": "√T"}
+_LAWS = {"gaussian": "Gaussian", "laplace": "Laplace", "rademacher": "Rademacher",
+         "student_t": "Student-t"}
 
 
 def title_of(results: Results) -> str:
@@ -18,7 +20,7 @@ def note_of(view: View) -> str:
         doubt = ", borderline" if int(results.attribute("borderline")) else ""
         sentences.append(f"Regime by the theorem: {regime}{doubt}.")
     decay = float(results.attribute("decay"))
-    sentences.append(f"The truth shrinks as T^−{decay:g}." if decay else "The truth is fixed.")
+    sentences.append(f"The truth shrinks as T^(−{decay:g})." if decay else "The truth is fixed.")
     if view.shows_worst:
         sentences.append(f"Curves follow the worst of {results.size('direction'):,} directions "
                          "at the longest horizon.")
@@ -37,7 +39,8 @@ def sampling_of(results: Results) -> str:
     count = f"{done:,} {'trajectory' if done == 1 else 'trajectories'}"
     if not int(results.attribute("complete")):
         count = f"UNFINISHED: {count} of {int(results.attribute('trajectories_requested')):,}"
-    words = [count, f"{results.attribute('law').replace('_', '-')} noise"]
+    law = results.attribute("law")
+    words = [count, f"{_LAWS.get(law, law)} noise"]
     if results.attribute("shard") != "0/1":
         words.append(f"shard {results.attribute('shard')} alone")
     if results.attribute("estimator") != "plain":

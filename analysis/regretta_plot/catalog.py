@@ -49,14 +49,23 @@ def _wide(view: View) -> bool:
     return bool(view.horizons[-1] >= _WIDE_RANGE * view.horizons[0])
 
 
-def _has_visible_error(view: View) -> bool:
-    return any((curve.read("visible_error_mean", horizon=-1) > 0).any()
-               for curve in epochs.learners(view))
+def _one_truth(view: View) -> bool:
+    """A sweep has enough panels of its own without those of the family."""
+    return view.results.size("radius") == view.results.size("direction") == 1
+
+
+def _interacts(view: View) -> bool:
+    return bool((view.results.read("interaction") > 1e-12).any())
+
+
+def _has_values(name: str) -> Test:
+    return lambda view: any((curve.read(f"{name}_mean", horizon=-1) > 0).any()
+                            for curve in epochs.learners(view))
 
 
 def _hides_a_part(view: View) -> bool:
     """Whether the visible error says something that the full error does not."""
-    return _has_visible_error(view) and any(
+    return bool(_has_values("visible_error")(view)) and any(
         (curve.read("parameter_error_mean", horizon=-1)
          > 1.001 * curve.read("visible_error_mean", horizon=-1)).any()
         for curve in epochs.learners(view))
@@ -88,16 +97,17 @@ PANELS = {
         len({curve.policy for curve in view.curves}) > 1 or not _HORIZONS.met(view))),
     "difference": Panel(_one(growth.difference), [_RIVAL], lambda view: False),
     "visible-error": Panel(_one(epochs.visible_error), [_LEARNER], _hides_a_part),
-    "parameter-error": Panel(_one(epochs.parameter_error), [_LEARNER]),
-    "gain-error": Panel(_one(epochs.gain_error), [_LEARNER]),
+    "parameter-error": Panel(_one(epochs.parameter_error), [_LEARNER],
+                             _has_values("parameter_error")),
+    "gain-error": Panel(_one(epochs.gain_error), [_LEARNER], _has_values("gain_error")),
     "epoch-loss": Panel(_one(epochs.epoch_loss), [_LEARNER], lambda view: False),
     "gain-path": Panel(_one(lambda axes, view: geometry.gain_path(
-        axes, geometry.parameters_of(view.results))), [_PATHS]),
+        axes, geometry.parameters_of(view.results))), [_PATHS], _one_truth),
     "interaction": Panel(_one(lambda axes, view: geometry.interaction(axes, view.results)),
-                         [_MIXED], lambda view: view.results.read("interaction").max() > 1e-12),
+                         [_MIXED], lambda view: _one_truth(view) and _interacts(view)),
     "sensitivity": Panel(_one(lambda axes, view: geometry.sensitivity(
         axes, geometry.parameters_of(view.results))), [_PATHS],
-        lambda view: view.results.size("parameter") > 1),
+        lambda view: _one_truth(view) and view.results.size("parameter") > 1),
 }
 
 

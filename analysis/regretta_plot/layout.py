@@ -24,7 +24,7 @@ _PAGE_WIDTH, _COLUMN_WIDTH = 7.0, 3.4
 _PANEL_HEIGHT = 1.5
 _LEFT, _RIGHT, _ABOVE, _BELOW = 0.56, 0.1, 0.24, 0.42
 _EDGE, _LINE = 0.08, 0.135
-_CHARACTERS_PER_INCH = 18
+_CHARACTERS_PER_INCH = 21
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class _Page:
     def add(self, section: Section) -> None:
         panels = [self._draw(drawing) for drawing in section.drawings]
         characters = int((self._width - 2 * _EDGE) * _CHARACTERS_PER_INCH)
-        self._write(shortened(section.title, int(0.7 * characters)), size=8.5, weight="bold")
+        self._write(shortened(section.title, int(0.6 * characters)), size=8.5, weight="bold")
         self._depth += 0.03
         for line in textwrap.wrap(section.note, characters):
             self._write(line, size=6.5, color=GREY)
@@ -106,7 +106,7 @@ class _Page:
         entries += keys_for(panels)
         if not entries:
             return
-        widest = min(max(len(label) for _, label in entries), 56) + 7
+        widest = min(max(len(label) for _, label in entries), 56) + 9
         rows = math.ceil(len(entries) / max(1, characters // widest))
         add_legend(self._figure, entries, loc="upper left", ncol=math.ceil(len(entries) / rows),
                    bbox_to_anchor=(_EDGE, -self._depth), bbox_transform=self._from_top,

@@ -37,8 +37,7 @@ class Trace:
 def draw_traces(axes: Axes, traces: Sequence[Trace], *, log: bool, joined: bool = True) -> None:
     """Draws the means with two standard errors either side, and scales the vertical axis."""
     if log:
-        log_scale(axes, "y", [trace.mean for trace in traces] + [
-            _band(trace)[1] for trace in traces if not (joined and len(trace.x) > 1)])
+        log_scale(axes, "y", [extent(trace.mean, trace.stderr) for trace in traces])
     else:
         linear_scale(axes, "y")
     for trace in traces:
@@ -49,12 +48,19 @@ def draw_traces(axes: Axes, traces: Sequence[Trace], *, log: bool, joined: bool 
 
 def say_empty(axes: Axes) -> None:
     axes.text(0.5, 0.5, "no finite values", transform=axes.transAxes, ha="center", color=GREY)
+    axes.set_yticks([])
 
 
-def _band(trace: Trace) -> tuple[Array, Array]:
-    mean = np.where(np.isfinite(trace.mean), trace.mean, np.nan)
-    reach = 2 * np.where(np.isfinite(trace.stderr), trace.stderr, np.nan)
-    return mean - reach, mean + reach
+def extent(mean: Array, stderr: Array) -> Array:
+    """What a logarithmic axis should span. A band that nears zero would stretch it without end."""
+    low, high = _band(mean, stderr)
+    return np.array([mean, np.maximum(low, mean / 3), high])
+
+
+def _band(mean: Array, stderr: Array) -> tuple[Array, Array]:
+    centre = np.where(np.isfinite(mean), mean, np.nan)
+    reach = 2 * np.where(np.isfinite(stderr), stderr, np.nan)
+    return centre - reach, centre + reach
 
 
 def _draw_trace(axes: Axes, trace: Trace, joined: bool) -> None:
@@ -62,7 +68,7 @@ def _draw_trace(axes: Axes, trace: Trace, joined: bool) -> None:
     zero = (trace.mean == 0) & (axes.get_yscale() == "log")
     mean = np.where(np.isfinite(trace.mean) & ~zero, trace.mean, np.nan)
     if np.any(trace.stderr > 0):
-        low, high = _band(trace)
+        low, high = _band(trace.mean, trace.stderr)
         if joined and np.isfinite(mean).sum() > 1:
             axes.fill_between(x, low, high, color=curve.colour, alpha=0.22, linewidth=0, gid="band")
         else:

@@ -42,7 +42,8 @@ def paper_sections(files: Sequence[Results]) -> list[Section]:
                                                            _with_role(harmful, "harmful"),
                                                            _with_role(identifiable, "visible")])]),
         Section("Figure 2. The Bellman loss in the three regimes", sampling, loss),
-        Section("Figure 3. Errors in the identifiable family", sampling, errors),
+        Section("Figure 3. Errors in the identifiable family",
+                f"{learning.curves[0].label}, in the runs of panel d.", errors),
     ]
 
 

@@ -15,7 +15,7 @@ _MOST_TICKS = 6
 
 def linear_scale(axes: Axes, which: str) -> None:
     axis = getattr(axes, f"{which}axis")
-    axis.set_major_locator(MaxNLocator(_MOST_TICKS - 1, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(MaxNLocator(_MOST_TICKS, steps=[1, 2, 2.5, 5, 10]))
     axis.set_major_formatter(FuncFormatter(lambda value, _: number(value, 6)))
 
 
@@ -37,12 +37,16 @@ def log_ticks(low: float, high: float) -> dict[float, str]:
     """Round values between the two, with their labels."""
     first, last = math.ceil(math.log10(low)), math.floor(math.log10(high))
     if last - first >= 2:
-        stride = math.ceil((last - first + 1) / _MOST_TICKS)
+        stride = next(each for each in (1, 2, 3, 5, 10, 20, 50, 100, 200)
+                      if each * _MOST_TICKS > last - first)
         plain = first >= -2 and last <= 3
         return {10.0**k: number(10.0**k) if plain else power(10, k)
                 for k in range(first, last + 1) if k % stride == 0}
     ticks = [m * 10.0**k for k in range(first - 1, last + 1) for m in (1, 2, 5)]
-    if sum(low <= tick <= high for tick in ticks) < 3:
+    inside = sum(low <= tick <= high for tick in ticks)
+    if inside > _MOST_TICKS:
+        ticks = [m * 10.0**k for k in range(first - 1, last + 1) for m in (1, 3)]
+    elif inside < 3:
         ticks = list(MaxNLocator(4, steps=[1, 2, 5, 10]).tick_values(low, high))
     return {tick: number(tick, 4) for tick in ticks if low <= tick <= high}
 
@@ -52,7 +56,7 @@ def horizon_scale(axes: Axes, horizons: Array) -> None:
     log_scale(axes, "x", [horizons], margin=0.05)
     exponents = np.log2(horizons)
     if np.all(exponents == exponents.round()):
-        every = horizons[::math.ceil(len(horizons) / (_MOST_TICKS + 1))]
+        every = horizons[::-math.ceil(len(horizons) / (_MOST_TICKS + 1))][::-1]
         _set_ticks(axes, "x", {each: power(2, round(math.log2(each))) for each in every})
     elif len(horizons) == 1:
         _set_ticks(axes, "x", {horizons[0]: number(horizons[0], 5)})
@@ -61,8 +65,9 @@ def horizon_scale(axes: Axes, horizons: Array) -> None:
 def step_scale(axes: Axes, first: float, last: float) -> None:
     """Logarithmic from the second epoch's start, with room on the left for t = 0."""
     axes.set_xscale("symlog", linthresh=first, linscale=max(0.3, math.log10(last / first) / 8))
-    axes.set_xlim(-0.3 * first, 1.3 * last)
-    ticks = log_ticks(first, 1.3 * last)
+    end = last * max(1.2, (last / first) ** 0.04)
+    axes.set_xlim(-0.3 * first, end)
+    ticks = log_ticks(first, end)
     if len(ticks) > 4:
         ticks = dict(list(ticks.items())[::2])
     _set_ticks(axes, "x", {0.0: "0"} | ticks)

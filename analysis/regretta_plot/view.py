@@ -32,9 +32,14 @@ class Curve:
     policy: int
     radius: int
     direction: int
-    label: str
+    name: str  # of the policy, and of the radius if the file has several
     colour: str
     marker: str
+
+    @property
+    def label(self) -> str:
+        several = self.results.size("direction") > 1
+        return f"{self.name}, direction {self.direction}" if several else self.name
 
     def read(self, name: str, **at: Index) -> Array:
         return self.results.read(name, **(self._position() | at))
@@ -48,8 +53,9 @@ class Curve:
     def loss(self, name: str = "bellman_loss", **at: Index) -> tuple[Array, Array]:
         """The mean and its standard error."""
         mean = self.read(f"{name}_mean", **at)
-        return without_round_off(mean, self.read("horizon", **at), self.read("average_cost", **at)
-                                 ), self.read(f"{name}_stderr", **at)
+        # A loss of 1e-30 is a zero, and would otherwise flatten the rest of a logarithmic axis.
+        floor = _ROUND_OFF * self.read("horizon", **at) * self.read("average_cost", **at)
+        return np.where(mean <= floor, 0.0, mean), self.read(f"{name}_stderr", **at)
 
     def _position(self) -> dict[str, Index]:
         return {"policy": self.policy, "radius": self.radius, "direction": self.direction}
@@ -66,11 +72,6 @@ class View:
         return self.results.read("horizon").astype(float)
 
 
-def without_round_off(loss: Array, horizon: Array, average_cost: Array) -> Array:
-    """A loss of 1e-30 is a zero, and would otherwise flatten the rest of a logarithmic axis."""
-    return np.where(loss <= _ROUND_OFF * horizon * average_cost, 0.0, loss)
-
-
 def view_of(results: Results, choice: Choice = Choice()) -> View:
     policies = _policies(results, choice.policies)
     radii = _radii(results, choice.radii, max(1, _MOST_CURVES_FOR_RADII // len(policies)))
@@ -85,13 +86,11 @@ def view_of(results: Results, choice: Choice = Choice()) -> View:
             direction = choice.direction
             if direction is None:
                 direction = _worst_direction(results, policy, radius)
-            label = names[policy]
+            name = names[policy]
             if results.size("radius") > 1:
-                label += f", r = {results.read('radius')[radius]:.3g}"
-            if directions > 1:
-                label += f", direction {direction}"
+                name += f", r = {results.read('radius')[radius]:.3g}"
             slot = len(curves)
-            curves.append(Curve(results, policy, radius, direction, label,
+            curves.append(Curve(results, policy, radius, direction, name,
                                 COLOURS[slot % len(COLOURS)], MARKERS[slot % len(MARKERS)]))
     return View(results, curves, shows_worst=choice.direction is None and directions > 1)
 
@@ -110,9 +109,10 @@ def _policies(results: Results, wanted: Sequence[str] | None) -> list[int]:
 def _radii(results: Results, wanted: Sequence[float] | None, most: int) -> list[int]:
     radii = results.read("radius")
     if wanted is None:
-        descending = np.argsort(radii)[::-1]
-        spread = np.linspace(0, len(radii) - 1, min(most, len(radii))).round().astype(int)
-        return [int(index) for index in descending[spread][::-1]]
+        # The last of each of some equal parts, so that the largest radius is always one.
+        count = min(most, len(radii))
+        ranks = [(part + 1) * len(radii) // count - 1 for part in range(count)]
+        return [int(index) for index in np.argsort(radii)[ranks]]
     nearest = [int(np.argmin(abs(radii - radius))) for radius in wanted]
     for radius, index in zip(wanted, nearest):
         # Legends give three digits, and what they give must be accepted.

@@ -9,10 +9,10 @@ from matplotlib.colors import LogNorm
 from matplotlib.patheffects import withStroke
 
 from ..marks import say_empty
-from ..results import Array, Index
+from ..results import Array
 from ..scales import horizon_scale, log_ticks
 from ..style import GREY, number, shortened
-from ..view import Curve, View, without_round_off
+from ..view import Curve, View
 
 
 def diagram(axes: Axes, view: View, curve: Curve) -> None:
@@ -35,14 +35,13 @@ def diagram(axes: Axes, view: View, curve: Curve) -> None:
     ticks = rows[::math.ceil(len(rows) / 7)]
     axes.set_yticks(ticks, labels=[number(radius, 2) for radius in radii[ticks]])
     axes.set(xlim=_edges(horizons)[[0, -1]], ylim=(-0.5, len(rows) - 0.5), ylabel="radius r",
-             title=shortened(view.results.names("policy")[curve.policy], 26))
+             title=shortened(view.results.names("policy")[curve.policy], 16) + " over r and T")
     axes.grid(False)
 
 
 def _loss_grid(view: View, curve: Curve) -> Array:
-    every: Index = slice(None)
-    loss = curve.read("worst_case_mean" if view.shows_worst else "bellman_loss_mean", radius=every)
-    return without_round_off(loss, view.horizons, curve.read("average_cost", radius=every))
+    mean, _ = curve.loss("worst_case" if view.shows_worst else "bellman_loss", radius=slice(None))
+    return mean
 
 
 def _edges(horizons: Array) -> Array:

@@ -8,6 +8,9 @@ from ..scales import step_scale
 from ..style import GREY, horizon_text, number, shortened
 from ..view import Curve, View
 
+# Where K0 is optimal, the first epoch's error is round-off, far below the next one's.
+_ROUND_OFF = 1e-12
+
 
 def learners(view: View) -> list[Curve]:
     """The curves whose policy updates its gain at least once."""
@@ -38,8 +41,11 @@ def _by_epoch(axes: Axes, view: View, name: str, title: str, ylabel: str) -> Non
         held = starts >= 0
         # The file flags whole cells, not epochs, so a leapt cell is marked throughout.
         leapt = np.full(held.sum(), curve.read("leapt", horizon=-1))
-        traces.append(Trace(curve, starts[held], curve.read(f"{name}_mean", horizon=-1)[held],
-                            curve.read(f"{name}_stderr", horizon=-1)[held], leapt))
+        mean = curve.read(f"{name}_mean", horizon=-1)[held]
+        if mean[0] < _ROUND_OFF * mean[1] < np.inf:
+            mean[0] = 0
+        stderr = curve.read(f"{name}_stderr", horizon=-1)[held]
+        traces.append(Trace(curve, starts[held], mean, stderr, leapt))
     draw_traces(axes, traces, log=True)
     step_scale(axes, min(trace.x[1] for trace in traces), view.horizons[-1])
     axes.set(title=f"{title}, T = {horizon_text(view.horizons[-1])}", ylabel=ylabel,

@@ -16,6 +16,7 @@ from ..view import Curve, View
 _FIT = (0, (4, 2))
 _PREDICTION = (0, (1, 1.3))
 _MOST_SLOPES_QUOTED = 4
+_NEAR = 0.1  # of a growth exponent to a law's, where the file gives no verdict
 
 
 def growing_as(view: View, law: str) -> list[Curve]:
@@ -24,7 +25,9 @@ def growing_as(view: View, law: str) -> list[Curve]:
         verdict, exponent = curve.text("rate_verdict"), curve.number("rate_exponent")
         if verdict != "undecided":
             return {"logarithmic": "log", "sqrt": "sqrt"}.get(verdict)
-        return "log" if exponent < 0.25 else "sqrt" if exponent < 0.75 else None
+        if abs(exponent) < _NEAR or np.isfinite(curve.number("predicted_slope")):
+            return "log"
+        return "sqrt" if abs(exponent - 0.5) < _NEAR else None
 
     return [curve for curve in view.curves if nearest_law(curve) == law]
 

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..marks import Trace, draw_traces
+from ..marks import Trace, draw_traces, extent
 from ..scales import linear_scale, log_scale
 from ..style import horizon_text, measured, number, shortened
 from ..view import View
@@ -12,13 +12,12 @@ from ..view import View
 def policies(axes: Axes, view: View) -> None:
     name = "worst_case" if view.shows_worst else "bellman_loss"
     losses = [curve.loss(name, horizon=-1) for curve in view.curves]
-    log_scale(axes, "x", [mean for mean, _ in losses], margin=0.15)
+    log_scale(axes, "x", [extent(*loss) for loss in losses], margin=0.1)
     rows = axes.get_yaxis_transform()
     for row, (curve, (mean, stderr)) in enumerate(zip(view.curves, losses)):
         value = "not run yet" if np.isnan(mean) else measured(float(mean), float(stderr))
         room = 36 - len(value)
-        label = curve.label.rpartition(", direction ")[0] or curve.label
-        axes.text(0.02, row - 0.17, shortened(label, room), transform=rows, size=6)
+        axes.text(0.02, row - 0.17, shortened(curve.name, room), transform=rows, size=6)
         axes.text(1, row - 0.17, value, transform=rows, size=6, ha="right", gid="value")
         if 0 < mean < np.inf:
             if stderr > 0:
