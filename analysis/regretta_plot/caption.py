@@ -12,7 +12,7 @@ def title_of(results: Results) -> str:
     return results.attribute("title") or results.path.stem
 
 
-def note_of(view: View) -> str:
+def note_of(view: View, has_curves: bool) -> str:
     results = view.results
     sentences = [sampling_of(results)]
     regime = _REGIMES.get(results.attribute("regime"))
@@ -21,6 +21,10 @@ def note_of(view: View) -> str:
         sentences.append(f"Regime by the theorem: {regime}{doubt}.")
     decay = float(results.attribute("decay"))
     sentences.append(f"The truth shrinks as T^(−{decay:g})." if decay else "The truth is fixed.")
+    if not view.shows_worst and results.size("direction") > 1:
+        sentences.append(f"Direction {view.curves[0].direction}.")
+    if not has_curves:
+        return " ".join(sentences)
     if view.shows_worst:
         sentences.append(f"Curves follow the worst of {results.size('direction'):,} directions "
                          "at the longest horizon.")

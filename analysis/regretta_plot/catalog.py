@@ -109,6 +109,7 @@ PANELS = {
         axes, geometry.parameters_of(view.results))), [_PATHS],
         lambda view: _one_truth(view) and view.results.size("parameter") > 1),
 }
+_WITHOUT_CURVES = {"diagram", "gain-path", "interaction", "sensitivity"}
 
 
 def suitable_panels(view: View) -> list[str]:
@@ -126,5 +127,6 @@ def drawings_of(view: View, names: Sequence[str]) -> list[Drawing]:
 
 
 def section_of(view: View, names: Sequence[str] | None = None) -> Section:
-    return Section(title_of(view.results), note_of(view),
-                   drawings_of(view, names or suitable_panels(view)), view.curves)
+    names = names or suitable_panels(view)
+    note = note_of(view, has_curves=not _WITHOUT_CURVES.issuperset(names))
+    return Section(title_of(view.results), note, drawings_of(view, names), view.curves)

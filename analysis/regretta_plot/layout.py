@@ -80,8 +80,9 @@ class _Page:
         height = self._depth - _EDGE
         self._figure.set_figheight(height)
         for axes, left, top in self._corners:
-            colour_bars = 0.45 * len(axes.child_axes)
-            width = self._width / self._columns - _LEFT - _RIGHT - colour_bars
+            width = self._width / self._columns - _LEFT - _RIGHT
+            if axes.child_axes:  # a colour bar, and its labels
+                width = 0.91 * (width - 0.36)
             axes.set_position((left / self._width, 1 - (top + _PANEL_HEIGHT) / height,
                                width / self._width, _PANEL_HEIGHT / height))
 

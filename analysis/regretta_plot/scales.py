@@ -40,7 +40,7 @@ def log_ticks(low: float, high: float) -> dict[float, str]:
         stride = next(each for each in (1, 2, 3, 5, 10, 20, 50, 100, 200)
                       if each * _MOST_TICKS > last - first)
         plain = first >= -2 and last <= 3
-        return {10.0**k: number(10.0**k) if plain else power(10, k)
+        return {10.0**k: number(10.0**k) if plain or k == 0 else power(10, k)
                 for k in range(first, last + 1) if k % stride == 0}
     ticks = [m * 10.0**k for k in range(first - 1, last + 1) for m in (1, 2, 5)]
     inside = sum(low <= tick <= high for tick in ticks)

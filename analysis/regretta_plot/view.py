@@ -33,13 +33,9 @@ class Curve:
     radius: int
     direction: int
     name: str  # of the policy, and of the radius if the file has several
+    label: str  # the name, and the direction if the curves may differ in it
     colour: str
     marker: str
-
-    @property
-    def label(self) -> str:
-        several = self.results.size("direction") > 1
-        return f"{self.name}, direction {self.direction}" if several else self.name
 
     def read(self, name: str, **at: Index) -> Array:
         return self.results.read(name, **(self._position() | at))
@@ -79,6 +75,7 @@ def view_of(results: Results, choice: Choice = Choice()) -> View:
     if choice.direction is not None and not 0 <= choice.direction < directions:
         raise InputError(f"{results.path} has no direction {choice.direction}. "
                          f"Its directions run from 0 to {directions - 1}.")
+    shows_worst = choice.direction is None and directions > 1
     names = results.names("policy")
     curves: list[Curve] = []
     for policy in policies:
@@ -89,10 +86,11 @@ def view_of(results: Results, choice: Choice = Choice()) -> View:
             name = names[policy]
             if results.size("radius") > 1:
                 name += f", r = {results.read('radius')[radius]:.3g}"
+            label = f"{name}, direction {direction}" if shows_worst else name
             slot = len(curves)
-            curves.append(Curve(results, policy, radius, direction, name,
+            curves.append(Curve(results, policy, radius, direction, name, label,
                                 COLOURS[slot % len(COLOURS)], MARKERS[slot % len(MARKERS)]))
-    return View(results, curves, shows_worst=choice.direction is None and directions > 1)
+    return View(results, curves, shows_worst)
 
 
 def _policies(results: Results, wanted: Sequence[str] | None) -> list[int]:

@@ -61,7 +61,7 @@ def _colour(axes: Axes, view: View, horizons: Array, loss: Array) -> None:
         return
     low, high = shown.min() / 1.01, shown.max() * 1.01
     mesh = axes.pcolormesh(_edges(horizons), np.arange(len(loss) + 1) - 0.5,
-                           np.ma.masked_where(~np.isfinite(loss) | (loss <= 0), loss),
+                           np.where(np.isfinite(loss) & (loss > 0), loss, np.nan),
                            norm=LogNorm(low, high), cmap=matplotlib.colormaps["viridis"],
                            rasterized=loss.size > 2000, edgecolors="face", linewidth=0.1,
                            gid="diagram")

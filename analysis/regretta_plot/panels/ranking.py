@@ -16,9 +16,10 @@ def policies(axes: Axes, view: View) -> None:
     rows = axes.get_yaxis_transform()
     for row, (curve, (mean, stderr)) in enumerate(zip(view.curves, losses)):
         value = "not run yet" if np.isnan(mean) else measured(float(mean), float(stderr))
-        room = 36 - len(value)
-        axes.text(0.02, row - 0.17, shortened(curve.name, room), transform=rows, size=6)
-        axes.text(1, row - 0.17, value, transform=rows, size=6, ha="right", gid="value")
+        for text, side, align in ((shortened(curve.name, 34 - len(value)), 0, "left"),
+                                  (value, 1, "right")):
+            axes.annotate(text, (side, row), (0, 4.5), xycoords=rows, textcoords="offset points",
+                          size=6, ha=align, annotation_clip=False)
         if 0 < mean < np.inf:
             if stderr > 0:
                 axes.hlines(row, mean - 2 * stderr, mean + 2 * stderr, color=curve.colour,

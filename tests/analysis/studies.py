@@ -1,0 +1,44 @@
+"""Small studies, by name: the text of each, and then its options for `regretta run`."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+AWKWARD_NAMES = ("_first", r"$\frac{ or $5")
+
+
+def _paper(name: str) -> str:
+    return (ROOT / "configs/paper" / f"{name}.toml").read_text(encoding="utf-8")
+
+
+def _study(truth: str, sampling: str, *policies: str) -> str:
+    family = _paper("identifiable").partition("[truth]")[0]
+    tables = "".join(f"[[policy]]\n{policy}\n" for policy in policies)
+    return f"{family}[truth]\n{truth}\n[study]\n{sampling}\n{tables}"
+
+
+_FCE, _NOMINAL = 'kind = "fce"', 'kind = "nominal"'
+_SHRINKING = "directions = [[0.8, 0.6]]\nradius = 1\ndecay = 0.25"
+_FIXED = "theta = [0.1, 0.1]"
+_SHORT = "horizons = { from = 64, to = 4096 }\ntrajectories = 64"
+
+STUDIES: dict[str, tuple[str, ...]] = {
+    "identifiable": (_paper("identifiable"), "--trajectories", "512"),
+    "harmful": (_paper("harmful"),),
+    "harmless": (_paper("harmless"),),
+    "shard": (_paper("identifiable"), "--trajectories", "4096", "--shard", "1/2"),
+    "leapt": (_study(_SHRINKING, "horizons = { from = 512, to = 1073741824, factor = 8 }\n"
+                     "trajectories = 64\nleap_after = 4096", _FCE, _NOMINAL),),
+    "diverged": (_study(_FIXED, _SHORT, _FCE, 'kind = "fixed"\ngain = [-0.6, 0]'),),
+    "one horizon": (_study(_FIXED, "horizons = 1000\ntrajectories = 64", _FCE, _NOMINAL),),
+    # No machine finishes a trajectory of this length, so the file is the same on all of them.
+    "unfinished": (_study(_FIXED, "horizons = [1e13, 2e13]\ntrajectories = 64", _FCE, _NOMINAL),
+                   "--time-limit", "0.1s"),
+    "10,000 cells": (_study(
+        "radius = [0.3, 0, 0.02, 0.04, 0.06, 0.08, 0.1, 0.15, 0.2, 0.25]\n"
+        "directions = 100\ndecay = 0", "horizons = { from = 32, to = 512 }\ntrajectories = 32",
+        _FCE, _NOMINAL),),
+    "many policies": (_study(_FIXED, _SHORT, *(
+        f'kind = "fixed"\nname = "gain {k}"\ngain = [0.{k}, 0]' for k in range(1, 10))),),
+    "names": (_study(_FIXED, _SHORT, *(f"{_FCE}\nname = '{name}'" for name in AWKWARD_NAMES))
+              .replace('"mu"', "'_$mu^$'"),),
+}

@@ -1,0 +1,27 @@
+"""Numbers are written to the digits that they deserve."""
+
+import math
+
+import pytest
+
+from regretta_plot.scales import log_ticks
+from regretta_plot.style import measured
+
+
+@pytest.mark.parametrize("value, stderr, text", [
+    (0.27414, 0.00234, "0.2741 ± 0.0047"),
+    (-142.9, 11.0, "−143 ± 22"),
+    (15.5625, 0, "15.6"),
+    (5.081e13, 1.2e12, "5.08·10¹³ ± 2.4·10¹²"),
+    (-1e-7, 0, "−10⁻⁷"),
+    (math.inf, math.nan, "∞"),
+])
+def test_a_value_comes_with_two_standard_errors(value: float, stderr: float, text: str) -> None:
+    assert measured(value, stderr) == text
+
+
+@pytest.mark.parametrize("low, high", [(1.01, 1.09), (0.9, 11), (0.0011, 0.9), (1e-9, 1e150)])
+def test_any_range_gets_a_few_distinct_ticks(low: float, high: float) -> None:
+    ticks = log_ticks(low, high)
+    assert 2 <= len(set(ticks.values())) == len(ticks) <= 6
+    assert low <= min(ticks) and max(ticks) <= high
