@@ -1,0 +1,91 @@
+// The kernel's parts on each target that the machine has, beside the machine's own limit.
+#include <benchmark/benchmark.h>
+
+#include <string>
+
+#include "kernels/kernel.h"
+#include "kernels/targets.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "bench/kernel_bench.cc"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "kernels/rollout/steps-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace regretta::kernels::HWY_NAMESPACE {
+
+void CountRate(benchmark::State& state, const char* name, double per_iteration) {
+  state.counters[name] = {per_iteration, benchmark::Counter::kIsIterationInvariantRate};
+}
+
+// Twelve independent chains of multiply-adds, which touch no memory.
+void Peak(benchmark::State& state) {
+  constexpr int kChains = 12;
+  constexpr int kRounds = 4096;
+  double factor = 0.5;
+  benchmark::DoNotOptimize(factor);
+  const Register half = hn::Set(Doubles(), factor);
+  while (state.KeepRunning()) {
+    Register chain[kChains];
+    for (int c = 0; c < kChains; ++c) chain[c] = hn::Set(Doubles(), c);
+    for (int round = 0; round < kRounds; ++round) {
+      for (Register& each : chain) each = hn::MulAdd(each, half, half);
+    }
+    double total = 0;
+    for (const Register& each : chain) total += hn::GetLane(each);
+    benchmark::DoNotOptimize(total);
+  }
+  CountRate(state, "multiply_adds", kChains * kRounds * kWidth);
+}
+
+void Noise(benchmark::State& state, Law law) {
+  Stream stream({law, 5}, {}, 1, std::int64_t{1} << 62);
+  while (state.KeepRunning()) benchmark::DoNotOptimize(stream.Take(ChunkSteps(1)).z);
+  CountRate(state, "draws", ChunkSteps(1) * kLanes);
+}
+
+// The recursion and its sums, on noise that is already drawn.
+void Steps(benchmark::State& state) {
+  const int n = static_cast<int>(state.range(0));
+  Stream stream({}, {}, n, ChunkSteps(n));
+  const Chunk<float> noise = stream.Take(ChunkSteps(n));
+  Motion motion{0.1 / n * StandardNormals({}, n, n), Matrix::Zero(n, 1), Matrix::Zero(2 * n, n)};
+  while (state.KeepRunning()) Step(motion, noise);
+  benchmark::DoNotOptimize(motion.sums.data);
+  CountRate(state, "steps", noise.steps * kLanes);
+}
+
+void RegisterFor(const std::string& target) {
+  benchmark::RegisterBenchmark(("peak/" + target).c_str(), Peak);
+  for (const LawName& each : kLaws) {
+    if (each.law == Law::kRecorded) continue;
+    benchmark::RegisterBenchmark(("noise/" + target + "/").append(each.name).c_str(), Noise,
+                                 each.law);
+  }
+  auto* steps = benchmark::RegisterBenchmark(("rollout/" + target).c_str(), Steps);
+  for (const int n : {1, 2, 3, 4, 5, 6, 8, 12, 16, 32, 64}) steps->Arg(n);
+}
+
+}  // namespace regretta::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace regretta::kernels {
+namespace {
+
+[[maybe_unused]] const bool registered = [] {
+  for (const Kernel& kernel : AvailableKernels()) {
+    void (*add)(const std::string&) = HWY_CHOOSE_FALLBACK(RegisterFor);
+    if (kernel.target == "avx512") add = HWY_CHOOSE_AVX3(RegisterFor);
+    if (kernel.target == "avx2") add = HWY_CHOOSE_AVX2(RegisterFor);
+    if (kernel.target == "neon") add = HWY_CHOOSE_NEON(RegisterFor);
+    if (add != nullptr) add(std::string(kernel.target));
+  }
+  return true;
+}();
+
+}  // namespace
+}  // namespace regretta::kernels
+#endif

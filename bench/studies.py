@@ -1,0 +1,84 @@
+"""The studies that are timed, in the plain form of the study file that the peers read too."""
+import json
+import random
+from pathlib import Path
+from typing import Any
+
+Study = dict[str, Any]
+Matrix = list[list[float]]
+
+SWEEP = [2**k for k in range(9, 15)]
+
+
+def identity(n: int, diagonal: float = 1.0, elsewhere: float = 0.0) -> Matrix:
+    return [[diagonal if i == j else elsewhere for j in range(n)] for i in range(n)]
+
+
+def with_fce(system: Study, noise: Matrix, direction: list[float], radius: float,
+             horizons: list[int]) -> Study:
+    # The peers invert the Gram matrix, so the first epoch has to be long enough for that.
+    policy = {"kind": "fce", "first_epoch": max(32, 4 * len(noise)), "c_rho": 1.2 * radius,
+              "rho_max": 0.45 * radius, "matrix_radius": 0.75}
+    return {"system": system, "noise": {"W": noise}, "study": {"horizons": horizons},
+            "truth": {"directions": [direction], "radius": radius, "decay": 0.25},
+            "policy": [policy]}
+
+
+def paper(horizons: list[int]) -> Study:
+    """The identifiable family of section 6.4."""
+    system = {"A": [[0.6, 0], [0, 0]], "B": [[1], [0]], "Q": [[0.82, 0], [0, 1]], "R": [[1]],
+              "parameter": [{"A": [[1, 0], [0.5, 0]]}, {"A": [[0, 0], [0.3, 0]], "B": [[0], [1]]}]}
+    return with_fce(system, identity(2, 0.2), [0.8, 0.6], 1.0, horizons)
+
+
+def dense(states: int, horizon: int, parameters: int = 4) -> Study:
+    """A random plant with half as many inputs as states, dense parameters and correlated noise."""
+    inputs, draws = (states + 1) // 2, random.Random(1000 * states + parameters)
+
+    def matrix(cols: int, scale: float) -> Matrix:
+        return [[round(draws.gauss(0, scale), 4) for _ in range(cols)] for _ in range(states)]
+
+    system = {"A": matrix(states, 0.9 / states**0.5), "B": matrix(inputs, 1),
+              "Q": identity(states), "R": identity(inputs),
+              "parameter": [{"A": matrix(states, 0.4 / states), "B": matrix(inputs, 0.4 / states)}
+                            for _ in range(parameters)]}
+    direction = [draws.gauss(0, 1) for _ in range(parameters)]
+    return with_fce(system, identity(states, 0.25, 0.05), direction, 0.5, [horizon])
+
+
+def unknown_entries(states: int, horizon: int) -> Study:
+    """The same plant with every entry of A unknown."""
+    study = dense(states, horizon)
+    entries = [(i, j) for i in range(states) for j in range(states)]
+    study["system"]["parameter"] = [
+        {"A": [[int((i, j) == entry) for j in range(states)] for i in range(states)]}
+        for entry in entries]
+    study["truth"]["directions"] = [[(-1) ** (i * j) for i, j in entries]]
+    return study
+
+
+def laplacian(horizon: int) -> Study:
+    """The plant of Dean et al. (2018), with all 18 entries unknown, under `ce`."""
+    plant = [[1.01, 0.01, 0], [0.01, 1.01, 0.01], [0, 0.01, 1.01]]
+    return {"system": {"A": plant, "B": identity(3), "Q": 10, "R": 1, "unknown": "AB"},
+            "truth": {"directions": 1, "radius": 0, "decay": 0}, "study": {"horizons": [horizon]},
+            "policy": [{"kind": "ce"}]}
+
+
+def changed(base: Study, **tables: Any) -> Study:
+    """With more keys in some tables, or with other policies."""
+    return base | {name: keys if name == "policy" else base[name] | keys
+                   for name, keys in tables.items()}
+
+
+def inline(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key} = {inline(item)}" for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(inline, value)) + "]"
+    return json.dumps(value)
+
+
+def write(study: Study, path: Path) -> Path:
+    path.write_text("".join(f"{key} = {inline(value)}\n" for key, value in study.items()))
+    return path
