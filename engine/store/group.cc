@@ -1,10 +1,9 @@
 #include "engine/store/group.h"
 
-#include <hdf5_hl.h>
-
 #include <algorithm>
-#include <map>
 #include <string>
+
+#include "engine/store/scales.h"
 
 namespace regretta::hdf5 {
 namespace {
@@ -16,6 +15,13 @@ Handle TypeOf(ValueType type) {
   Check(H5Tset_size(text, H5T_VARIABLE));
   Check(H5Tset_cset(text, H5T_CSET_UTF8));
   return text;
+}
+
+// HDF5 clears a megabyte for each array of text, which is slow beside a few names.
+Handle TransferProperties() {
+  Handle properties(H5Pcreate(H5P_DATASET_XFER));
+  Check(H5Pset_buffer(properties, 1 << 14, nullptr, nullptr));
+  return properties;
 }
 
 // Calls write(pointer) on the values in the form that HDF5 takes.
@@ -90,7 +96,7 @@ Handle WriteVariable(hid_t group, const VariableSpec& spec, const Variable& vari
                           Handle(H5Screate_simple(rank, shape.data(), nullptr)), H5P_DEFAULT,
                           properties, H5P_DEFAULT));
   const auto write = [&](const void* buffer) {
-    return H5Dwrite(array, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer);
+    return H5Dwrite(array, type, H5S_ALL, H5S_ALL, TransferProperties(), buffer);
   };
   if (!empty)
     std::visit([&](const auto& list) { WithBuffer(std::span(list), write); }, variable.values);
@@ -114,21 +120,18 @@ void WriteGroup(hid_t group, const Dataset& dataset, std::span<const VariableSpe
   for (const AttributeSpec& spec : attributes) {
     WriteAttribute(group, spec.name, dataset.attributes.at(std::string(spec.name)));
   }
-  std::map<std::string_view, Handle> scales;
+  Scales scales(group);
   for (const VariableSpec& spec : variables) {
     if (spec.optional && !dataset.Has(spec.name)) continue;
     Handle array = WriteVariable(group, spec, dataset[spec.name]);
     if (spec.axes == spec.name) {
-      Check(H5DSset_scale(array, std::string(spec.name).c_str()));
-      scales.emplace(spec.name, std::move(array));
-      continue;
+      scales.Define(std::string(spec.name), std::move(array));
+    } else {
+      scales.Attach(std::string(spec.name), array, AxesOf(spec));
+      array.Close();
     }
-    for (unsigned k = 0; const std::string_view axis : AxesOf(spec)) {
-      Check(H5DSattach_scale(array, scales.at(axis), k++));
-    }
-    array.Close();
   }
-  for (auto& [name, scale] : scales) scale.Close();
+  scales.Close();
 }
 
 Dataset ReadGroup(hid_t group, std::span<const VariableSpec> variables,
@@ -143,7 +146,8 @@ Dataset ReadGroup(hid_t group, std::span<const VariableSpec> variables,
     const Handle array(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
     const hssize_t count = Check(H5Sget_simple_extent_npoints(Handle(H5Dget_space(array))));
     dataset.Set(name, ReadValues(spec.type, count, [&](void* buffer) {
-                  return H5Dread(array, TypeOf(spec.type), H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer);
+                  return H5Dread(array, TypeOf(spec.type), H5S_ALL, H5S_ALL, TransferProperties(),
+                                 buffer);
                 }));
   }
   return dataset;
