@@ -44,7 +44,8 @@ constexpr auto kKeys = std::to_array<Key>({
     {"truth", "theta", "one fixed plant, in place of the three keys above"},
 
     {"study", "horizons", "a horizon T, a list of them, or a range { from, to, factor }"},
-    {"study", "trajectories", "the number of trajectories in each cell", "10000"},
+    {"study", "trajectories", "the number of trajectories in each cell",
+     "10000; no limit beside relative_stderr"},
     {"study", "seed", "the seed of all random streams", "1"},
     {"study", "relative_stderr", "stop once every Bellman loss is this precise", "never"},
     {"study", "estimator", R"("plain", or "reduced" for less variance)", R"("plain")"},

@@ -146,11 +146,13 @@ Sampling ReadSampling(const Value& table) {
   Sampling sampling;
   if (!table.IsTableOf("study")) return sampling;
   sampling.horizons = ReadHorizons(table["horizons"]);
-  sampling.trajectories = table["trajectories"].Count().value_or(sampling.trajectories);
   if (const auto seed = Within(table["seed"].Count(), kNonNegative, table["seed"])) {
     sampling.seed = static_cast<std::uint64_t>(*seed);
   }
   sampling.relative_stderr = table["relative_stderr"].Number();
+  // A study that asks for a precision and names no count runs until it has that precision.
+  sampling.trajectories = table["trajectories"].Count().value_or(
+      sampling.relative_stderr ? kMaxTrajectories : sampling.trajectories);
   if (const auto choice = table["estimator"].Choice({"plain", "reduced"})) {
     sampling.estimator = static_cast<Estimator>(*choice);
   }
