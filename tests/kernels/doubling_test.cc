@@ -84,9 +84,10 @@ class Doublings : public EveryKernel {
 
   const Plain identity_ = Plain::Diagonal(2, 2, 1);
   const Plain first_state_{2, 1, {1, 0}};
-  // I + GQ = [0 2; −3 7], whose first pivot is 0.
-  const Equation needs_pivoting_{
-      {2, 2, {0.5, 1, 0.25, -1}}, {2, 1, {1, 3}}, {2, 2, {2, -1, -1, 1}}};
+  // I + GQ starts with a 0. Smaller inverses need no pivots.
+  const Equation needs_pivoting_{{3, 3, {0.5, 1, 0, 0.25, -1, 0, 0, 1, 0.5}},
+                                 {3, 1, {1, 3, 0}},
+                                 {3, 3, {2, -1, 0, -1, 1, 0, 0, 0, 1}}};
 
  private:
   PlainSfc32 random_ = SeededSfc32(3);
@@ -148,17 +149,20 @@ TEST_P(Doublings, LyapunovReportsALoopThatIsNotStable) {
 }
 
 TEST_P(Doublings, ALaneDoesNotDependOnItsNeighbours) {
-  std::vector<Equation> pack = RandomPack(2, 0.7);
-  pack[1] = needs_pivoting_;
-  pack[4] = {{2, 2, {0.5, 0, 0, 0.9999}}, first_state_, identity_};  // slow
-  pack[9] = {{2, 2, {0.5, 0, 0, 3}}, first_state_, identity_};       // overflows
-  pack[14].A(0, 0) = std::numeric_limits<double>::quiet_NaN();
-  for (const auto solve : {Riccati, Lyapunov}) {
-    const std::vector<Equation> together = solve(pack);
-    for (int lane = 0; lane < kLanes; ++lane) {
-      const Equation alone = solve({pack[lane]})[0];
-      ASSERT_EQ(together[lane].solved, alone.solved) << lane;
-      EXPECT_TRUE(!alone.solved || together[lane].X.entries == alone.X.entries) << lane;
+  for (const int n : {2, 3}) {
+    std::vector<Equation> pack = RandomPack(n, 0.7);
+    if (n == 3) pack[1] = needs_pivoting_;
+    for (const auto& [lane, mode] :
+         {std::pair(4, 0.9999), {9, 3}, {14, std::numeric_limits<double>::quiet_NaN()}}) {
+      pack[lane].A = Plain::Diagonal(n, n, mode);
+    }
+    for (const auto solve : {Riccati, Lyapunov}) {
+      const std::vector<Equation> together = solve(pack);
+      for (int lane = 0; lane < kLanes; ++lane) {
+        const Equation alone = solve({pack[lane]})[0];
+        ASSERT_EQ(together[lane].solved, alone.solved) << lane;
+        EXPECT_TRUE(!alone.solved || together[lane].X.entries == alone.X.entries) << lane;
+      }
     }
   }
 }

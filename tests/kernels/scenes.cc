@@ -39,7 +39,8 @@ class Stage {
       L_(1, 0) = 0.25;
       L_inverse_(1, 0) = -1;
     }
-    A_ = L_inverse_ * (F0_ + B0_ * K0_ + Random(n_, n_, unit_ / 4)) * L_;
+    A_ = L_inverse_ * (F0_ + B0_ * K0_ + Random(n_, n_, unit_ / 4)) * L_ +
+         Plain::Diagonal(n_, n_, scene.drift);
     B_ = L_inverse_ * (B0_ + Random(n_, m_, unit_ / 4));
     for (std::int64_t j = 0, start = 0; j < 4; start += epochs_[j++].steps) {
       const std::int64_t steps = scene.first_epoch << (scene.leaps ? 3 * j : j);

@@ -20,6 +20,7 @@ struct Scene {
   bool leaps = false;
   bool reduced = false;
   std::int64_t first_epoch = 40;
+  double drift = 0;  // added to the diagonal of the true A
 };
 
 std::span<const Scene> Scenes();

@@ -60,6 +60,14 @@ TEST(Targets, ScalarCodeIsCloseToTheFastest) {
   }
 }
 
+class Impatient final : public Supervisor {
+ public:
+  [[nodiscard]] bool Stopped() const override { return ++asked_ > 1000; }
+
+ private:
+  mutable int asked_ = 0;
+};
+
 class Simulations : public EveryKernel {};
 
 TEST_P(Simulations, ATrajectoryDoesNotDependOnItsLaneOrItsNeighbours) {
@@ -84,15 +92,17 @@ TEST_P(Simulations, ACellDoesNotDependOnThoseThatShareItsNoise) {
 }
 
 TEST_P(Simulations, StopInsideAnEndlessEpochWhenAsked) {
-  class Impatient final : public Supervisor {
-   public:
-    [[nodiscard]] bool Stopped() const override { return ++asked_ > 10; }
-
-   private:
-    mutable int asked_ = 0;
-  };
   const Scene endless{.name = "endless", .first_epoch = std::int64_t{1} << 40};
   EXPECT_TRUE(Play(kernel(), endless, 0, 0, Impatient()).empty());
+}
+
+// One state overflows to an infinity that never turns into NaN.
+TEST_P(Simulations, DoNotStepToTheEndOfALongEpochAfterAnOverflow) {
+  for (const int states : {1, 2, 5}) {
+    const Scene unstable{
+        .name = "unstable", .states = states, .leaps = true, .first_epoch = 4096, .drift = 2};
+    EXPECT_FALSE(Play(kernel(), unstable, 0, 0, Impatient()).empty()) << states;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Simulations, KernelIndices(), TargetName);
