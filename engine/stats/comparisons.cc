@@ -1,7 +1,7 @@
 #include "engine/stats/comparisons.h"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 
 #include "engine/stats/rates.h"
 
@@ -75,7 +75,10 @@ std::size_t Largest(const CellMeans& means, const std::vector<std::size_t>& cell
 Estimate CrossFitted(const CellMeans& means, const std::vector<std::size_t>& cells) {
   const std::size_t for_even = cells[Largest(means, cells, 1, 2)];
   const std::size_t for_odd = cells[Largest(means, cells, 0, 2)];
-  if (for_even == for_odd) return means.Of(for_even).Jackknife();
+  // A single trajectory has no odd half.
+  if (for_even == for_odd || std::isnan(means.Of(for_odd, 1, 2).all)) {
+    return means.Of(for_odd).Jackknife();
+  }
   return Combine(0.5, means.Of(for_even, 0, 2), 0.5, means.Of(for_odd, 1, 2)).Jackknife();
 }
 

@@ -1,0 +1,136 @@
+// Moments, histograms and the jackknife.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <numeric>
+#include <stdexcept>
+
+#include "engine/stats/batches.h"
+#include "engine/stats/histogram.h"
+#include "tests/kernels/plain.h"
+
+namespace regretta {
+namespace {
+
+using kernels::kLanes;
+
+std::vector<double> Uniforms(int count, std::uint32_t seed = 1) {
+  kernels::PlainSfc32 random = kernels::SeededSfc32(seed);
+  std::vector<double> values(count);
+  for (double& value : values) value = random() * 0x1p-32;
+  return values;
+}
+
+// Hands the values over in packs, whose spare lanes hold NaN.
+template <class Use>
+void InPacks(const std::vector<double>& values, Use use) {
+  for (int first = 0; first < std::ssize(values); first += kLanes) {
+    kernels::PerLane<double> pack;
+    pack.fill(kNaN);
+    const int lanes = std::min(kLanes, static_cast<int>(values.size()) - first);
+    std::copy_n(&values[first], lanes, pack.begin());
+    use(pack, first, lanes);
+  }
+}
+
+Moments MomentsOf(const std::vector<double>& values) {
+  Moments moments;
+  InPacks(values,
+          [&](const auto& pack, int, int lanes) { moments.Merge(Moments::Of(pack, lanes)); });
+  return moments;
+}
+
+Replicates MeanOfValues(const std::vector<double>& values) {
+  Batches batches;
+  InPacks(values, [&](const auto& pack, int first, int lanes) { batches.Add(pack, first, lanes); });
+  return Replicates::MeanOf({&batches, 1});
+}
+
+TEST(MergedMoments, KeepTheSpreadOfValuesFarFromZero) {
+  std::vector<double> values(1001);
+  std::iota(values.begin(), values.end(), 1e12);
+  const Moments moments = MomentsOf(values);
+  EXPECT_EQ(moments.count, 1001);
+  EXPECT_DOUBLE_EQ(moments.mean, 1e12 + 500);
+  EXPECT_NEAR(moments.StandardDeviation(), std::sqrt(1001.0 * 1002 / 12), 1e-4);
+  EXPECT_NEAR(moments.Mean().error, std::sqrt(1002.0 / 12), 1e-5);
+  EXPECT_DOUBLE_EQ(MomentsOf({1, 7}).RootMeanSquare(), 5);
+}
+
+TEST(MergedMoments, OfEqualValuesHaveNoErrorAtAll) {
+  const Estimate estimate = MomentsOf(std::vector(77, 0.1)).Mean();
+  EXPECT_EQ(estimate.value, 0.1);
+  EXPECT_EQ(estimate.error, 0);
+}
+
+TEST(MergedMoments, NeedOneValueForAMeanAndTwoForAnError) {
+  EXPECT_TRUE(std::isnan(MomentsOf({}).Mean().value));
+  EXPECT_EQ(MomentsOf({3}).Mean().value, 3);
+  EXPECT_TRUE(std::isnan(MomentsOf({3}).Mean().error));
+}
+
+Histogram HistogramOf(const std::vector<double>& values) {
+  Histogram histogram;
+  for (const double value : values) histogram.Add(value);
+  return histogram;
+}
+
+TEST(Histograms, GiveEveryOrderStatisticToOnePercentAtAnyMagnitude) {
+  std::vector<double> values = Uniforms(1025);
+  for (double& value : values) value = std::pow(10, 300 * value - 150);
+  const Histogram histogram = HistogramOf(values);
+  std::sort(values.begin(), values.end());
+  for (int k = 0; k <= 1024; ++k) {
+    ASSERT_NEAR(histogram.Quantiles(std::array{k / 1024.0})[0] / values[k], 1, 0.008);
+  }
+}
+
+TEST(Histograms, InterpolateAndKeepZeroAndInfinity) {
+  const std::array levels{0.0, 0.125, 0.375, 0.625, 1.0};
+  EXPECT_THAT(HistogramOf({kInfinity, 0, 10, 0, kInfinity}).Quantiles(levels),
+              testing::ElementsAre(0, 0, testing::DoubleNear(5, 0.04), kInfinity, kInfinity));
+  EXPECT_TRUE(std::isnan(Histogram().Quantiles(levels)[0]));
+}
+
+TEST(Histograms, MergeExactly) {
+  std::vector<double> values = Uniforms(500);
+  const std::vector<double> more = Uniforms(300, 2);
+  Histogram merged = HistogramOf(values);
+  merged.Merge(HistogramOf(more));
+  values.insert(values.end(), more.begin(), more.end());
+  EXPECT_EQ(merged.Occupied(), HistogramOf(values).Occupied());
+  EXPECT_THROW(Histogram::FromOccupied(std::array{-1.0, 1.0}), std::out_of_range);
+}
+
+TEST(Jackknives, GiveTheTextbookErrorWhenEachBatchHoldsOneValueOrNone) {
+  for (const int count : {2, 20, 64}) {
+    const Estimate textbook = MomentsOf(Uniforms(count)).Mean();
+    const Estimate jackknife = MeanOfValues(Uniforms(count)).Jackknife();
+    EXPECT_NEAR(jackknife.value, textbook.value, 1e-15);
+    EXPECT_NEAR(jackknife.error, textbook.error, 1e-15);
+  }
+  EXPECT_TRUE(std::isnan(MeanOfValues({1}).Jackknife().error));
+  EXPECT_EQ(Replicates::Exact(2).Jackknife().error, 0);
+}
+
+TEST(Jackknives, HaveTheRightVarianceWithUnequalBatches) {
+  constexpr int kTrials = 4000;
+  double variance = 0;
+  for (int seed = 0; seed < kTrials; ++seed) {
+    variance += std::pow(MeanOfValues(Uniforms(90, seed)).Jackknife().error, 2) / kTrials;
+  }
+  EXPECT_NEAR(variance * 90 * 12, 1, 0.01);
+}
+
+TEST(Jackknives, CancelTheNoiseThatTwoMeansShare) {
+  const std::vector<double> own = Uniforms(50, 2);
+  std::vector<double> sum = Uniforms(50);
+  for (int i = 0; i < 50; ++i) sum[i] += 0.01 * own[i];
+  const Estimate difference =
+      Combine(1, MeanOfValues(sum), -1, MeanOfValues(Uniforms(50))).Jackknife();
+  EXPECT_NEAR(difference.value, 0.01 * MomentsOf(own).mean, 1e-14);
+  EXPECT_NEAR(difference.error, 0.01 * MomentsOf(own).Mean().error, 1e-14);
+}
+
+}  // namespace
+}  // namespace regretta
