@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
 #include <cmath>
 
 #include "engine/model/stable_radius.h"
@@ -15,7 +16,11 @@ using Estimates = kernels::LearnerKind::Estimates;
 constexpr double kUnlimited = kernels::Tuning::kUnlimited;
 
 // A default has four digits, so that it can be typed back, and is the same on every machine.
-double FourDigits(double x) { return std::strtod(fmt::format("{:.3e}", x).c_str(), nullptr); }
+double FourDigits(double x) {
+  const std::string text = fmt::format("{:.3e}", x);
+  std::from_chars(text.data(), text.data() + text.size(), x);
+  return x;
+}
 
 // Exploration that adds a fifth to the optimal cost: σ² tr S = J / 5.
 double DefaultExploration(const Study& study, const Lqr& lqr) {

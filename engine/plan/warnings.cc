@@ -71,7 +71,10 @@ struct CellTests {
   [[nodiscard]] Warning CannotReachTruth() const {
     if (course.epochs.size() < 2) return std::nullopt;
     const kernels::Tuning& tuning = course.settings.tuning;
-    const auto steps = static_cast<double>(course.epochs[course.epochs.size() - 2].steps);
+    // The steps behind the last estimate.
+    const auto steps = static_cast<double>(
+        course.settings.Is("pooled_fce") ? course.settings.warmup.steps + course.epochs.back().start
+                                         : course.epochs[course.epochs.size() - 2].steps);
     const double radius = std::min(tuning.rho_max, tuning.c_rho * std::pow(steps, -0.25));
     if (EstimatedNorm() <= radius * (1 + 1e-9) || OutsideStableRadius()) return std::nullopt;
     return fmt::format(

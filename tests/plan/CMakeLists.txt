@@ -1,0 +1,1 @@
+regretta_test(plan blocks_test.cc settings_test.cc warnings_test.cc LIBRARIES regretta_plan)

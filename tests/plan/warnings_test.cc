@@ -1,0 +1,131 @@
+// What a plan warns of, and what it refuses.
+#include <gmock/gmock.h>
+
+#include "engine/plan/plan.h"
+#include "engine/study/limits.h"
+#include "tests/plan/examples.h"
+
+namespace regretta::examples {
+namespace {
+
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+std::vector<std::string> WarningsOf(const std::string& policy, const Study& study = Paper()) {
+  return MakePlan(With(study, policy, {1024, 4096})).warnings;
+}
+
+auto OnlyOneWith(const char* words) { return testing::ElementsAre(HasSubstr(words)); }
+
+Study PaperAt(const std::vector<double>& theta) {
+  Study study = Paper();
+  study.truth = FixedAt(VectorOf(theta));
+  return study;
+}
+
+TEST(Warnings, AreAbsentWithTheDefaults) {
+  for (const char* kind : {"'nominal'", "'fce'", "'pooled_fce'", "'ce'", "'thompson'"}) {
+    EXPECT_THAT(WarningsOf(std::string("kind=") + kind), IsEmpty()) << kind;
+  }
+}
+
+TEST(Warnings, NameABorderlineRegimeUntilAToleranceSettlesIt) {
+  Study study = Paper();
+  study.system.family.parameters[1].A(1, 0) = 0.30001;
+  EXPECT_THAT(WarningsOf("kind='nominal'", study), OnlyOneWith("borderline"));
+  study.system.rank_tolerance = 1e-3;
+  EXPECT_THAT(WarningsOf("kind='nominal'", study), IsEmpty());
+}
+
+TEST(Warnings, NameAPlantThatIsNotObservable) {
+  Study study = Paper();
+  study.system.family.Q(1, 1) = 0;
+  EXPECT_THAT(WarningsOf("kind='nominal'", study), testing::Contains(HasSubstr("observability")));
+}
+
+TEST(Warnings, NameNoiseWithNoFourthMoment) {
+  Study study = Paper();
+  study.noise.law = Law::kStudentT;
+  study.noise.degrees = 4;
+  EXPECT_THAT(WarningsOf("kind='fce'", study), OnlyOneWith("no fourth moment"));
+  study.noise.degrees = 4.1;
+  EXPECT_THAT(WarningsOf("kind='fce'", study), IsEmpty());
+}
+
+TEST(Warnings, NameATruthOutsideTheSampledStableRadius) {
+  EXPECT_THAT(WarningsOf("kind='fce'", PaperAt({0.5, 0})), OnlyOneWith("sampled stable radius"));
+  EXPECT_THAT(WarningsOf("kind='fce'", PaperAt({0.4, 0})), IsEmpty());
+}
+
+TEST(Warnings, NameTheKeyThatKeepsAnEstimateFromTheTruth) {
+  const Study study = PaperAt({0.24, 0});
+  EXPECT_THAT(WarningsOf("kind='fce', c_rho=1.2", study), OnlyOneWith("Raise c_rho"));
+  EXPECT_THAT(WarningsOf("kind='ce', rho_max=0.2", study), OnlyOneWith("Raise rho_max"));
+  EXPECT_THAT(WarningsOf("kind='fce', fixed_radius=0.2", study), OnlyOneWith("Raise fixed_radius"));
+  EXPECT_THAT(WarningsOf("kind='fce', fixed_radius='truth'", study), IsEmpty());
+}
+
+// The visible part lies at 0.8·T^(−1/4). FCE's radius shrinks with one epoch's length, and pooled
+// FCE's with all the steps so far.
+TEST(Warnings, KnowThatPoolingShrinksTheRadiusSooner) {
+  EXPECT_THAT(WarningsOf("kind='fce', growth=1.25, c_rho=0.7"), IsEmpty());
+  EXPECT_THAT(WarningsOf("kind='pooled_fce', c_rho=0.7"), OnlyOneWith("Raise c_rho"));
+  EXPECT_THAT(WarningsOf("kind='pooled_fce', c_rho=0.8"), IsEmpty());
+}
+
+TEST(Warnings, NameThePapersOwnMatrixBall) {
+  EXPECT_THAT(MakePlan(Paper()).warnings, OnlyOneWith("up to 0.82 from F0"));
+}
+
+TEST(Warnings, NameAnInvisiblePartThatIsHarmful) {
+  Study study = Paper();
+  study.system.family.parameters[1] = Paper("harmful").system.family.parameters[0];
+  EXPECT_THAT(WarningsOf("kind='fce'", study), OnlyOneWith("not logarithmic"));
+  EXPECT_THAT(WarningsOf("kind='ce'", study), IsEmpty());
+}
+
+TEST(Warnings, NameAnInvisiblePartThatShrinksSlowlyUnlessItIsRedundant) {
+  Study study = PaperAt({0.24, 0.18});
+  EXPECT_THAT(WarningsOf("kind='fce', fixed_radius=0.3", study), OnlyOneWith("T·‖θ‖⁴"));
+  study.system.family.parameters[1] = study.system.family.Change(Vector::Zero(2));
+  EXPECT_THAT(WarningsOf("kind='fce', fixed_radius=0.3", study), IsEmpty());
+}
+
+void ExpectRefusal(const Study& study, const char* words) {
+  EXPECT_THAT([&] { return MakePlan(study).cells.size(); },
+              testing::ThrowsMessage<InputError>(HasSubstr(words)));
+}
+
+TEST(Limits, AllowExactly4096Epochs) {
+  const std::string policy = "kind='fce', first_epoch=2, growth=1";
+  EXPECT_EQ(MakePlan(With(Paper(), policy, {8192})).courses[0].epochs.size(), kMaxEpochs);
+  ExpectRefusal(With(Paper(), policy, {8193}), "4096 epochs");
+  ExpectRefusal(With(Paper(), policy, {kMaxHorizon}), "4096 epochs");
+}
+
+TEST(Limits, CountTheCellsOfDirectionsThatOnlyThePlanKnows) {
+  Study study = Paper();
+  study.truth.directions = Truth::Axes();
+  study.truth.radii.clear();
+  for (int k = 0; k < 8000; ++k) study.truth.radii.push_back(1e-4 * k);
+  ExpectRefusal(study, "the limit is 100000");
+}
+
+TEST(Limits, RefuseKeptLossesThatNoMemoryHolds) {
+  Study study = With(Paper(), "kind='fce'", {64}, kMaxTrajectories);
+  EXPECT_EQ(MakePlan(study).cells.size(), 1);
+  study.sampling.keep_trajectories = true;
+  ExpectRefusal(study, "keep_trajectories");
+}
+
+TEST(Truths, NeedAnOptimalGainAndADirection) {
+  Study study = Paper("harmful");
+  study.truth.directions = Truth::Subspace::kVisible;
+  ExpectRefusal(study, "names no direction");
+  study.system.family.parameters[0].A(0, 0) = -1;
+  study.truth = FixedAt(VectorOf({-1}));  // a = 1.6 and b = 0
+  ExpectRefusal(study, "no optimal gain");
+}
+
+}  // namespace
+}  // namespace regretta::examples
