@@ -15,6 +15,13 @@ Matrix SideBySide(const Plant& plant) {
   return (Matrix(plant.A.rows(), plant.A.cols() + plant.B.cols()) << plant.A, plant.B).finished();
 }
 
+// What cancels in theory is left as round-off. Least squares without a ridge takes no notice of
+// units, so it would fit a huge parameter to that.
+template <class Rows>
+void DropRoundOff(Rows&& rows, double size) {
+  rows = (rows.array().abs() <= 1e-12 * size).select(0, rows);
+}
+
 // For each unknown column of [A B], the parameter of each of its rows.
 using UnknownColumns = std::map<Eigen::Index, std::vector<int>>;
 
@@ -54,6 +61,7 @@ std::optional<ParameterBasis> KroneckerBasis(const Family& family, const Matrix&
                        {},
                        turn.transpose() * selection};
   basis.row_space.leftCols(n) -= basis.row_space.rightCols(family.inputs()) * K0;
+  DropRoundOff(basis.row_space.bottomLeftCorner(count - visible.cols() / n, n), 1 + K0.norm());
   for (Eigen::Index c = 0; const auto& [col, owners] : columns) {
     for (Eigen::Index i = 0; i < basis.U.cols(); ++i) basis.U(owners[i % n], i) = turn(c, i / n);
     ++c;
@@ -70,11 +78,13 @@ ParameterBasis ChooseBasis(const Family& family, const Matrix& K0, const Structu
   const Eigen::Index d = family.dimension();
   Matrix E(d, n * (n + family.inputs()));
   Matrix Z(n * n, d);
+  double largest = 0;
   for (Eigen::Index i = 0; i < d; ++i) {
     const auto& [A, B] = family.parameters[i];
     const Matrix seen = A - B * K0;
     E.row(i) = RowByRow(SideBySide({seen, B}));
     Z.col(i) = seen.reshaped();
+    largest = std::max({largest, A.norm(), B.norm()});
   }
   // Along the singular vectors of L_K0 the normal equations are nearly diagonal, so forming them
   // loses no accuracy. Where the parameters' sizes differ widely, they are better left unmixed.
@@ -84,7 +94,14 @@ ParameterBasis ChooseBasis(const Family& family, const Matrix& K0, const Structu
   U.leftCols(structure.visible.cols()) =
       alike ? structure.visible * RightSvd(Z * structure.visible).V : structure.visible;
   U.rightCols(structure.invisible.cols()) = structure.invisible;
-  return {U, static_cast<int>(structure.visible.cols()), U.transpose() * E, {}};
+  ParameterBasis basis{U, static_cast<int>(structure.visible.cols()), U.transpose() * E, {}};
+  DropRoundOff(basis.directions.middleRows(basis.visible, structure.redundant.cols()), largest);
+  for (Eigen::Index row = 0; row < n; ++row) {
+    DropRoundOff(
+        basis.directions.block(basis.visible, row * (n + family.inputs()), d - basis.visible, n),
+        largest);
+  }
+  return basis;
 }
 
 }  // namespace regretta

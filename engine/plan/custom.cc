@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <limits>
 #include <stdexcept>
 
@@ -37,7 +38,11 @@ class CustomAdapter final : public kernels::ExternalPolicy {
       CopyInto(sums.zz, observation_.zz);
       CopyInto(sums.xz, observation_.xz);
       CopyInto(sums.xx, observation_.xx);
-      return Adopt(policy_->Update(observation_));
+      Action action = policy_->Update(observation_);
+      // Sums that have overflowed excuse a NaN. That trajectory is counted as diverged.
+      const bool overflowed = !observation_.zz.allFinite() || !observation_.xx.allFinite();
+      if (overflowed && std::isnan(action.exploration_std)) action.exploration_std = 0;
+      return Adopt(std::move(action));
     }
 
    private:
@@ -46,7 +51,7 @@ class CustomAdapter final : public kernels::ExternalPolicy {
       const Matrix& U = adapter_.U_;
       adapter_.Require(action.gain.rows() == K0.rows() && action.gain.cols() == K0.cols(),
                        "a gain that lacks a row for each input and a column for each state");
-      adapter_.Require(!(action.exploration_std < 0), "a negative exploration_std");
+      adapter_.Require(action.exploration_std >= 0, "an exploration_std that is negative or NaN");
       adapter_.Require(action.estimate.size() == 0 || action.estimate.size() == U.rows(),
                        "an estimate that is neither empty nor one number for each parameter");
       gain_ = std::move(action.gain);
