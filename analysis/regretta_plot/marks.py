@@ -81,6 +81,7 @@ def _draw_trace(axes: Axes, trace: Trace, joined: bool) -> None:
     if leapt.any():
         axes.plot(x[leapt], mean[leapt], linestyle="", markerfacecolor="white", gid="leapt", **look)
     for gid, where, edge, marker in (("diverged", np.isposinf(trace.mean), 1, "^"),
+                                     ("diverged", np.isneginf(trace.mean), 0, "^"),
                                      ("zero", zero, 0, "v")):
         if where.any():
             axes.plot(x[where], np.full(where.sum(), edge), marker, color=curve.colour, gid=gid,

@@ -12,6 +12,7 @@ import xarray
 from numpy.typing import NDArray
 
 from .errors import InputError
+from .probe import survives_reading
 
 FORMAT_VERSION = 1
 
@@ -52,6 +53,8 @@ class Results:
 @contextmanager
 def open_results(path: Path) -> Iterator[Results]:
     _check_format(path)
+    if not survives_reading(path):
+        raise InputError(f"{path} is truncated or corrupt: HDF5 cannot read its labels.")
     with _blaming(path, "its variables cannot be listed"):
         dataset = xarray.open_dataset(path, engine="h5netcdf", decode_cf=False)
     with dataset:

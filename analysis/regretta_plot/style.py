@@ -63,7 +63,7 @@ def power(base: int, exponent: int) -> str:
 def number(value: float, digits: int = 3) -> str:
     if math.isinf(value):
         return "∞"
-    if value == 0 or math.isnan(value) or 1e-3 <= abs(value) < 1e5:
+    if value == 0 or math.isnan(value) or 1e-3 <= abs(value) < 1e6:
         text = f"{float(f'{value:.{digits}g}') + 0.0:g}"
     else:
         mantissa, exponent = f"{value:.{digits - 1}e}".split("e")

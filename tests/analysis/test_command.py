@@ -1,6 +1,7 @@
 """The command's outputs, and its refusals."""
 
 import os
+import random
 import re
 import shutil
 import subprocess
@@ -95,6 +96,21 @@ def test_overwritten_bytes_are_noticed(results: Path, refusal: Refusal) -> None:
         raw.seek(header)
         raw.write(b"\xff" * 64)
     assert "truncated or corrupt" in refusal("study.h5")
+
+
+def test_a_damaged_heap_is_found_by_the_trial_reading(results: Path, refusal: Refusal) -> None:
+    contents = bytearray(results.read_bytes())
+    heap = contents.index(b"GCOL")
+    contents[heap + 16:heap + 2048] = random.Random(1).randbytes(2032)
+    results.write_bytes(contents)
+    assert "cannot read its labels" in refusal("study.h5")
+
+
+def test_a_changed_number_is_never_drawn(results: Path, refusal: Refusal) -> None:
+    with h5py.File(results) as file:
+        longest = file["bellman_loss_mean"][0, 0, 0, -1]
+    results.write_bytes(results.read_bytes().replace(longest.tobytes(), (2 * longest).tobytes()))
+    assert "its bellman_loss_mean cannot be read" in refusal("study.h5")
 
 
 def test_a_figure_never_replaces_results(results: Path, refusal: Refusal) -> None:
