@@ -44,6 +44,7 @@ def _read_the_heap(path: Path) -> None:
         dict(file.attrs)
         for name in file:
             variable = file[name]
-            dict(variable.attrs)
+            for references in dict(variable.attrs).get("DIMENSION_LIST", ()):
+                file[references[-1]]
             if isinstance(variable, h5py.Dataset) and variable.dtype.hasobject:
                 variable[()]
