@@ -31,7 +31,8 @@ constexpr auto kScenes = std::to_array<Scene>({
     {.name = "thompson_kronecker", .states = 3, .learner = "thompson", .kronecker = true},
 });
 
-// The numbers behind a scene. P0 and K0 are only near the optimum, which the kernel does not mind.
+// The numbers behind a scene. P0 is far from the solution that it stands for, so that every bit of
+// the doubling which corrects it reaches the gain.
 class Stage {
  public:
   explicit Stage(const Scene& scene) : scene_(scene) {
@@ -51,7 +52,7 @@ class Stage {
   [[nodiscard]] Model model() const {
     const Basis basis = scene_.kronecker ? Basis{d_, d_, {}, row_space_.view()}
                                          : Basis{d_, d_ - 1, directions_.view(), {}};
-    return {Q_.view(),  R_.view(), B0_.view(),        Q_.view(),  K0_.view(),
+    return {Q_.view(),  R_.view(), B0_.view(),        P0_.view(), K0_.view(),
             F0_.view(), L_.view(), L_inverse_.view(), x0_.view(), basis};
   }
 
@@ -92,6 +93,7 @@ class Stage {
   PlainSfc32 random_ = SeededSfc32(n_);
   Plain Q_ = Plain::Diagonal(n_, n_, 1);
   Plain R_ = Plain::Diagonal(m_, m_, 1);
+  Plain P0_ = Plain::Diagonal(n_, n_, 16);
   Plain L_ = Plain::Diagonal(n_, n_, 0.5);
   Plain L_inverse_ = Plain::Diagonal(n_, n_, 2);
   Plain F0_ = Random(n_, n_, unit_);

@@ -14,6 +14,7 @@ using Curve = std::function<double(double)>;
 // Exact means at T = 512, 1024, ...
 std::vector<RatePoint> PointsOn(const Curve& loss, int count = 6) {
   std::vector<RatePoint> points;
+  points.reserve(count);
   for (int h = 0; h < count; ++h)
     points.push_back({512.0 * (1 << h), 1, Replicates::Exact(loss(512 << h))});
   return points;
