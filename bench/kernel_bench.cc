@@ -77,11 +77,7 @@ namespace {
 
 [[maybe_unused]] const bool registered = [] {
   for (const Kernel& kernel : AvailableKernels()) {
-    void (*add)(const std::string&) = HWY_CHOOSE_FALLBACK(RegisterFor);
-    if (kernel.target == "avx512") add = HWY_CHOOSE_AVX3(RegisterFor);
-    if (kernel.target == "avx2") add = HWY_CHOOSE_AVX2(RegisterFor);
-    if (kernel.target == "neon") add = HWY_CHOOSE_NEON(RegisterFor);
-    if (add != nullptr) add(std::string(kernel.target));
+    REGRETTA_COMPILED_FOR(kernel.target, RegisterFor)(std::string(kernel.target));
   }
   return true;
 }();

@@ -36,16 +36,26 @@ HWY_AFTER_NAMESPACE();
 namespace regretta::kernels {
 namespace {
 
+// The compiler is asked, as Highway 1.0's own library takes 4 ms to load.
+bool MachineRuns(std::string_view target) {
+#if HWY_ARCH_X86
+  const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi2");
+  if (target == "avx2") return avx2;
+  if (target == "avx512") {
+    return avx2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+           __builtin_cpu_supports("avx512bw");
+  }
+#endif
+  return target == "scalar" || (target == "neon" && HWY_ARCH_ARM_A64);
+}
+
 std::vector<Kernel> FindKernels() {
   std::vector<Kernel> kernels;
-  const auto offer = [&](std::string_view name, bool runs, Kernel (*entry)(std::string_view)) {
-    if (runs && entry != nullptr) kernels.push_back(entry(name));
-  };
-  const auto supported = hwy::SupportedTargets();
-  offer("avx512", (supported & HWY_AVX3) != 0, HWY_CHOOSE_AVX3(Entry));
-  offer("avx2", (supported & HWY_AVX2) != 0, HWY_CHOOSE_AVX2(Entry));
-  offer("neon", (supported & HWY_NEON) != 0, HWY_CHOOSE_NEON(Entry));
-  offer("scalar", true, HWY_CHOOSE_FALLBACK(Entry));
+  for (const std::string_view target : {"avx512", "avx2", "neon", "scalar"}) {
+    const auto entry = REGRETTA_COMPILED_FOR(target, Entry);
+    if (entry != nullptr && MachineRuns(target)) kernels.push_back(entry(target));
+  }
   return kernels;
 }
 

@@ -1,5 +1,25 @@
 // Limits Highway to AVX-512, AVX2, NEON and scalar code. Include it before any header of Highway's.
 #pragma once
 
+#include <string_view>
+
 #define HWY_DISABLED_TARGETS ~(HWY_AVX3 | HWY_AVX2 | HWY_NEON | HWY_EMU128 | HWY_SCALAR)
 #define HWY_COMPILE_ALL_ATTAINABLE
+
+// The copy of a function that was compiled for the target of that name, or null if there is none.
+#define REGRETTA_COMPILED_FOR(target, Function)                                           \
+  ::regretta::kernels::ChooseByName(target, HWY_CHOOSE_FALLBACK(Function),                \
+                                    HWY_CHOOSE_AVX3(Function), HWY_CHOOSE_AVX2(Function), \
+                                    HWY_CHOOSE_NEON(Function))
+
+namespace regretta::kernels {
+
+template <class Pointer>
+Pointer ChooseByName(std::string_view target, Pointer scalar, auto avx512, auto avx2, auto neon) {
+  if (target == "avx512") return avx512;
+  if (target == "avx2") return avx2;
+  if (target == "neon") return neon;
+  return scalar;
+}
+
+}  // namespace regretta::kernels

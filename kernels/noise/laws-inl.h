@@ -57,7 +57,7 @@ HWY_INLINE void Gaussian(Generator& generator, Draws z, int lane) {
   }
   for (std::size_t i = 0; i < z.size(); i += kDrawGroup) {
     const Words angles = GetWord(z[i + 1], lane);
-    const Floats angle[2] = {UpperHalf(angles), LowerHalf(angles)};
+    const Floats angle[2] = {HighSixteen(angles), LowSixteen(angles)};
     for (std::size_t pair = 0; pair < 2; ++pair) {
       const Floats radius = Get(z[i + 2 * pair], lane);
       Put(hn::Mul(radius, Cosine(angle[pair])), z[i + 2 * pair], lane);
@@ -92,9 +92,9 @@ HWY_INLINE void StudentT(Generator& generator, double degrees, Draws z, Draws an
   for (std::size_t i = 0; i < z.size(); ++i) {
     const Floats whole = FromSigned(generator.Next());
     const Words word = generator.Next();
-    const Floats fraction = hn::MulAdd(LowerHalf(word), Single(0x1p-16), Single(0.5 + 0x1p-17));
+    const Floats fraction = hn::MulAdd(LowSixteen(word), Single(0x1p-16), Single(0.5 + 0x1p-17));
     Put(hn::Add(whole, fraction), z[i], lane);
-    Put(hn::Add(UpperHalf(word), Single(0.5)), angles[i], lane);
+    Put(hn::Add(HighSixteen(word), Single(0.5)), angles[i], lane);
   }
   const Floats rate = Single(2 / degrees);
   for (auto& slot : z) Put(hn::Mul(Exponential(Get(slot, lane), 1), rate), slot, lane);

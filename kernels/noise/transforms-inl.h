@@ -30,10 +30,10 @@ HWY_INLINE Floats OddInteger(Words word) {
 }
 
 // The two halves of a word, as integers in [−2^15, 2^15).
-HWY_INLINE Floats UpperHalf(Words word) {
+HWY_INLINE Floats HighSixteen(Words word) {
   return hn::ConvertTo(Singles(), hn::ShiftRight<16>(hn::BitCast(Signeds(), word)));
 }
-HWY_INLINE Floats LowerHalf(Words word) { return UpperHalf(hn::ShiftLeft<16>(word)); }
+HWY_INLINE Floats LowSixteen(Words word) { return HighSixteen(hn::ShiftLeft<16>(word)); }
 
 // c0 + c1·x + c2·x² + ...
 template <class... Rest>

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <limits>
 #include <optional>
 
 #include "kernels/rollout/leap-inl.h"
@@ -25,8 +26,8 @@ inline EpochSums StepAlone(const Pack& pack, const Trajectories& trajectories, c
   while (rollout.remaining() > 0 && !pack.supervisor.Stopped()) {
     Chunk<float> chunk = noise.Take(rollout.remaining());
     rollout.Advance(chunk);
-    const Lanes size = SquaredNorm(rollout.state());
-    if (!Any(needed & (size <= size))) break;  // NaN stays NaN, however long the epoch is
+    // A lane that has overflowed has diverged, however long the epoch goes on.
+    if (!Any(needed & (SquaredNorm(rollout.state()) <= std::numeric_limits<double>::max()))) break;
   }
   return rollout.Sums();
 }

@@ -24,8 +24,8 @@ WordFunctions::Input NextWords(GeneratorStates& states) {
 }
 
 Floats RadiusOf(Words word) { return SignedRadius(word); }
-Floats CosineOf(Words word) { return Cosine(UpperHalf(word)); }
-Floats SineOf(Words word) { return Sine(LowerHalf(word)); }
+Floats CosineOf(Words word) { return Cosine(HighSixteen(word)); }
+Floats SineOf(Words word) { return Sine(LowSixteen(word)); }
 
 template <Floats (*Transform)(Words)>
 PerLane<float> InEachLane(const WordFunctions::Input& words) {
@@ -49,11 +49,7 @@ HWY_AFTER_NAMESPACE();
 namespace regretta::kernels {
 
 WordFunctions WordFunctionsOf(std::string_view target) {
-  WordFunctions (*exposed)() = HWY_CHOOSE_FALLBACK(Exposed);
-  if (target == "avx512") exposed = HWY_CHOOSE_AVX3(Exposed);
-  if (target == "avx2") exposed = HWY_CHOOSE_AVX2(Exposed);
-  if (target == "neon") exposed = HWY_CHOOSE_NEON(Exposed);
-  return exposed();
+  return REGRETTA_COMPILED_FOR(target, Exposed)();
 }
 
 }  // namespace regretta::kernels

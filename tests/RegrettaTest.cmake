@@ -1,0 +1,11 @@
+include(GoogleTest)
+
+# regretta_test(NAME SOURCES... LIBRARIES libraries...)
+function(regretta_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "LIBRARIES")
+  add_executable(${name}_test ${test_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name}_test PRIVATE ${test_LIBRARIES} GTest::gmock GTest::gtest_main)
+  target_compile_definitions(${name}_test PRIVATE REGRETTA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_compile_options(${name}_test PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  gtest_discover_tests(${name}_test DISCOVERY_MODE PRE_TEST)
+endfunction()
