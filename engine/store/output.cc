@@ -82,10 +82,9 @@ void Output::Save(const ResultsFile& file) {
   }
   if (fs::exists(path_)) {
     if (!occupied_) {
-      throw std::runtime_error(
-          fmt::format("{}: another file has appeared here, and is left as it is. "
-                      "The results are in {}.",
-                      name_, draft.string()));
+      throw std::runtime_error(fmt::format(
+          "{}: another file has appeared here, and is left as it is. The results are in {}.", name_,
+          draft.string()));
     }
     std::error_code unsupported;
     fs::permissions(draft, fs::status(path_).permissions(), unsupported);

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "engine/store/group.h"
+#include "engine/store/seal.h"
 #include "engine/study/source.h"
 
 namespace regretta {
@@ -58,6 +59,7 @@ ResultsFile ReadResultsFile(const std::filesystem::path& path) {
   const hdf5::Session session;
   RequireHdf5(path);
   try {
+    if (SealIsBroken(path)) throw std::runtime_error("its checksum does not match");
     const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, AccessProperties()));
     RequireKnownFormat(path, file);
     return {hdf5::ReadGroup(file, ResultVariables(), ResultAttributes()),
@@ -81,6 +83,7 @@ void WriteResultsFile(const std::filesystem::path& path, const ResultsFile& file
   hdf5::WriteGroup(group, file.tallies, TallyVariables(), TallyAttributes());
   group.Close();
   root.Close();
+  Seal(path);
 }
 
 }  // namespace regretta
