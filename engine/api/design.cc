@@ -1,6 +1,7 @@
 #include "engine/api/design.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

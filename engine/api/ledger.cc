@@ -45,7 +45,8 @@ Ledger::Ledger(const Plan& plan, const kernels::Kernel& kernel, const RunOptions
       count_(plan.study.sampling.trajectories) {
   if (!options.output.empty()) output_.emplace(options.output);
   design_ = Describe(plan);
-  if (output_ && output_->occupied() && !options.force) {
+  const bool carries_on = output_ && output_->occupied() && !options.force;
+  if (carries_on) {
     try {
       CarryOn(ReadResultsFile(options.output));
     } catch (const InputError& error) {
@@ -65,10 +66,14 @@ Ledger::Ledger(const Plan& plan, const kernels::Kernel& kernel, const RunOptions
   goal_ = static_cast<double>(count_) / shards;
   Judge();
   if (!finished_) untouched_.reset();
-  if (account_.reached > 0 && options.on_note) {
-    options.on_note(fmt::format(
-        "{} holds {} trajectories of this study, so {}.", options.output.string(), account_.reached,
-        finished_ ? "nothing is left to run" : "the run carries on from there"));
+  if (carries_on && options.on_note) {
+    options.on_note(
+        finished_
+            ? fmt::format("{} already holds this study, so nothing is left to run.",
+                          options.output.string())
+            : fmt::format(
+                  "{} holds this study up to trajectory {}, so the run carries on from there.",
+                  options.output.string(), account_.reached));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "engine/api/run.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/api/ledger.h"
 #include "engine/api/rounds.h"
@@ -27,8 +28,8 @@ void RequireUsable(const Study& study, const RunOptions& options) {
   if (count > 1 && study.sampling.relative_stderr) {
     throw InputError(study.source,
                      {{"study.relative_stderr",
-                       "study.relative_stderr cannot be used with shards, as none of them "
-                       "sees the whole error. Give a number of trajectories, or use mpirun."}});
+                       "study.relative_stderr cannot be used with shards, as none of them sees the "
+                       "whole error. Give a number of trajectories, or use mpirun."}});
   }
   if (options.threads < 0) throw InputError("The number of threads cannot be negative.");
 }
@@ -52,9 +53,8 @@ void Warn(const Plan& plan, const RunOptions& options) {
   if (options.time_limit && block > options.time_limit->count()) {
     options.on_warning(
         fmt::format("One block of {} trajectories should take about {:.3g} s, which is past the "
-                    "time limit. Only "
-                    "whole blocks are saved, so this run may save nothing. Raise the limit, or set "
-                    "study.leap_after.",
+                    "time limit. Only whole blocks are saved, so this run may save nothing. Raise "
+                    "the limit, or set study.leap_after.",
                     plan.blocks.First(1), block));
   }
 }

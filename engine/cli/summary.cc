@@ -1,6 +1,7 @@
 #include "engine/cli/summary.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -99,7 +100,7 @@ class Section {
       const std::size_t q = std::find(levels.begin(), levels.end(), level) - levels.begin();
       return ByHorizon(heading, [&](std::size_t h) {
         const double value = results_["bellman_loss_quantile"].at({p_, r_, 0, h, q});
-        return std::isnan(value) ? "" : fmt::format("{:#.3g}", value);
+        return std::isnan(value) ? "" : ThreeDigits(value);
       });
     };
     return Tabulate({Horizons(), means("Bellman loss", "bellman_loss"), means("regret", "regret"),

@@ -1,6 +1,7 @@
 #include "engine/cli/table.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -30,6 +31,10 @@ std::string WithError(Estimate estimate) {
   if (decimals > 7 || std::abs(value) >= 1e7 || error >= 1e7)
     return fmt::format("{:.5g} ± {:.2g}", value, error);
   return fmt::format("{0:.{2}f} ± {1:.{2}f}", value, error, std::max(decimals, 0));
+}
+
+std::string ThreeDigits(double value) {
+  return value < 99.95 ? fmt::format("{:#.3g}", value) : fmt::format("{:.3g}", value);
 }
 
 std::string Tabulate(const std::vector<Column>& columns) {

@@ -16,6 +16,9 @@ namespace regretta::cli {
 // six.
 [[nodiscard]] std::string WithError(Estimate estimate);
 
+// "1.50", "139", "1.39e+04".
+[[nodiscard]] std::string ThreeDigits(double value);
+
 struct Column {
   std::string heading;
   std::vector<std::string> cells;

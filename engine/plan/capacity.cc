@@ -33,13 +33,12 @@ double BytesPerCell(const Study& study, double epochs) {
 
 void RequireFewEpochs(const Study& study, int policy, std::span<const kernels::Epoch> epochs) {
   if (std::ssize(epochs) <= kMaxEpochs) return;
-  throw InputError(
-      study.source,
-      {{fmt::format("policy[{}].growth", policy),
-        fmt::format("The policy \"{}\" uses up the limit of {} epochs after {} steps, short of the "
-                    "horizon {}. Raise its growth or its first_epoch.",
-                    study.policies[policy].name, kMaxEpochs, epochs.back().start,
-                    study.sampling.horizons.back())}});
+  throw InputError(study.source,
+                   {{fmt::format("policy[{}].growth", policy),
+                     fmt::format("The policy \"{}\" uses up the limit of {} epochs after {} steps, "
+                                 "short of the horizon {}. Raise its growth or its first_epoch.",
+                                 study.policies[policy].name, kMaxEpochs, epochs.back().start,
+                                 study.sampling.horizons.back())}});
 }
 
 void RequireRoom(const Study& study, std::size_t directions, std::size_t epochs) {
@@ -51,8 +50,8 @@ void RequireRoom(const Study& study, std::size_t directions, std::size_t epochs)
         study.source,
         {{"truth.directions",
           fmt::format(
-              "The study has {} cells ({} policies × {} radii × {} directions × {} horizons), "
-              "and the limit is {}. Give truth.directions as a smaller count, or split the study.",
+              "The study has {} cells ({} policies × {} radii × {} directions × {} horizons), and "
+              "the limit is {}. Give truth.directions as a smaller count, or split the study.",
               cells, study.policies.size(), study.truth.radii.size(), directions,
               sampling.horizons.size(), kMaxCells)}});
   }

@@ -1,6 +1,7 @@
 #include "engine/plan/truth.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -26,10 +27,12 @@ std::vector<Vector> SubspaceDirections(const Study& study, const Structure& stru
     missing = "no invisible change of these parameters moves the optimal gain";
   }
   if (basis.cols() == 0) {
-    throw InputError(study.source,
-                     {{"truth.directions", fmt::format("truth.directions names no direction: {}. "
-                                                       "`regretta analyze` gives the details.",
-                                                       missing)}});
+    throw InputError(
+        study.source,
+        {{"truth.directions",
+          fmt::format(
+              "truth.directions names no direction: {}. `regretta analyze` gives the details.",
+              missing)}});
   }
   std::vector<Vector> directions = DefaultDirections(static_cast<int>(basis.cols()));
   for (Vector& direction : directions) direction = basis * direction;
@@ -46,11 +49,10 @@ TruePlant SolveTruth(const Study& study, const Nominal& nominal, const Vector& t
     const Eigen::Index shown = std::min<Eigen::Index>(theta.size(), 8);
     throw InputError(
         study.source,
-        {{"truth",
-          fmt::format("The true plant at θ = ({:.4g}{}) has no optimal gain: {}. Its regret "
-                      "is not defined, so bring truth nearer to the nominal plant.",
-                      fmt::join(theta.data(), theta.data() + shown, ", "),
-                      shown < theta.size() ? ", ..." : "", Describe(*failure))}});
+        {{"truth", fmt::format("The true plant at θ = ({:.4g}{}) has no optimal gain: {}. Its "
+                               "regret is not defined, so bring truth nearer to the nominal plant.",
+                               fmt::join(theta.data(), theta.data() + shown, ", "),
+                               shown < theta.size() ? ", ..." : "", Describe(*failure))}});
   }
   truth.lqr = std::get<Lqr>(std::move(solution));
   const Matrix& P = truth.lqr.P;

@@ -18,14 +18,13 @@ std::vector<std::string> StudyWarnings(const Plan& plan) {
   std::vector<std::string> warnings;
   const Structure& structure = plan.nominal.structure;
   if (const auto& other = structure.borderline) {
-    warnings.push_back(fmt::format(
-        "The regime is borderline: {} with {} invisible directions at a tolerance of {:g}, but {} "
-        "with "
-        "{} at {:g}. The run uses the first, so a rounded or mistyped entry may decide its result. "
-        "`regretta analyze` shows the margins, and `invisible = true` or system.rank_tolerance "
-        "settles it.",
-        NameOrNone(structure.regime), structure.invisible.cols(), structure.tolerance,
-        NameOrNone(other->regime), other->invisible_dimension, kLooseRankTolerance));
+    warnings.push_back(
+        fmt::format("The regime is borderline: {} with {} invisible directions at a tolerance of "
+                    "{:g}, but {} with {} at {:g}. The run uses the first, so a rounded or "
+                    "mistyped entry may decide its result. `regretta analyze` shows the margins, "
+                    "and `invisible = true` or system.rank_tolerance settles it.",
+                    NameOrNone(structure.regime), structure.invisible.cols(), structure.tolerance,
+                    NameOrNone(other->regime), other->invisible_dimension, kLooseRankTolerance));
   }
   if (!structure.observable) {
     warnings.emplace_back(
@@ -63,8 +62,7 @@ struct CellTests {
     if (!stable || truth.theta.norm() <= *stable) return std::nullopt;
     return fmt::format(
         "meets a true plant at ‖θ‖ = {:.3g}, outside the sampled stable radius {:.3g}. Its gains "
-        "may "
-        "not stabilize that plant. Try a smaller truth, or a nominal plant nearer to it.",
+        "may not stabilize that plant. Try a smaller truth, or a nominal plant nearer to it.",
         truth.theta.norm(), *stable);
   }
 
@@ -79,8 +77,7 @@ struct CellTests {
     if (EstimatedNorm() <= radius * (1 + 1e-9) || OutsideStableRadius()) return std::nullopt;
     return fmt::format(
         "ends up projecting its estimate onto the radius {:.3g}, but what it estimates lies at "
-        "{:.3g}. "
-        "It cannot reach the truth, so it pays for that gap at every step. Raise {}.",
+        "{:.3g}. It cannot reach the truth, so it pays for that gap at every step. Raise {}.",
         radius, EstimatedNorm(),
         course.settings.fixed_radius ? "fixed_radius"
                                      : (radius < tuning.rho_max ? "c_rho" : "rho_max"));
@@ -93,10 +90,22 @@ struct CellTests {
     if (tuning.matrix_radius >= needed) return std::nullopt;
     return fmt::format(
         "has matrix_radius = {:g}, but sampled closed loops within its radius lie up to {:.2g} "
-        "from F0. "
-        "Algorithm 1 assumes that the ball holds them all, so some estimates may be biased. Leave "
-        "matrix_radius out to get a ball that does.",
+        "from F0. Algorithm 1 assumes that the ball holds them all, so some estimates may be "
+        "biased. Leave matrix_radius out to get a ball that does.",
         tuning.matrix_radius, needed);
+  }
+
+  // As in section 6.3, where it changes neither the optimal gain (17) nor the regression (19).
+  [[nodiscard]] bool HiddenPartIsIdle() const {
+    const Family& family = plan.study.system.family;
+    const Matrix& visible = plan.nominal.structure.visible;
+    const Vector mu = visible * (visible.transpose() * truth.theta);
+    const std::optional<Matrix> K = OptimalGains({family.At(mu)}, family.Q, family.R).front();
+    if (!K) return false;
+    const Matrix B_hidden = family.Change(truth.theta - mu).B;
+    const Matrix adapted = *K - plan.nominal.lqr.K;
+    return (truth.lqr.K - *K).norm() < 1e-9 * adapted.norm() &&
+           (B_hidden * adapted).norm() <= 1e-9 * B_hidden.norm() * adapted.norm();
   }
 
   [[nodiscard]] Warning IgnoresHiddenPart() const {
@@ -104,10 +113,10 @@ struct CellTests {
     if (!EstimatesVisiblePart(course.settings) || hidden == 0) return std::nullopt;
     if (!plan.nominal.structure.controller_identifiable) {
       return "does not estimate the invisible part of θ, and in this family that part moves the "
-             "optimal "
-             "gain. Its loss is not logarithmic. Compare it with kind = \"ce\", which explores.";
+             "optimal gain. Its loss is not logarithmic. Compare it with kind = \"ce\", which "
+             "explores.";
     }
-    if (plan.study.truth.decay >= 0.25) return std::nullopt;
+    if (plan.study.truth.decay >= 0.25 || HiddenPartIsIdle()) return std::nullopt;
     return fmt::format(
         "does not estimate the invisible part of θ, of norm {:.3g}, which shrinks more slowly than "
         "T^(-1/4). That can add a loss of order T·‖θ‖⁴ (10), which in the end outgrows ln T. Try "
