@@ -25,7 +25,8 @@ using Register = hn::Vec<Doubles>;
 inline constexpr int kWidth = static_cast<int>(hn::MaxLanes(Doubles()));
 inline constexpr int kParts = kLanes / kWidth;
 
-struct Lanes {
+// The alignment is stated, as allocators are compiled for the baseline and see only 16 bytes of it.
+struct alignas(64) Lanes {
   Lanes() = default;
   HWY_INLINE Lanes(double value) {  // NOLINT(google-explicit-constructor): formulas mix the two
     for (Register& each : part) each = hn::Set(Doubles(), value);
@@ -43,7 +44,7 @@ struct Lanes {
 };
 
 // A truth value for each trajectory.
-struct Mask {
+struct alignas(64) Mask {
   Mask() = default;
   Mask(const Mask& other) { *this = other; }
   Mask& operator=(const Mask& other) {
