@@ -1,5 +1,6 @@
 """Prints Regretta's speed beside its peers' and the machine's limits, as Markdown tables."""
 import argparse
+import math
 import os
 import shutil
 import sys
@@ -9,8 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from runners import Peers, Regretta, one_core, seconds_of
-from studies import SWEEP, Study, changed, dense, laplacian, paper, unknown_entries, write
+from runners import Cell, Peers, Regretta, one_core, seconds_of
+from studies import SWEEP, Study, changed, dense, laplacian, paper, slow, unknown_entries, write
 
 PLOT = Path(__file__).resolve().parents[1] / "analysis/regretta-plot"
 Rows = Iterator[list[str]]  # the first is the heading
@@ -18,6 +19,13 @@ Rows = Iterator[list[str]]  # the first is the heading
 
 def millions(rate: float) -> str:
     return f"{rate / 1e6:,.0f}" if rate >= 1e8 else f"{rate / 1e6:.3g}"
+
+
+def relative_gap(cell: Cell, reference: Cell) -> str:
+    """Between two independent means, in percent."""
+    mean, base = float(cell["bellman_loss_mean"]), float(reference["bellman_loss_mean"])
+    error = math.hypot(float(cell["bellman_loss_stderr"]), float(reference["bellman_loss_stderr"]))
+    return f"{100 * (mean / base - 1):+.2f} ± {100 * error / base:.2f}"
 
 
 @dataclass
@@ -122,6 +130,22 @@ class Bench:
                 costs.append(run.last("bellman_loss_stderr") ** 2 * run.seconds)
                 yield [f"2^{k}", name, f"{costs[0] / costs[-1]:,.0f}"]
 
+    def leaping(self) -> Rows:
+        kinds, cores = ("fce", "pooled_fce", "ce"), len(os.sched_getaffinity(0))
+        yield ["Error of a leap at T = 2^15, %", "`leap_after`", *(f"`{kind}`" for kind in kinds)]
+        laws: dict[str, Study] = {"Gaussian": {}, "Rademacher": {"law": "rademacher"},
+                                  "t, 5 degrees": {"law": "student_t", "degrees": 5}}
+        studies = {f"Paper, {name}": changed(paper([2**15]), noise=law)
+                   for name, law in laws.items()} | {"Pole at 0.98, Gaussian": slow(2**15)}
+        for name, base in studies.items():
+            study = changed(base, policy=[{"kind": kind} for kind in kinds],
+                            study={"estimator": "reduced"})
+            stepped = self.regretta.once(study, 50_000, cores)
+            for after in (256, 1024):
+                leapt = self.regretta.once(changed(study, study={"leap_after": after, "seed": 2}),
+                                           200_000, cores)
+                yield [name, f"{after:,}", *map(relative_gap, leapt, stepped)]
+
     def cores(self) -> Rows:
         cores = len(os.sched_getaffinity(0))
         yield ["Trajectories, paper's family", "1 thread, s", f"{cores} threads, speed-up",
@@ -160,8 +184,8 @@ class Bench:
 
 SECTIONS: dict[str, Callable[[Bench], Rows]] = {section.__name__: section for section in (
     Bench.headline, Bench.states, Bench.horizons, Bench.parameters, Bench.policies,
-    Bench.exploration, Bench.laws, Bench.targets, Bench.cells, Bench.estimators, Bench.cores,
-    Bench.commands)}
+    Bench.exploration, Bench.laws, Bench.targets, Bench.cells, Bench.estimators, Bench.leaping,
+    Bench.cores, Bench.commands)}
 
 
 def main() -> None:

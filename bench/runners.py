@@ -14,6 +14,7 @@ from pathlib import Path
 from studies import Study, write
 
 PEERS = Path(__file__).resolve().parent / "peers"
+Cell = dict[str, str]  # a row of `regretta summary --csv`
 
 
 @contextmanager
@@ -47,7 +48,7 @@ def seconds_of(command: Sequence[object], repeats: int = 1) -> float:
 class Timing:
     trajectories: int
     seconds: float
-    cells: list[dict[str, str]]
+    cells: list[Cell]
 
     @property
     def steps_per_second(self) -> float:
@@ -78,9 +79,16 @@ class Regretta:
             seconds = seconds_of([*run, count])
         if seconds < 8:
             seconds = min(seconds, seconds_of([*run, count], 2))
+        return Timing(count, seconds, self._cells())
+
+    def once(self, study: Study, trajectories: int, threads: int) -> list[Cell]:
+        output_of(self.command(study, "--threads", threads, "--trajectories", trajectories))
+        return self._cells()
+
+    def _cells(self) -> list[Cell]:
         results = self.scratch / "study.h5"
         table = output_of([self.programs / "regretta", "summary", results, "--csv"])
-        return Timing(count, seconds, list(csv.DictReader(io.StringIO(table))))
+        return list(csv.DictReader(io.StringIO(table)))
 
     def counters(self, pattern: str) -> dict[str, dict[str, float]]:
         """The Google Benchmark cases whose names match, in the order in which they ran."""

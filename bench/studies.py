@@ -65,6 +65,13 @@ def laplacian(horizon: int) -> Study:
             "policy": [{"kind": "ce"}]}
 
 
+def slow(horizon: int) -> Study:
+    """A scalar plant whose optimal loop has its pole at 0.98."""
+    return {"system": {"A": 0.995, "B": 0.1, "Q": 1, "R": 25, "unknown": "A"}, "noise": {},
+            "truth": {"directions": 1, "radius": 0.04, "decay": 0.25},
+            "study": {"horizons": [horizon]}}
+
+
 def changed(base: Study, **tables: Any) -> Study:
     """With more keys in some tables, or with other policies."""
     return base | {name: keys if name == "policy" else base[name] | keys
