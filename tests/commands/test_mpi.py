@@ -15,7 +15,6 @@ def shared_memory_only(monkeypatch):
     monkeypatch.setenv("OMPI_MCA_pml", "ob1")
     monkeypatch.setenv("OMPI_MCA_btl", "self,vader")
     monkeypatch.setenv("OMPI_MCA_oob_tcp_if_include", "lo")
-    monkeypatch.setenv("PRTE_MCA_prte_if_include", "lo")
     # Without these, mpirun waits seconds after any exit status but 0.
     monkeypatch.setenv("OMPI_MCA_odls_base_sigkill_timeout", "0")
     monkeypatch.setenv("PRTE_MCA_odls_base_sigkill_timeout", "0")

@@ -24,7 +24,7 @@ def test_a_quiet_run_prints_nothing():
 
 
 @pytest.mark.parametrize("arguments, message", [
-    ("", "Usage"),
+    ("", "regretta [OPTIONS]"),
     ("walk", "walk"),
     ("run", "study is required"),
     ("run absent.toml", "absent.toml"),
