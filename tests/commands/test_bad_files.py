@@ -1,12 +1,13 @@
 """Every command that reads a results file says what is wrong with a bad one."""
 
 import os
+import random
 from pathlib import Path
 
 import h5py
 import pytest
 
-from driver import refused, run
+from driver import BAD_INPUT, DONE, PATIENCE, refused, regretta, run, started
 
 BAD = Path("bad.h5")
 COMMANDS = ["summary bad.h5", "summary bad.h5 --csv", "merge -o out.h5 bad.h5",
@@ -39,6 +40,10 @@ def corrupt_the_tallies():
     flip(place + 20)
 
 
+def corrupt_a_name():
+    flip(BAD.read_bytes().index(b"Nominal\0"))
+
+
 def drop_a_dataset():
     with h5py.File(BAD, "r+") as file:
         del file["regret_mean"]
@@ -69,6 +74,7 @@ def raise_the_format():
     (corrupt_the_header, "damaged"),
     (corrupt_a_mean, "damaged"),
     (corrupt_the_tallies, "damaged"),
+    (corrupt_a_name, "damaged"),
     (drop_a_dataset, "damaged"),
     (reshape_a_dataset, "damaged"),
     (replace_with_text, "not HDF5"),
@@ -84,13 +90,13 @@ def test_the_cause_is_given_in_one_line(spoil, cause):
         assert cause in line
 
 
-def test_every_array_of_numbers_has_a_checksum():
+def test_a_flipped_bit_is_refused_or_harmless():
     run(output=BAD)
-    with h5py.File(BAD) as file:
-        places = [item.id.get_chunk_info(0).byte_offset for item in file.values()
-                  if isinstance(item, h5py.Dataset) and item.dtype != object]
-    assert len(places) > 50
-    for place in places:
+    table = regretta("summary", BAD, "--csv").stdout
+    used = [place for place, byte in enumerate(BAD.read_bytes()) if byte]
+    for place in random.Random(1).sample(used, 100):
         flip(place)
-        assert "damaged" in refused("summary", BAD)
+        with started("summary", BAD, "--csv") as process:
+            out, _ = process.communicate(timeout=PATIENCE)
+        assert (process.returncode, out) in [(BAD_INPUT, ""), (DONE, table)], place
         flip(place)

@@ -36,7 +36,7 @@ def test_a_merge_derives_every_dataset_again():
 
 
 def test_it_is_carried_on():
-    assert "holds 1000 trajectories" in run("--trajectories", 6000, output="old.h5").stderr
+    assert "carries on" in run("--trajectories", 6000, output="old.h5").stderr
     run("--trajectories", 6000)
     # The noise is drawn in single precision, whose last bit depends on fused multiply-adds.
     assert_agree("old.h5", "out.h5", tolerance=1e-4)
