@@ -1,11 +1,15 @@
 """The heading of a file's panels: what was run, and what a reader must know to trust them."""
 
+import numpy as np
+
 from .results import Results
+from .style import number, shortened
 from .view import View
 
 _REGIMES = {"bounded": "bounded", "logarithmic": "logarithmic", "sqrt": "√T"}
 _LAWS = {"gaussian": "Gaussian", "laplace": "Laplace", "rademacher": "Rademacher",
          "student_t": "Student-t"}
+_MOST_TERMS = 3
 
 
 def title_of(results: Results) -> str:
@@ -14,7 +18,7 @@ def title_of(results: Results) -> str:
 
 def note_of(view: View, has_curves: bool) -> str:
     results = view.results
-    sentences = [sampling_of(results)]
+    sentences = [*_troubles_of(results), sampling_of(results)]
     regime = _REGIMES.get(results.attribute("regime"))
     if regime:
         doubt = ", borderline" if int(results.attribute("borderline")) else ""
@@ -22,17 +26,46 @@ def note_of(view: View, has_curves: bool) -> str:
     decay = float(results.attribute("decay"))
     sentences.append(f"The truth shrinks as T^(−{decay:g})." if decay else "The truth is fixed.")
     if not view.shows_worst and results.size("direction") > 1:
-        sentences.append(f"Direction {view.curves[0].direction}.")
+        sentences.append(_definition_of(results, view.curves[0].direction))
     if not has_curves:
         return " ".join(sentences)
     if view.shows_worst:
         sentences.append(f"Curves follow the worst of {results.size('direction'):,} directions "
                          "at the longest horizon.")
+        sentences += [_definition_of(results, direction)
+                      for direction in sorted({curve.direction for curve in view.curves})]
     for plural, axis, shown in (("policies", "policy", {each.policy for each in view.curves}),
                                 ("radii", "radius", {each.radius for each in view.curves})):
         if len(shown) < results.size(axis):
             sentences.append(f"Curves show {len(shown)} of {results.size(axis):,} {plural}.")
     return " ".join(sentences)
+
+
+def _troubles_of(results: Results) -> list[str]:
+    warnings = len(results.attribute("warnings").splitlines())
+    cells = np.count_nonzero(results.read("diverged"))
+    sentences = []
+    if warnings:
+        sentences.append(f"The run had {warnings:,} WARNING{'S' * (warnings > 1)}.")
+    if cells:
+        sentences.append(f"Trajectories DIVERGED in {cells:,} cell{'s' * (cells > 1)}.")
+    return sentences
+
+
+def _definition_of(results: Results, direction: int) -> str:
+    """The direction in the parameters' names. Of a long sum, only the largest terms are written."""
+    vector = results.read("direction_vector", direction=direction)
+    names = results.names("parameter")
+    terms = [index for index in np.argsort(-abs(vector), kind="stable")
+             if abs(vector[index]) > 1e-12]
+    text = ""
+    for index in sorted(terms[:_MOST_TERMS]):
+        weight = number(abs(vector[index]))
+        text += (" − " if text else "−") if vector[index] < 0 else (" + " if text else "")
+        text += ("" if weight == "1" else f"{weight} ") + shortened(names[index], 24)
+    if len(terms) > _MOST_TERMS:
+        text += f" + {len(terms) - _MOST_TERMS:,} more terms"
+    return f"Direction {direction} is {text or 0}."
 
 
 def sampling_of(results: Results) -> str:

@@ -98,7 +98,7 @@ def keys_for(panels: Sequence[Axes]) -> list[tuple[Artist, str]]:
     keys: dict[str, tuple[Artist, str]] = {
         "band": (Patch(color=GREY, alpha=0.22, linewidth=0), "± 2 standard errors"),
         "bar": (key("|", markersize=7), "± 2 standard errors"),
-        "leapt": (key("o", markerfacecolor="white"), "leapt (approximate)"),
+        "leapt": (key("o", markerfacecolor="white"), "may be leapt (approximate)"),
         "diverged": (key("^"), "diverged (infinite mean)"),
         "zero": (key("v"), "zero"),
     }

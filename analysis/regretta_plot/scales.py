@@ -1,22 +1,44 @@
 """Axis scales whose ticks stay few and legible, from one value to hundreds of decades."""
 
+# Older versions of matplotlib have no type hints.
+# mypy: allow-subclassing-any
+
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 
 from .results import Array
-from .style import number, power
+from .style import PANEL_CHARACTERS, number, power
 
 _MOST_TICKS = 6
 
 
+class _SideBySide(MaxNLocator):
+    """Takes as many ticks as leave room between their labels."""
+
+    def tick_values(self, vmin: float, vmax: float) -> Any:
+        for bins in range(_MOST_TICKS, 1, -1):
+            self.set_params(nbins=bins)
+            ticks = super().tick_values(vmin, vmax)
+            widest = max(len(_linear_label(tick)) for tick in ticks)
+            if (widest + 1) * abs(vmax - vmin) <= PANEL_CHARACTERS * (ticks[1] - ticks[0]):
+                break
+        return ticks
+
+
+def _linear_label(value: float) -> str:
+    return number(value, 6)
+
+
 def linear_scale(axes: Axes, which: str) -> None:
     axis = getattr(axes, f"{which}axis")
-    axis.set_major_locator(MaxNLocator(_MOST_TICKS, steps=[1, 2, 2.5, 5, 10]))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: number(value, 6)))
+    locator = _SideBySide if which == "x" else MaxNLocator
+    axis.set_major_locator(locator(_MOST_TICKS, steps=[1, 2, 2.5, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: _linear_label(value)))
 
 
 def log_scale(axes: Axes, which: str, values: Sequence[Array], margin: float = 0.07) -> None:

@@ -13,6 +13,9 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 MARKERS = ("o", "s", "D", "P", "X", "p", "<", ">")
 GREY = "#555555"
 
+# The digits of a tick label that fit across the narrowest panel.
+PANEL_CHARACTERS = 29
+
 _SETTINGS: Any = {
     "font.family": "DejaVu Sans",  # ships with matplotlib, so figures match on every machine
     "font.size": 7,

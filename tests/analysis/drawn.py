@@ -27,6 +27,10 @@ class Sketch:
         return [axes.get_title("left").split(", T = ")[0] for axes in self.figure.axes]
 
     @property
+    def heading(self) -> str:
+        return " ".join(text.get_text() for text in self.figure.texts)
+
+    @property
     def words(self) -> list[str]:
         return words_of(self.figure)
 

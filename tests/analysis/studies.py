@@ -20,6 +20,14 @@ _FCE, _NOMINAL = 'kind = "fce"', 'kind = "nominal"'
 _SHRINKING = "directions = [[0.8, 0.6]]\nradius = 1\ndecay = 0.25"
 _FIXED = "theta = [0.1, 0.1]"
 _SHORT = "horizons = { from = 64, to = 4096 }\ntrajectories = 64"
+# Its parameters differ in effect by 15 orders of magnitude.
+_UNSCALED = """
+system = { A = [0.5, 0.5], B = [1, 1], Q = 1, R = 1, parameter = [
+    { name = "soil coupling (W/K)", A = [1e-6, 0] }, { name = "leakage", A = [0, 1e9] }] }
+truth = { theta = [2e5, 0] }
+study = { horizons = [64, 128], trajectories = 16 }
+policy = { kind = "nominal" }
+"""
 
 STUDIES: dict[str, tuple[str, ...]] = {
     "identifiable": (_paper("identifiable"), "--trajectories", "512"),
@@ -37,6 +45,8 @@ STUDIES: dict[str, tuple[str, ...]] = {
         "radius = [0.3, 0, 0.02, 0.04, 0.06, 0.08, 0.1, 0.15, 0.2, 0.25]\n"
         "directions = 100\ndecay = 0", "horizons = { from = 32, to = 512 }\ntrajectories = 32",
         _FCE, _NOMINAL),),
+    "unscaled": (_UNSCALED,),
+    "warned": (_study("theta = [3, 0]", "horizons = 4096\ntrajectories = 16", _FCE),),
     "many policies": (_study(_FIXED, _SHORT, *(
         f'kind = "fixed"\nname = "gain {k}"\ngain = [0.{k}, 0]' for k in range(1, 10))),),
     "names": (_study(_FIXED, _SHORT, *(f"{_FCE}\nname = '{name}'" for name in AWKWARD_NAMES))

@@ -9,7 +9,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from numpy.testing import assert_array_equal
 from studies import AWKWARD_NAMES
 
-from regretta_plot.style import styled
+from regretta_plot.style import number, styled
+from regretta_plot.view import Choice
 
 ERRORS = ["Visible parameter", "Full parameter", "Gain"]
 FAMILY = ["Optimal gain", "Visible with invisible", "Sensitivity of the gain"]
@@ -23,6 +24,7 @@ LOSS, LOG, SQRT = "Growth of the loss", "Loss against ln T", "Loss against √T"
     ("harmless", [LOSS], [LOG, SQRT]),
     ("leapt", ["Local slope"], []),
     ("diverged", [LOSS, "Policies"], []),
+    ("unscaled", ["Optimal gain", "Sensitivity of the gain"], ERRORS),
     ("one horizon", ["Policies", *ERRORS], [LOSS, LOG, SQRT]),
     ("unfinished", [LOSS, "Policies"], ERRORS),
     ("10,000 cells", ["Directions", "fce over r and T", "nominal over r and T"], FAMILY),
@@ -45,8 +47,8 @@ def test_just_the_leapt_cells_are_hollow(draw: Draw) -> None:
     sketch = draw("leapt", "loss")
     hollow, = marks(sketch.panel, "leapt")
     assert_array_equal(hollow.get_xdata(), sketch.file.horizon[2:])
-    assert "leapt (approximate)" in sketch.words
-    assert "leapt (approximate)" not in draw("identifiable", "loss").words
+    assert "may be leapt (approximate)" in sketch.words
+    assert "may be leapt (approximate)" not in draw("identifiable", "loss").words
 
 
 def test_infinite_means_are_marked_at_the_edge(draw: Draw) -> None:
@@ -78,7 +80,35 @@ def test_a_lone_mean_gets_a_bar(draw: Draw) -> None:
     ("10,000 cells", "Curves show 2 of 10 radii."),
 ])
 def test_the_heading_says_what_the_curves_rest_on(draw: Draw, study: str, caveat: str) -> None:
-    assert caveat in " ".join(text.get_text() for text in draw(study, "loss").figure.texts)
+    assert caveat in draw(study, "loss").heading
+
+
+def test_the_heading_tells_of_warnings_and_divergence(draw: Draw) -> None:
+    sketch = draw("warned", "loss")
+    assert "The run had 1 WARNING. Trajectories DIVERGED in 1 cell." in sketch.heading
+    sound = draw("leapt", "loss").heading
+    assert "WARNING" not in sound and "DIVERGED" not in sound
+
+
+def test_the_heading_defines_each_direction_that_is_named(draw: Draw) -> None:
+    chosen = draw("10,000 cells", "loss", choice=Choice(direction=60))
+    assert "Direction 60 is −0.809 mu − 0.588 nu." in chosen.heading
+    worst = draw("10,000 cells", "loss")
+    named = {word.rpartition(" ")[2] for word in worst.words if ", direction " in word}
+    assert named and all(f"Direction {index} is " in worst.heading for index in named)
+
+
+def test_a_small_sensitivity_is_not_called_zero(draw: Draw) -> None:
+    sketch = draw("unscaled", "sensitivity")
+    small, large = sketch.file.gain_sensitivity.values
+    assert 0 < small < 1e-12 * large
+    assert [text.get_text() for text in sketch.panel.texts] == [number(small), number(large)]
+    assert draw("identifiable", "sensitivity").panel.texts[1].get_text() == "0"
+
+
+def test_names_that_fit_are_whole(draw: Draw) -> None:
+    words = draw("unscaled", "gain-path", "sensitivity").words
+    assert {"soil coupling (W/K): visible", "soil coupling\n(W/K)\nvisible"} <= set(words)
 
 
 def test_names_stay_text(draw: Draw) -> None:

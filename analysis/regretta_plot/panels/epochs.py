@@ -69,5 +69,5 @@ def _mark_unestimated(axes: Axes, view: View) -> None:
         return
     axes.set_ylim(min(low, floor / 1.05), high)
     line = axes.axhline(floor, color=GREY, linestyle=(0, (1, 1.3)), gid="floor", zorder=1.9)
-    name = shortened(view.results.names("parameter")[hidden[0]], 10)
+    name = shortened(view.results.names("parameter")[hidden[0]], 14)
     add_inner_legend(axes, [(line, f"invisible |{name}| = {number(floor)}")])

@@ -1,5 +1,6 @@
 """The paper's Figure 1: how the optimal gain moves with the parameters."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,7 +11,7 @@ from matplotlib.axes import Axes
 from ..marks import add_inner_legend
 from ..results import Results
 from ..scales import linear_scale, log_scale
-from ..style import GREY, number, shortened
+from ..style import GREY, PANEL_CHARACTERS, number, shortened
 
 # A parameter is not a policy, so it takes none of the policies' colours.
 _COLOURS = {"visible": "#332288", "harmless": "#44AA99", "harmful": "#882255", "redundant": GREY}
@@ -24,7 +25,7 @@ class Parameter:
 
     @property
     def name(self) -> str:
-        return shortened(self.results.names("parameter")[self.index], 10)
+        return self.results.names("parameter")[self.index]
 
     @property
     def role(self) -> str:
@@ -44,7 +45,8 @@ def gain_path(axes: Axes, parameters: Sequence[Parameter]) -> None:
     for parameter, path, dashes in zip(parameters, paths, _DASHES):
         line, = axes.plot(parameter.results.read("offset"), path[:, row, column], linestyle=dashes,
                           color=_COLOURS[parameter.role], gid="path")
-        entries.append((line, f"{parameter.name}: {parameter.role}"))
+        name = shortened(parameter.name, PANEL_CHARACTERS - len(parameter.role))
+        entries.append((line, f"{name}: {parameter.role}"))
     linear_scale(axes, "x")
     linear_scale(axes, "y")
     add_inner_legend(axes, entries)
@@ -68,11 +70,19 @@ def sensitivity(axes: Axes, parameters: Sequence[Parameter]) -> None:
     norms = [float(each.results.read("gain_sensitivity")[each.index]) for each in parameters]
     bars = axes.bar(range(len(norms)), norms, width=0.6,
                     color=[_COLOURS[each.role] for each in parameters])
-    # A derivative that vanishes comes out as round-off.
-    axes.bar_label(bars, [number(norm if norm > 1e-12 * max(norms) else 0) for norm in norms],
-                   padding=2, size=6.5)
-    axes.set_xticks(range(len(norms)), labels=[f"{each.name}\n{each.role}" for each in parameters],
+    # Where the derivative vanishes, the file holds round-off. Elsewhere a small one is real.
+    axes.bar_label(bars, ["0" if each.role in ("harmless", "redundant") else number(norm)
+                          for each, norm in zip(parameters, norms)], padding=2, size=6.5)
+    width = (PANEL_CHARACTERS + 2) // len(norms)
+    axes.set_xticks(range(len(norms)),
+                    labels=[f"{_on_two_lines(each.name, width)}\n{each.role}"
+                            for each in parameters],
                     size=6.5 if len(norms) < 4 else 5.5)
     linear_scale(axes, "y")
     axes.xaxis.grid(False)
     axes.set(title="Sensitivity of the gain", ylabel="‖DK₀‖", ylim=(0, 1.15 * max(norms) or 1))
+
+
+def _on_two_lines(name: str, width: int) -> str:
+    first, *rest = textwrap.wrap(name, width) or [""]
+    return f"{first}\n{shortened(name.strip().removeprefix(first), width)}" if rest else first

@@ -55,10 +55,14 @@ def directions(axes: Axes, view: View) -> None:
         traces.append(Trace(curve, x[order], mean[order], stderr[order], leapt[order]))
     draw_traces(axes, traces, log=True, joined=planar and len(x) >= 12)
     if planar:
-        first, second = (shortened(name, 8) for name in view.results.names("parameter"))
+        first, second = (shortened(name, 22) for name in view.results.names("parameter"))
         angles = range(0, 361, 90)
         axes.set_xticks(angles, labels=[f"{number(angle)}°" for angle in angles])
-        axes.set(xlim=(-15, 375), xlabel=f"angle from {first} toward {second}")
+        axes.set_xlim(-15, 375)
+        if len(first + second) <= 16:
+            axes.set_xlabel(f"angle from {first} toward {second}")
+        else:
+            axes.set_xlabel(f"angle from {first}\ntoward {second}", size=6.5, labelpad=1)
     else:
         linear_scale(axes, "x")
         axes.locator_params(axis="x", integer=True)
