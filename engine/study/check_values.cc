@@ -24,6 +24,19 @@ std::string Untamed(double value, std::string_view place) {
                      place, kMaxMagnitude);
 }
 
+bool Fits(Eigen::Index count, const Extent& extent) {
+  return !extent.count || count == *extent.count;
+}
+
+std::string Misfit(Eigen::Index count, std::string_view noun, const Extent& extent,
+                   const std::string& key) {
+  const Eigen::Index needed = extent.count.value_or(0);
+  const std::string expected =
+      noun == extent.noun ? std::to_string(needed) : Counted(needed, extent.noun);
+  return fmt::format("has {}, but {} has {}. {} needs one {} for each {}.", Counted(count, noun),
+                     extent.owner, expected, key.substr(key.rfind('.') + 1), noun, extent.unit);
+}
+
 // Names the pair of entries that differ most, relative to the diagonal.
 std::string Asymmetry(const Matrix& X) {
   Eigen::Index row = 0;
@@ -84,19 +97,20 @@ bool CheckName(std::string_view name, const std::string& key, Mistakes& mistakes
 
 bool CheckExtent(Eigen::Index count, std::string_view noun, const Extent& extent,
                  const std::string& key, Mistakes& mistakes) {
-  if (!extent.count || count == *extent.count) return true;
-  const std::string expected =
-      noun == extent.noun ? std::to_string(*extent.count) : Counted(*extent.count, extent.noun);
-  mistakes.Add(
-      key, fmt::format("has {}, but {} has {}. {} needs one {} for each {}.", Counted(count, noun),
-                       extent.owner, expected, key.substr(key.rfind('.') + 1), noun, extent.unit));
+  if (Fits(count, extent)) return true;
+  mistakes.Add(key, Misfit(count, noun, extent, key));
   return false;
 }
 
 bool CheckMatrix(const Matrix& X, const Extent& rows, const Extent& columns, const std::string& key,
                  Mistakes& mistakes) {
-  if (!CheckExtent(X.rows(), "row", rows, key, mistakes) ||
-      !CheckExtent(X.cols(), "column", columns, key, mistakes)) {
+  if (!Fits(X.rows(), rows) || !Fits(X.cols(), columns)) {
+    std::string message = Fits(X.rows(), rows) ? Misfit(X.cols(), "column", columns, key)
+                                               : Misfit(X.rows(), "row", rows, key);
+    if (Fits(X.cols(), rows) && Fits(X.rows(), columns)) {
+      message += " Did you mean its transpose? A MATLAB string that ends in ]' is transposed.";
+    }
+    mistakes.Add(key, message);
     return false;
   }
   for (Eigen::Index i = 0; i < X.rows(); ++i) {

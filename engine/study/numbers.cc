@@ -75,10 +75,25 @@ Matrix ReadMultiple(const Value& value, const Extent& rows, const Extent& column
   return X;
 }
 
-Matrix ReadMatrixText(const Value& value) {
-  std::variant<Matrix, std::string> parsed = ParseMatrixText(*value.Text());
+// How to write what a call of diag or eye would give, or nothing if the text calls neither.
+std::string_view InPlaceOfCall(std::string_view text, FlatList flat) {
+  const auto calls = [&](std::string_view name) { return text.find(name) != text.npos; };
+  if (!calls("diag(") && !calls("eye(")) return "";
+  if (flat != FlatList::kDiagonal || calls("blkdiag(") || calls("block_diag(")) {
+    return R"(Write out each entry, as in "[1 0; 0 2]".)";
+  }
+  return calls("diag(") ? "Write a diagonal as a flat list without quotes, as in [1, 2]."
+                        : "Write a multiple of I as a number without quotes, as in 0.2.";
+}
+
+Matrix ReadMatrixText(const Value& value, FlatList flat) {
+  const std::string text = *value.Text();
+  std::variant<Matrix, std::string> parsed = ParseMatrixText(text);
   if (auto* X = std::get_if<Matrix>(&parsed)) return std::move(*X);
-  value.Complain(std::get<std::string>(parsed));
+  const std::string_view advice = InPlaceOfCall(text, flat);
+  value.Complain(advice.empty()
+                     ? std::get<std::string>(parsed)
+                     : fmt::format("calls a function, but nothing is evaluated. {}", advice));
   return {};
 }
 
@@ -86,7 +101,7 @@ Matrix ReadMatrixText(const Value& value) {
 
 Matrix ReadMatrix(const Value& value, FlatList flat, const Extent& rows, const Extent& columns) {
   if (value.is_number()) return ReadMultiple(value, rows, columns);
-  if (value.is_text()) return ReadMatrixText(value);
+  if (value.is_text()) return ReadMatrixText(value, flat);
   const toml::array* list = value.list();
   if (list == nullptr) {
     value.Expected("a number, a list, or a MATLAB matrix in quotes");

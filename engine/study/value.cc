@@ -29,6 +29,11 @@ bool IsAmong(std::string_view word, const Words& words) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
+bool NamesASampleTime(std::string_view key) {
+  return Spelled(key, Split("Ts dt timestep time_step sample_time sampling_time sampling_period"))
+      .has_value();
+}
+
 // The table that most likely takes a key found in another.
 std::optional<std::string_view> HomeOf(std::string_view name) {
   if (name == "name") return std::nullopt;  // parameters and policies both have one
@@ -129,6 +134,10 @@ void Value::ComplainOfKey(std::string_view key, std::string_view table) const {
     complain(home->empty() ? "It belongs at the top of the file, above every table."
                            : fmt::format("It belongs in {}.", Heading(*home)));
     if (!home->empty()) mistakes_->Excuse(ChildOf(*home, key));
+  } else if (NamesASampleTime(key)) {
+    complain(
+        "Regretta takes discrete-time plants, and needs no sample time. Discretize a continuous "
+        "one first, with c2d in MATLAB or scipy.signal.cont2discrete in Python.");
   } else if (const std::optional<std::string_view> nearest = Nearest(key, known)) {
     complain(fmt::format("Did you mean {}?", *nearest));
     const Value meant = (*this)[*nearest];

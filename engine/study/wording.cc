@@ -3,12 +3,24 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
+#include <utility>
 
 namespace regretta::study {
 namespace {
 
 constexpr std::size_t kLongestShown = 48;
+
+// What other tools and textbooks say, folded, and the word for it here.
+constexpr auto kSynonyms = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"normal", "gaussian"},
+    {"k", "gain"},
+    {"lqr", "nominal"},
+    {"trials", "trajectories"},
+    {"runs", "trajectories"},
+    {"covariance", "W"},
+});
 
 std::string Folded(std::string_view word) {
   std::string folded(word.substr(0, kLongestShown));
@@ -93,6 +105,9 @@ std::optional<std::string_view> Spelled(std::string_view word, const Words& know
 
 std::optional<std::string_view> Nearest(std::string_view word, const Words& known) {
   const std::string folded = Folded(word);
+  for (const auto& [foreign, native] : kSynonyms) {
+    if (folded == foreign && std::ranges::count(known, native) > 0) return native;
+  }
   std::optional<std::string_view> nearest;
   std::size_t least = std::string::npos;
   for (const std::string_view candidate : known) {

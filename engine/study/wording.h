@@ -31,7 +31,7 @@ std::string Listed(const Words& words, std::string_view conjunction = "and");
 // The known word that `word` spells, whatever its case and whether it has '-' or ' ' for '_'.
 std::optional<std::string_view> Spelled(std::string_view word, const Words& known);
 
-// The known word that `word` most likely misspells or abbreviates, if any is close.
+// The known word that `word` most likely misspells, abbreviates or is a synonym of, if any.
 std::optional<std::string_view> Nearest(std::string_view word, const Words& known);
 
 // To follow a key: `is "gausian", but must be ... Did you mean "gaussian"?`

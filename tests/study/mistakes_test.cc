@@ -63,6 +63,31 @@ TEST(StudyMistakes, AMisspeltKeyIsNotAlsoMissing) {
   });
 }
 
+TEST(StudyMistakes, TheHabitsOfOtherToolsAreTranslated) {
+  ExpectOneEach({
+      {"W", "law = 'Normal'", "Did you mean \"gaussian\"?"},
+      {"kind", "kind = 'lqr'", "Did you mean \"nominal\"?"},
+      {"kind", "kind = 'fixed'\nK = [0.3, 0]", "Did you mean gain?"},
+      {"kind", "kind = 'ce'\nwarmup.K = [0.3, 0]", "Did you mean gain?"},
+      {"W", "K = 1", "Its keys are law,"},
+      {"trajectories", "trials = 100", "Did you mean trajectories?"},
+      {"R", "R = 1\nTs = 0.1", "Regretta takes discrete-time plants"},
+      {"trajectories", "dt = 0.1", "c2d in MATLAB or scipy.signal.cont2discrete"},
+      {"W", "W = 'diag([0.04 0.001])'", "Write a diagonal as a flat list"},
+      {"Q", "Q = '2*eye(2)'", "Write a multiple of I as a number"},
+      {"B = [[1]", "B = 'diag([1 2])'", "nothing is evaluated. Write out each entry"},
+  });
+}
+
+TEST(StudyMistakes, TheTransposeIsSuggestedOnlyIfItFits) {
+  ExpectOneEach({
+      {"B = [[1]", "B = '[1 0]'", "Did you mean its transpose?"},
+      {"kind", "kind = 'fixed'\ngain = '[1; 2]'", "Did you mean its transpose?"},
+  });
+  EXPECT_THAT(MistakesIn(Sample({{"B = [[1]", "B = '[1 0 0]'"}})),
+              ElementsAre(::testing::EndsWith("B needs one row for each state.")));
+}
+
 TEST(StudyMistakes, AKeyOfAnotherTableKindOrLawIsSentHome) {
   ExpectOneEach({
       {"R", "R = 1\nW = 1", "system.W is not a key of [system]. It belongs in [noise]."},
