@@ -79,6 +79,12 @@ void AddInformation(const AnalysisReport& report, Json& json) {
   json["fisher"] = j ? ToJson(FisherInformation(report.family, report.lqr, report.W, *j)) : Json();
 }
 
+// An infinite number is written as null.
+void AddStableRadii(const std::optional<StableRadii>& radii, Json& json) {
+  json["stable_radius"] = radii ? Json(radii->visible) : Json();
+  json["stable_radius_unrestricted"] = radii ? Json(radii->unrestricted) : Json();
+}
+
 void AddRegulator(const AnalysisReport& report, Json& json) {
   json["J"] = report.J;
   json["spectral_radius"] = report.spectral_radius;
@@ -110,6 +116,7 @@ void WriteAnalysisJson(const Study& study, const AnalysisReport& report, std::os
   json["theta"] = ToJson(report.theta);
   AddSubspaces(report.structure, json);
   AddInformation(report, json);
+  AddStableRadii(report.stable_radii, json);
   AddRegulator(report, json);
 
   // A line for each field. Full indentation would give one to every entry of every matrix.

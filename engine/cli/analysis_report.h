@@ -15,6 +15,15 @@ namespace regretta::cli {
 inline constexpr double kQuotedFceGrowth = 2;
 inline constexpr double kQuotedPooledGrowth = 1.25;
 
+// Beyond this the search for a stable radius takes seconds.
+inline constexpr int kMaxStatesForStableRadii = 12;
+
+// As in stable_radius.h. Either may be infinite.
+struct StableRadii {
+  double visible = 0;       // with the estimates in M
+  double unrestricted = 0;  // with the estimates anywhere
+};
+
 struct AnalysisReport {
   Vector theta;   // where the family was analysed
   Family family;  // with that plant as its nominal one
@@ -26,6 +35,7 @@ struct AnalysisReport {
   int dimension_bound = 0;
   std::optional<double> noise_information;  // the j in J_w = j·W⁻¹
   std::optional<Slopes> slopes;             // in the logarithmic regime only
+  std::optional<StableRadii> stable_radii;  // of a small family that has parameters
 };
 
 void WriteAnalysisJson(const Study& study, const AnalysisReport& report, std::ostream& out);

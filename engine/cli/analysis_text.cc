@@ -182,6 +182,20 @@ void WriteSlopes(const Slopes& slopes, std::optional<double> information, Law la
   }
 }
 
+void WriteStableRadii(const std::optional<StableRadii>& radii, std::ostream& out) {
+  if (!radii) {
+    out << fmt::format("\nStable radius: not computed above {} states\n", kMaxStatesForStableRadii);
+    return;
+  }
+  const auto write = [&](std::string_view label, double radius, std::string_view kinds) {
+    const std::string value = std::isinf(radius) ? "unlimited" : fmt::format("{:.3g}", radius);
+    WriteLabelled(label, {fmt::format("{:<11} for {}", value, kinds)}, out);
+  };
+  out << "\nStable radius (sampled; keep the true ‖θ‖ below it)\n";
+  write("visible estimates", radii->visible, "fce and pooled_fce");
+  write("all estimates", radii->unrestricted, "ce and thompson");
+}
+
 std::vector<std::string> MatrixLines(const Matrix& X) {
   constexpr Eigen::Index kWidest = 6;
   if (std::max(X.rows(), X.cols()) > kWidest) {
@@ -229,6 +243,7 @@ void WriteAnalysisText(const Study& study, const AnalysisReport& report, std::os
   if (family.dimension() > 0) {
     WriteDirections(report, names, out);
     WriteMargins(structure, out);
+    WriteStableRadii(report.stable_radii, out);
   }
   if (report.slopes) WriteSlopes(*report.slopes, report.noise_information, study.noise.law, out);
   WriteRegulator(report, out);

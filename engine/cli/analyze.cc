@@ -6,6 +6,7 @@
 
 #include "engine/cli/analysis_report.h"
 #include "engine/model/decompositions.h"
+#include "engine/model/stable_radius.h"
 #include "engine/study/wording.h"
 
 namespace regretta::cli {
@@ -50,6 +51,10 @@ AnalysisReport Investigate(const Study& study, const std::optional<Vector>& at) 
   report.noise_information = NoiseInformation(study.noise.law, study.noise.degrees);
   if (report.structure.regime == Regime::kLogarithmic) {
     report.slopes = PredictSlopes(family, report.lqr, report.structure.visible, report.W);
+  }
+  if (family.dimension() > 0 && family.states() <= kMaxStatesForStableRadii) {
+    report.stable_radii = {.visible = StableRadius(family, report.lqr, report.structure.visible),
+                           .unrestricted = UnrestrictedStableRadius(family, report.lqr)};
   }
   return report;
 }

@@ -61,6 +61,26 @@ TEST(Analyze, JsonHasNoInformationForNoiseWithoutASmoothDensity) {
                     HasSubstr(R"("fisher": null)")));
 }
 
+TEST(Analyze, GivesTheStableRadiusOfASmallFamily) {
+  const Study study = StudyOf(PaperFamily(), {"mu", "nu"});
+  EXPECT_THAT(Report(study, false), ContainsRegex("visible estimates +0.464 "));
+  EXPECT_THAT(Report(study, true), AllOf(HasSubstr(R"("stable_radius": 0.46)"),
+                                         HasSubstr(R"("stable_radius_unrestricted": 0.)")));
+}
+
+TEST(Analyze, AStableRadiusThatIsInfiniteOrCostlyIsNull) {
+  const auto family = [](int n, double change) {
+    const Matrix I = Identity(n);
+    return StudyOf({{0.5 * I, I}, {{change * I, 0 * I}}, I, I}, {"a"});
+  };
+  const auto null = HasSubstr(R"("stable_radius": null)");
+  EXPECT_THAT(Report(family(12, 1), true), Not(null));
+  EXPECT_THAT(Report(family(13, 1), true), null);
+  EXPECT_THAT(Report(family(13, 1), false), HasSubstr("not computed above 12 states"));
+  EXPECT_THAT(Report(family(1, 0), true), null);
+  EXPECT_THAT(Report(family(1, 0), false), ContainsRegex("all estimates +unlimited"));
+}
+
 TEST(Analyze, AnotherPointHasItsOwnStructure) {
   const Study study = StudyOf(PaperFamily(), {"mu", "nu"});
   EXPECT_THAT(Report(study, true, Column({0, 0.2})), HasSubstr(R"("invisible_dimension": 1)"));
