@@ -6,12 +6,14 @@ build_packages=("g++:${CXX:-c++}" cmake:cmake ninja-build:ninja libeigen3-dev li
   libhwy-dev librandom123-dev libtomlplusplus-dev libcli11-dev libfmt-dev nlohmann-json3-dev)
 mpi_packages=(libopenmpi-dev openmpi-bin:mpirun)
 plot_packages=(python3-xarray:.xarray python3-h5netcdf:.h5netcdf python3-matplotlib:.matplotlib)
-bench_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev python3:python3)
+bench_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev python3:python3
+  pkg-config:pkg-config)
 test_packages=("${bench_packages[@]}" "${mpi_packages[@]}" "${plot_packages[@]}"
   python3-pytest:.pytest python3-h5py:.h5py python3-netcdf4:.netCDF4 hdf5-tools:h5dump
   netcdf-bin:ncdump)
 lint_packages=(clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
   python3-flake8:.flake8 python3-mypy:.mypy)
+aarch64_packages=(g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ qemu-user:qemu-aarch64 googletest)
 deb_packages=(dpkg-dev file)
 
 uses_apt() { [[ -z ${CONDA_PREFIX:-} && -f /etc/debian_version ]]; }

@@ -103,7 +103,8 @@ class Bench:
                                 ("`ce`, Laplacian", laplacian(horizon)))})
 
     def laws(self) -> Rows:
-        laws = [{"law": law} for law in ("gaussian", "uniform", "laplace", "rademacher")]
+        names = ("gaussian", "uniform", "laplace", "rademacher")
+        laws: list[Study] = [{"law": name} for name in names]
         return self.against_first("Noise, paper's family, T = 2^20", {
             noise["law"]: (changed(paper([2**20]), noise=noise), [])
             for noise in [*laws, {"law": "student_t", "degrees": 5}]})
@@ -136,14 +137,14 @@ class Bench:
         laws: dict[str, Study] = {"Gaussian": {}, "Rademacher": {"law": "rademacher"},
                                   "t, 5 degrees": {"law": "student_t", "degrees": 5}}
         studies = {f"Paper, {name}": changed(paper([2**15]), noise=law)
-                   for name, law in laws.items()} | {"Pole at 0.98, Gaussian": slow(2**15)}
+                   for name, law in laws.items()} | {"Pole at 0.98, T = 2^18": slow(2**18)}
         for name, base in studies.items():
             study = changed(base, policy=[{"kind": kind} for kind in kinds],
                             study={"estimator": "reduced"})
-            stepped = self.regretta.once(study, 50_000, cores)
-            for after in (256, 1024):
+            stepped = self.regretta.once(study, 40_000, cores)
+            for after in (256, 1024) if "Paper" in name else (1024,):
                 leapt = self.regretta.once(changed(study, study={"leap_after": after, "seed": 2}),
-                                           200_000, cores)
+                                           60_000, cores)
                 yield [name, f"{after:,}", *map(relative_gap, leapt, stepped)]
 
     def cores(self) -> Rows:

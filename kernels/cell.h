@@ -4,6 +4,8 @@
 // itself. Everything that a policy sees is in the user's coordinates.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -65,9 +67,14 @@ struct Tuning {
   double c_rho = kUnlimited;
   double rho_max = kUnlimited;
   double matrix_radius = kUnlimited;
-  std::optional<double> ridge;  // empty: it follows the projection radius
+  std::optional<double> ridge;  // empty only if c_rho is finite: it then follows the radius
   bool pool = true;
   double scale = 1;
+
+  // min(ρ̄, c_ρ N^(−1/4)): equation (14).
+  [[nodiscard]] double Radius(std::int64_t steps) const {
+    return std::min(rho_max, c_rho / std::sqrt(std::sqrt(static_cast<double>(steps))));
+  }
 };
 
 struct Controller {
@@ -101,6 +108,7 @@ struct Cell {
   std::optional<ControlVariate> control_variate;
   // The first epoch that may be leapt. From there on the cell draws its own noise.
   int first_leap = std::numeric_limits<int>::max();
+  std::int64_t leap_after = 0;  // a last epoch that is cut shorter than this is stepped
 };
 
 }  // namespace regretta::kernels

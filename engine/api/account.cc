@@ -5,8 +5,8 @@
 #include <sstream>
 
 #include "engine/api/version.h"
+#include "engine/input_error.h"
 #include "engine/stats/derive.h"
-#include "engine/study/source.h"
 
 namespace regretta {
 namespace {

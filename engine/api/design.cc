@@ -108,7 +108,7 @@ Dataset Describe(const Plan& plan) {
       {"borderline", std::int64_t{structure.borderline ? 1 : 0}},
       {"law", std::string(kernels::NameOf(study.noise.law))},
       {"decay", study.truth.decay},
-      {"estimator", study.sampling.estimator == Estimator::kPlain ? "plain" : "reduced"},
+      {"estimator", std::string(NameOf(study.sampling.estimator))},
       {"seed", std::to_string(study.sampling.seed)},
       {"relative_stderr", study.sampling.relative_stderr.value_or(kNaN)},
       {"study", study.source.text},

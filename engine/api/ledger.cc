@@ -20,14 +20,9 @@ std::int64_t NextTest(std::int64_t blocks_done) {
   return (blocks_done / spacing + 1) * spacing;
 }
 
-// The largest relative standard error among the cells that are neither exact nor diverged.
-double WorstPrecision(const Plan& plan, const Tallies& tallies) {
+double WorstPrecision(const Tallies& tallies) {
   double worst = 0;
-  for (std::size_t c = 0; c < tallies.size(); ++c) {
-    if (plan.cells[c].exact || tallies[c].diverged > 0) continue;
-    const Estimate loss = tallies[c].Loss();
-    if (loss.error > 0) worst = std::max(worst, loss.error / std::abs(loss.value));
-  }
+  for (const CellTally& tally : tallies) worst = std::max(worst, tally.Loss().RelativeError());
   return worst;
 }
 
@@ -38,14 +33,15 @@ bool HasCustomPolicy(const Study& study) {
 
 }  // namespace
 
-Ledger::Ledger(const Plan& plan, const kernels::Kernel& kernel, const RunOptions& options)
+Ledger::Ledger(const Plan& plan, const kernels::Kernel& kernel, const RunOptions& options,
+               Output* output)
     : plan_(plan),
       options_(options),
+      output_(output),
       account_{plan.blocks, options.shard, options.shard.index, 0, {}},
       count_(plan.study.sampling.trajectories) {
-  if (!options.output.empty()) output_.emplace(options.output);
   design_ = Describe(plan);
-  const bool carries_on = output_ && output_->occupied() && !options.force;
+  const bool carries_on = output_ != nullptr && output_->occupied() && !options.force;
   if (carries_on) {
     try {
       CarryOn(ReadResultsFile(options.output));
@@ -116,12 +112,14 @@ BlockRange Ledger::NextRound(std::int64_t most) const {
 }
 
 void Ledger::Book(const Tallies& block) {
+  const std::scoped_lock lock(mutex_);
   account_.harvest.tail.clear();
   account_.harvest.Add(block, account_.blocks.First(account_.next_block + 1) > count_);
   Advance(account_.next_block + 1);
 }
 
 void Ledger::Book(const Harvest& round, const BlockRange& range) {
+  const std::scoped_lock lock(mutex_);
   account_.harvest.tail.clear();
   account_.harvest.Merge(round);
   Advance(range.first + (range.size() - 1) * range.stride + 1);
@@ -131,7 +129,14 @@ void Ledger::Advance(std::int64_t end_block) {
   account_.reached = std::min(account_.blocks.First(end_block), count_);
   account_.next_block = end_block - 1 + (account_.harvest.tail.empty() ? account_.shard.count : 0);
   Judge();
-  if (!finished_ && Clock::now() - last_save_ >= options_.checkpoint_every) Save();
+  unsaved_ = true;
+  SaveIfDue();
+}
+
+void Ledger::SaveIfDue() {
+  const std::scoped_lock lock(mutex_);
+  const bool due = Clock::now() - last_save_ >= options_.checkpoint_every;
+  if (output_ != nullptr && unsaved_ && due && !finished_) Save();
 }
 
 void Ledger::Judge() {
@@ -147,7 +152,7 @@ void Ledger::Judge() {
   if (!wanted || done < kFewestForPrecision ||
       NextTest(account_.next_block - 1) != account_.next_block)
     return;
-  const double excess = WorstPrecision(plan_, account_.harvest.whole) / *wanted;
+  const double excess = WorstPrecision(account_.harvest.whole) / *wanted;
   finished_ = excess <= 1;
   goal_ = std::min(static_cast<double>(done) * excess * excess, static_cast<double>(count_));
 }
@@ -156,8 +161,9 @@ Dataset Ledger::Save() {
   design_.attributes["complete"] = std::int64_t{finished_ ? 1 : 0};
   design_.attributes["trajectories_requested"] = count_;
   ResultsFile file = FileOf(account_, design_);
-  if (output_) output_->Save(file);
+  if (output_ != nullptr) output_->Save(file);
   last_save_ = Clock::now();
+  unsaved_ = false;
   return std::move(file.results);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
 #include <optional>
 
 #include "engine/api/account.h"
@@ -16,7 +17,8 @@ class Ledger {
  public:
   // Takes over the output and what it holds of this study. Throws InputError if it holds anything
   // else.
-  Ledger(const Plan& plan, const kernels::Kernel& kernel, const RunOptions& options);
+  Ledger(const Plan& plan, const kernels::Kernel& kernel, const RunOptions& options,
+         Output* output);
 
   [[nodiscard]] bool finished() const { return finished_; }
 
@@ -28,6 +30,10 @@ class Ledger {
   // Books the next block, or the next round of blocks, and saves if a checkpoint is due.
   void Book(const Tallies& block);
   void Book(const Harvest& round, const BlockRange& range);
+
+  // Long blocks end in waves, so what is booked must not wait for the next one to be saved. Any
+  // thread may call this.
+  void SaveIfDue();
 
   // Saves, if there is anything new, and returns the results.
   Dataset Close();
@@ -44,11 +50,13 @@ class Ledger {
 
   const Plan& plan_;
   const RunOptions& options_;
-  std::optional<Output> output_;
+  Output* output_;  // null: the results stay in memory
+  std::recursive_mutex mutex_;
   Dataset design_;
   Account account_;
   std::int64_t count_;
   bool finished_ = false;
+  bool unsaved_ = false;
   std::optional<Dataset> untouched_;  // the results of a file that needs no change
   Clock::time_point last_save_ = Clock::now();
   double done_at_start_ = 0;

@@ -26,7 +26,7 @@ void RequireUsable(const Study& study, const RunOptions& options) {
         "There is no shard {}/{}. Shards count from 0, so K/N needs K below N.", index, count));
   }
   if (count > 1 && study.sampling.relative_stderr) {
-    throw InputError(study.source,
+    throw StudyError(study.source,
                      {{"study.relative_stderr",
                        "study.relative_stderr cannot be used with shards, as none of them sees the "
                        "whole error. Give a number of trajectories, or use mpirun."}});
@@ -45,8 +45,8 @@ void Warn(const Plan& plan, const RunOptions& options) {
   double total = 0;
   double longest = 0;
   for (const Cell& cell : plan.cells) {
-    total += cell.cost;
-    longest = std::max(longest, cell.cost);
+    total += cell.whole_cost;
+    longest = std::max(longest, cell.whole_cost);
   }
   const double block = 1e-9 * static_cast<double>(plan.blocks.First(1)) *
                        std::max(total / ThreadsOf(options), longest);
@@ -59,26 +59,44 @@ void Warn(const Plan& plan, const RunOptions& options) {
   }
 }
 
-// Turns the work of this process into the progress of the run.
-std::function<void(double)> Reporter(const RunOptions& options, const Ledger& ledger) {
-  if (!options.on_progress) return {};
-  return [&, start = Clock::now()](double own_work) {
-    const double work = own_work * (options.team != nullptr ? options.team->size() : 1);
-    const double total = ledger.Goal();
-    Progress progress{std::min(ledger.DoneAtStart() + work, total), total, {}};
-    if (work > 0)
-      progress.seconds_left =
-          Seconds(Clock::now() - start).count() * (total - progress.done) / work;
-    options.on_progress(progress);
+// The progress of the run, after that much work of this process.
+Progress ProgressOf(const RunOptions& options, const Ledger& ledger, double own_work,
+                    Seconds elapsed) {
+  const double work = own_work * (options.team != nullptr ? options.team->size() : 1);
+  const double total = ledger.Goal();
+  const double done = std::min(ledger.DoneAtStart() + work, total);
+  return {done, total,
+          work > 0 ? std::optional(elapsed.count() * (total - done) / work) : std::nullopt};
+}
+
+void Work(const Plan& plan, const kernels::Kernel& kernel, const RunOptions& options,
+          Clock::time_point start, std::optional<Leader>& leader, Ledger& ledger) {
+  const auto tick = [&, begun = Clock::now()](double work) {
+    ledger.SaveIfDue();
+    if (options.on_progress)
+      options.on_progress(ProgressOf(options, ledger, work, Clock::now() - begun));
   };
+  Watch watch({options.interrupt, options.time_limit, start, tick});
+  if (leader) {
+    leader->Lead({plan, kernel, ThreadsOf(options), watch}, ledger);
+  } else {
+    RunBlocks(plan, kernel, ledger.Remaining(), ThreadsOf(options), watch,
+              [&](std::int64_t /*block*/, const Tallies& tallies) {
+                ledger.Book(tallies);
+                return !ledger.finished();
+              });
+  }
+  watch.Close();
 }
 
 void Follow(const std::function<Study()>& load, const RunOptions& options,
             Clock::time_point start) {
   Follower follower(*options.team);
   if (!follower.needed()) return;
+  const Plan plan = MakePlan(load());
+  if (options.on_start) options.on_start();
   Watch watch({options.interrupt, options.time_limit, start, {}});
-  follower.Follow({MakePlan(load()), ChooseKernel(options.simd), ThreadsOf(options), watch});
+  follower.Follow({plan, ChooseKernel(options.simd), ThreadsOf(options), watch});
 }
 
 }  // namespace
@@ -99,21 +117,13 @@ Dataset Run(const std::function<Study()>& load, const RunOptions& options) {
   Study study = load();
   RequireUsable(study, options);
   const kernels::Kernel& kernel = ChooseKernel(options.simd);
+  std::optional<Output> output;
+  if (!options.output.empty()) output.emplace(options.output);
   const Plan plan = MakePlan(std::move(study));
-  Ledger ledger(plan, kernel, options);
+  Ledger ledger(plan, kernel, options, output ? &*output : nullptr);
   Warn(plan, options);
-  if (!ledger.finished()) {
-    Watch watch({options.interrupt, options.time_limit, start, Reporter(options, ledger)});
-    if (leader) {
-      leader->Lead({plan, kernel, ThreadsOf(options), watch}, ledger);
-    } else {
-      RunBlocks(plan, kernel, ledger.Remaining(), ThreadsOf(options), watch,
-                [&](std::int64_t /*block*/, const Tallies& tallies) {
-                  ledger.Book(tallies);
-                  return !ledger.finished();
-                });
-    }
-  }
+  if (options.on_start) options.on_start();
+  if (!ledger.finished()) Work(plan, kernel, options, start, leader, ledger);
   return ledger.Close();
 }
 

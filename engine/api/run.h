@@ -42,6 +42,7 @@ struct RunOptions {
   const std::atomic<bool>* interrupt = nullptr;  // the run stops soon after this turns true
   std::chrono::duration<double> checkpoint_every = std::chrono::minutes(1);
 
+  std::function<void()> on_start;  // planning, which cannot be stopped, is over
   std::function<void(const std::string&)> on_warning;
   std::function<void(const std::string&)> on_note;   // such as that a file is being carried on
   std::function<void(const Progress&)> on_progress;  // a few times a second, from another thread

@@ -113,6 +113,7 @@ std::string Shown(const Json& value) {
   if (!value.is_structured()) return value.dump();
   if (value.is_array() && !value.front().is_array())
     return fmt::format("{} to {}", Shown(value.front()), Shown(value.back()));
+  if (value.is_array() && value.size() * value.front().size() <= 8) return value.dump();
   if (value.is_array()) return fmt::format("a {}×{} matrix", value.size(), value.front().size());
   std::vector<std::string> pairs;
   for (const auto& item : value.items()) pairs.push_back(item.key() + " = " + Shown(item.value()));
@@ -153,21 +154,20 @@ std::string SettingsJson(const Plan& plan) {
     }
     policies.push_back({{"name", policy.name}, {"kind", policy.kind}, {"by_radius", by_radius}});
   }
-  const Json settings{
-      {"system", SystemJson(plan)},
-      {"noise", NoiseJson(study.noise)},
-      {"truth",
-       {{"directions", directions},
-        {"radius", List(study.truth.radii)},
-        {"decay", Number(study.truth.decay)}}},
-      {"study",
-       {{"horizons", sampling.horizons},
-        {"seed", sampling.seed},
-        {"estimator", sampling.estimator == Estimator::kPlain ? "plain" : "reduced"},
-        {"leap_after", sampling.leap_after ? Json(*sampling.leap_after) : Json()},
-        {"keep_trajectories", sampling.keep_trajectories}}},
-      {"policy", policies},
-      {"stream_version", kernels::kStreamVersion}};
+  const Json settings{{"system", SystemJson(plan)},
+                      {"noise", NoiseJson(study.noise)},
+                      {"truth",
+                       {{"directions", directions},
+                        {"radius", List(study.truth.radii)},
+                        {"decay", Number(study.truth.decay)}}},
+                      {"study",
+                       {{"horizons", sampling.horizons},
+                        {"seed", sampling.seed},
+                        {"estimator", NameOf(sampling.estimator)},
+                        {"leap_after", sampling.leap_after ? Json(*sampling.leap_after) : Json()},
+                        {"keep_trajectories", sampling.keep_trajectories}}},
+                      {"policy", policies},
+                      {"stream_version", kernels::kStreamVersion}};
   return settings.dump();
 }
 

@@ -10,6 +10,7 @@
 #include "engine/cli/analyze.h"
 #include "engine/cli/csv.h"
 #include "engine/cli/numbers.h"
+#include "engine/cli/result_warnings.h"
 #include "engine/cli/run_command.h"
 #include "engine/cli/summary.h"
 #include "engine/study/help.h"
@@ -87,7 +88,7 @@ void AddSummary(CLI::App& app, Invocation& call) {
   summary.add_flag("--csv", call.machine_readable, "Print a row for every cell, as CSV");
   summary.callback([&] {
     const Dataset results = ReadResults(call.file);
-    for (const std::string& warning : ResultWarnings(results)) PrintWarning(warning);
+    PrintWarnings(results);
     std::cout << (call.machine_readable ? Csv(results) : Summary(results));
   });
 }
@@ -105,7 +106,7 @@ void AddMerge(CLI::App& app, Invocation& call) {
   merge.callback([&] {
     const std::vector<std::filesystem::path> shards(call.shards.begin(), call.shards.end());
     const Dataset results = MergeShards(shards, call.file, call.run.options.force);
-    for (const std::string& warning : ResultWarnings(results)) PrintWarning(warning);
+    PrintWarnings(results);
     if (!call.run.quiet) std::cout << Summary(results);
   });
 }

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <optional>
 
-#include "engine/study/source.h"
+#include "engine/input_error.h"
 #include "engine/study/wording.h"
 
 namespace regretta::cli {

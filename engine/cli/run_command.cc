@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "engine/cli/progress_bar.h"
+#include "engine/cli/result_warnings.h"
 #include "engine/cli/summary.h"
 #include "engine/study/read.h"
 
@@ -14,15 +15,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// A stop is an order to save and leave. A file grown past its limit is an error to report.
-const std::atomic<bool>* CatchSignals() {
-  static std::atomic<bool> caught = false;
-  for (const int signal : {SIGINT, SIGTERM, SIGUSR1})
-    std::signal(signal, [](int) { caught = true; });
-  if (std::signal(SIGHUP, [](int) { caught = true; }) == SIG_IGN)
-    std::signal(SIGHUP, SIG_IGN);  // nohup
-  std::signal(SIGXFSZ, SIG_IGN);
-  return &caught;
+std::atomic<bool> signal_caught = false;
+
+// Once there is work to lose, a signal is an order to save and leave. Until then it ends the
+// program.
+void CatchSignals() {
+  const auto note = [](int) { signal_caught = true; };
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) std::signal(signal, note);
+  if (std::signal(SIGHUP, note) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
+  std::signal(SIGXFSZ, SIG_IGN);  // a file that outgrows its limit is an error to report
 }
 
 fs::path OutputOf(const RunRequest& request) {
@@ -50,11 +51,10 @@ Study StudyOf(const RunRequest& request) {
 
 }  // namespace
 
-void PrintWarning(const std::string& warning) { std::cerr << "warning: " << warning << '\n'; }
-
 ExitStatus RunCommand(const RunRequest& request, const Job& job) {
   RunOptions options = request.options;
-  options.interrupt = CatchSignals();
+  options.interrupt = &signal_caught;
+  options.on_start = CatchSignals;
   options.team = job.team;
   options.threads = options.threads > 0 ? options.threads : job.threads;
   options.shard = request.shard.value_or(Shard());
@@ -73,7 +73,7 @@ ExitStatus RunCommand(const RunRequest& request, const Job& job) {
   }
   if (!job.leads()) return kDone;
 
-  for (const std::string& warning : ResultWarnings(results)) PrintWarning(warning);
+  PrintWarnings(results);
   if (!request.quiet) {
     std::cout << Summary(results) << std::flush;
     std::cerr << fmt::format("\nThe results are in {}.\n", options.output.string());

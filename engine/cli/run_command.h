@@ -19,6 +19,4 @@ struct RunRequest {
 
 ExitStatus RunCommand(const RunRequest& request, const Job& job);
 
-void PrintWarning(const std::string& warning);
-
 }  // namespace regretta::cli

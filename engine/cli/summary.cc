@@ -120,9 +120,15 @@ class Section {
     add("; exponent", "rate_exponent");
     if (verdict == "sqrt") add("; slope in √T", "sqrt_slope");
     if (verdict == "logarithmic" || verdict == "undecided") add("; slope in ln T", "log_slope");
+    line += '\n';
     const double predicted = results_["predicted_slope"].at(series);
+    if (std::isnan(predicted)) return line;
+    line += fmt::format("   theory: logarithmic; slope in ln T tends to {:.4g}\n", predicted);
+    if (verdict == "logarithmic") return line;
+    const std::size_t last = results_.Size("horizon") - 1;
     return line +
-           (std::isnan(predicted) ? "\n" : fmt::format(" (predicted limit {:.4g})\n", predicted));
+           fmt::format("   The last local slope is {}. The limit may need longer horizons.\n",
+                       WithError(EstimateAt(results_, "local_slope", {p_, r_, 0, last})));
   }
 
   [[nodiscard]] std::string WorstCases() const {
@@ -172,11 +178,6 @@ class Section {
   std::size_t r_;
 };
 
-std::int64_t Largest(const Dataset& results, std::string_view name) {
-  const auto& counts = results[name].all<std::int64_t>();
-  return *std::max_element(counts.begin(), counts.end());
-}
-
 std::string Preamble(const Dataset& results) {
   std::string text = results.Get("title").empty() ? "" : Printable(results.Get("title")) + "\n";
   text += fmt::format("Regime by the theorem: {}{}. The truth ", results.Get("regime"),
@@ -187,34 +188,15 @@ std::string Preamble(const Dataset& results) {
   if (std::count(exact.begin(), exact.end(), 0) == 0) return text + "Every value is exact.\n";
 
   text +=
-      fmt::format("{} trajectories, {} noise, seed {}", Grouped(Largest(results, "trajectories")),
+      fmt::format("{} trajectories, {} noise, seed {}", Grouped(results["trajectories"].Largest()),
                   results.Get("law"), results.Get("seed"));
   if (results.Get("shard") != "0/1") text += ", shard " + results.Get("shard");
   text += ". ± is one standard error.\n";
-  if (Largest(results, "leapt") != 0)
-    text += "~ marks a horizon whose long epochs were leapt, which is an approximation.\n";
+  if (results.Get("shard") != "0/1")
+    text += "A mean that this shard cannot give alone is blank until the shards are merged.\n";
+  if (results["leapt"].Largest() != 0)
+    text += "~ marks a horizon whose long epochs may be leapt, which is an approximation.\n";
   return text;
-}
-
-// The policy's first cell with the largest count, in words. Empty if all its counts are 0.
-std::string WorstCount(const Dataset& results, std::string_view name, std::size_t policy) {
-  const auto& counts = results[name].all<std::int64_t>();
-  const auto cells = static_cast<std::ptrdiff_t>(counts.size() / results.Size("policy"));
-  const auto first = counts.begin() + static_cast<std::ptrdiff_t>(policy) * cells;
-  const auto worst = std::max_element(first, first + cells);
-  if (*worst == 0) return "";
-  const std::size_t cell = worst - counts.begin();
-  return fmt::format("{} in {} trajectories at T = {}", Grouped(*worst),
-                     Grouped(results["trajectories"].all<std::int64_t>()[cell]),
-                     results["horizon"].at<std::int64_t>({cell % results.Size("horizon")}));
-}
-
-bool ReachesPrecision(const Dataset& results) {
-  const std::vector<double>& means = results["bellman_loss_mean"].all();
-  const std::vector<double>& errors = results["bellman_loss_stderr"].all();
-  const double wanted = results.Get<double>("relative_stderr");
-  return std::equal(means.begin(), means.end(), errors.begin(),
-                    [&](double mean, double error) { return !(error > wanted * std::abs(mean)); });
 }
 
 }  // namespace
@@ -228,41 +210,6 @@ std::string Summary(const Dataset& results) {
     text += Omitted(results.Size("radius"), "radii");
   }
   return text;
-}
-
-std::vector<std::string> ResultWarnings(const Dataset& results) {
-  constexpr std::array<std::array<std::string_view, 3>, 3> kEvents{{
-      {"diverged", "diverged",
-       "Those cells' means are infinite, but their quantiles hold. Try a smaller rho_max or a "
-       "smaller truth."},
-      {"unstable_epochs", "had epochs under a gain that does not stabilize the true plant",
-       "Such epochs can dominate a mean, so compare it with the quantiles. Try a smaller rho_max "
-       "or a longer first_epoch."},
-      {"riccati_failures", "made estimates with no Riccati solution",
-       "It kept its gain each time. Try a smaller rho_max or a larger ridge."},
-  }};
-  std::vector<std::string> warnings;
-  for (std::size_t p = 0; p < results.Size("policy"); ++p) {
-    for (const auto& [name, fact, advice] : kEvents) {
-      const std::string count = WorstCount(results, name, p);
-      if (count.empty()) continue;
-      warnings.push_back(fmt::format("The policy \"{}\" {}: {}. {}",
-                                     Printable(results["policy"].at<std::string>({p})), fact, count,
-                                     advice));
-    }
-  }
-  if (results.Get<std::int64_t>("complete") == 0) {
-    warnings.push_back(
-        fmt::format("The run stopped early, with {} trajectories saved. The results are valid for "
-                    "those. Run the same command again to resume it.",
-                    Grouped(Largest(results, "trajectories"))));
-  } else if (!ReachesPrecision(results)) {
-    warnings.push_back(fmt::format(
-        "All {} trajectories have run, and some cells are still less precise than relative_stderr "
-        "= {:g}. A larger --trajectories carries on from here.",
-        Grouped(Largest(results, "trajectories")), results.Get<double>("relative_stderr")));
-  }
-  return warnings;
 }
 
 }  // namespace regretta::cli

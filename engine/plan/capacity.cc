@@ -5,18 +5,37 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <fstream>
 
 #include "engine/study/limits.h"
 
 namespace regretta {
 namespace {
 
+// The tightest limit on this process's control group and those above it, as Slurm and Docker set
+// them.
+double GroupLimit() {
+  double least = std::numeric_limits<double>::infinity();
+  std::string line;
+  for (std::ifstream groups("/proc/self/cgroup"); std::getline(groups, line);) {
+    if (!line.starts_with("0::/")) continue;
+    std::filesystem::path folder = "/sys/fs/cgroup";
+    for (const auto& part : std::filesystem::path('.' + line.substr(3))) {
+      folder /= part;
+      if (double bytes = 0; std::ifstream(folder / "memory.max") >> bytes)
+        least = std::min(least, bytes);
+    }
+  }
+  return least;
+}
+
 double AvailableBytes() {
   rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_AS, &limit);
-  return std::min(
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)),
-      static_cast<double>(limit.rlim_cur));
+  const double physical =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  return std::min({physical, static_cast<double>(limit.rlim_cur), GroupLimit()});
 }
 
 // The bytes of one cell's true plant, tallies and results, with the copies that a save makes.
@@ -33,7 +52,7 @@ double BytesPerCell(const Study& study, double epochs) {
 
 void RequireFewEpochs(const Study& study, int policy, std::span<const kernels::Epoch> epochs) {
   if (std::ssize(epochs) <= kMaxEpochs) return;
-  throw InputError(study.source,
+  throw StudyError(study.source,
                    {{fmt::format("policy[{}].growth", policy),
                      fmt::format("The policy \"{}\" uses up the limit of {} epochs after {} steps, "
                                  "short of the horizon {}. Raise its growth or its first_epoch.",
@@ -46,7 +65,7 @@ void RequireRoom(const Study& study, std::size_t directions, std::size_t epochs)
   const std::size_t cells =
       study.policies.size() * study.truth.radii.size() * directions * sampling.horizons.size();
   if (cells > kMaxCells) {
-    throw InputError(
+    throw StudyError(
         study.source,
         {{"truth.directions",
           fmt::format(
@@ -62,7 +81,7 @@ void RequireRoom(const Study& study, std::size_t directions, std::size_t epochs)
       sampling.keep_trajectories ? 64 * static_cast<double>(sampling.trajectories) : 0;
   const double needed = static_cast<double>(cells) * (tallies + kept);
   if (needed <= available) return;
-  throw InputError(
+  throw StudyError(
       study.source,
       {{kept > tallies ? "study.keep_trajectories" : "study",
         fmt::format("The study needs about {:.3g} GB of memory, and {:.3g} GB are available. {}",

@@ -38,6 +38,7 @@ kernels::Cell KernelCell(const Plan& plan, const Cell& cell) {
   input.depth = static_cast<int>(epochs.size());
   input.conditional = cell.conditional;
   input.first_leap = cost.first_leap;
+  input.leap_after = plan.study.sampling.leap_after.value_or(0);
   if (const auto& expansion = cell.expansion) {
     input.control_variate = {ViewOf(expansion->left_inverse), ViewOf(expansion->gradient),
                              ViewOf(expansion->hessian),      ViewOf(expansion->bias),

@@ -64,8 +64,9 @@ std::vector<Course> ResolveCourses(const Plan& plan, SampledRadii& sampled) {
 void Reduce(const Plan& plan, Cell& cell) {
   const Study& study = plan.study;
   const auto& [settings, epochs, cost] = plan.CourseOf(cell);
-  const bool fourth_moment = study.noise.law != Law::kStudentT || study.noise.degrees > 4;
-  if (!settings.Is("fce") || settings.explores() || !fourth_moment || epochs.size() < 2) return;
+  if (!settings.Is("fce") || settings.explores() || !study.noise.HasFourthMoment() ||
+      epochs.size() < 2)
+    return;
   cell.expansion = ExpandLoss(study, plan.nominal, settings, plan.TruthOf(cell), epochs);
 
   const bool variance_falls = plan.nominal.structure.regime == Regime::kLogarithmic &&
@@ -93,7 +94,9 @@ Cell MakeCell(const Plan& plan, int course, int truth) {
                !sampling.keep_trajectories && plan.study.noise.law != Law::kRecorded;
   cell.conditional = cell.exact || sampling.estimator == Estimator::kReduced;
   if (sampling.estimator == Estimator::kReduced) Reduce(plan, cell);
-  if (!cell.exact) cell.cost = TrajectoryCost(plan.CourseOf(cell), cell.conditional, cell.shares);
+  if (cell.exact) return cell;
+  cell.cost = TrajectoryCost(plan.CourseOf(cell), cell.conditional, cell.shares);
+  cell.whole_cost = TrajectoryCost(plan.CourseOf(cell), cell.conditional, {});
   return cell;
 }
 
@@ -115,9 +118,8 @@ Blocks ChooseBlocks(const Plan& plan) {
   double average = 1;
   double most = 1;
   for (const Cell& cell : plan.cells) {
-    if (cell.exact) continue;
     average = std::max(average, cell.cost);
-    most = std::max(most, TrajectoryCost(plan.CourseOf(cell), cell.conditional, {}));
+    most = std::max(most, cell.whole_cost);
   }
   return Blocks::ForCost(average, most);
 }

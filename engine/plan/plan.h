@@ -28,6 +28,7 @@ struct Cell {
   std::optional<Expansion> expansion;  // of the control variate
   std::vector<double> shares;          // of thinning; empty: every trajectory runs to the end
   double cost = 0;                     // of an average trajectory, in nanoseconds
+  double whole_cost = 0;               // of one that runs to the end
 };
 
 struct Plan {

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "engine/model/slopes.h"
-#include "engine/plan/warnings.h"
 
 namespace regretta {
 namespace {
@@ -15,7 +14,8 @@ bool HasFormula(const Plan& plan, const Cell& cell) {
          plan.nominal.structure.regime == Regime::kLogarithmic &&
          (settings.Is("fce") || settings.Is("pooled_fce")) && !settings.explores() &&
          settings.schedule.growth > 1 &&
-         (plan.study.truth.decay >= 0.25 || HiddenNorm(plan, plan.TruthOf(cell)) == 0);
+         (plan.study.truth.decay >= 0.25 ||
+          HiddenNorm(plan.nominal.structure, plan.TruthOf(cell).theta) == 0);
 }
 
 // The slopes at the plant that the truth tends to.

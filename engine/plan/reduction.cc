@@ -80,7 +80,7 @@ std::optional<Expansion> ExpandLoss(const Study& study, const Nominal& nominal,
   const kernels::Tuning& tuning = settings.tuning;
   for (const kernels::Epoch& epoch : epochs.first(epochs.size() - 1)) {
     const auto N = static_cast<double>(epoch.steps);
-    const double radius = std::min(tuning.rho_max, tuning.c_rho * std::pow(N, -0.25));
+    const double radius = tuning.Radius(epoch.steps);
     expansion.weights.push_back(
         Unprojected(spread / N, radius, mu.squaredNorm()) *
         Unprojected(matrix_spread / N, tuning.matrix_radius, (G - nominal.lqr.F).squaredNorm()) /

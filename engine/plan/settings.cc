@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
 #include "engine/model/stable_radius.h"
 #include "engine/plan/custom.h"
 #include "engine/plan/truth.h"
+#include "engine/study/wording.h"
 
 namespace regretta {
 namespace {
@@ -85,8 +87,8 @@ std::optional<double> DefaultRidge(const Study& study, const Nominal& nominal, d
 }  // namespace
 
 bool Settings::Takes(std::string_view key) const {
-  return kind != nullptr &&
-         fmt::format(" {} ", kind->keys).find(fmt::format(" {} ", key)) != std::string::npos;
+  const study::Words keys = study::Split(kind != nullptr ? kind->keys : "");
+  return std::find(keys.begin(), keys.end(), key) != keys.end();
 }
 
 double SampledRadii::Stable(Estimates estimates) {

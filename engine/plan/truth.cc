@@ -27,7 +27,7 @@ std::vector<Vector> SubspaceDirections(const Study& study, const Structure& stru
     missing = "no invisible change of these parameters moves the optimal gain";
   }
   if (basis.cols() == 0) {
-    throw InputError(
+    throw StudyError(
         study.source,
         {{"truth.directions",
           fmt::format(
@@ -47,7 +47,7 @@ TruePlant SolveTruth(const Study& study, const Nominal& nominal, const Vector& t
   auto solution = SolveLqr(truth.plant, family.Q, family.R);
   if (const auto* failure = std::get_if<LqrFailure>(&solution)) {
     const Eigen::Index shown = std::min<Eigen::Index>(theta.size(), 8);
-    throw InputError(
+    throw StudyError(
         study.source,
         {{"truth", fmt::format("The true plant at θ = ({:.4g}{}) has no optimal gain: {}. Its "
                                "regret is not defined, so bring truth nearer to the nominal plant.",
@@ -85,6 +85,12 @@ std::vector<Vector> ResolveDirections(const Study& study, const Structure& struc
 
 double TruthNorm(const Truth& truth, double radius, std::int64_t horizon) {
   return radius * std::pow(static_cast<double>(horizon), -truth.decay);
+}
+
+double HiddenNorm(const Structure& structure, const Vector& theta) {
+  const Eigen::Index proper = structure.invisible.cols() - structure.redundant.cols();
+  const double norm = (structure.invisible.rightCols(proper).transpose() * theta).norm();
+  return norm > 1e-9 * theta.norm() ? norm : 0;
 }
 
 std::vector<TruePlant> ResolveTruths(const Study& study, const Nominal& nominal,

@@ -28,6 +28,9 @@ struct TruePlant {
 // radius · T^(−decay).
 [[nodiscard]] double TruthNorm(const Truth& truth, double radius, std::int64_t horizon);
 
+// The norm of the part of θ that feedback hides although it changes the plant.
+[[nodiscard]] double HiddenNorm(const Structure& structure, const Vector& theta);
+
 // The true plants, by radius, then direction, then horizon. Throws InputError if one of them has no
 // optimal gain, as its regret is then not defined.
 [[nodiscard]] std::vector<TruePlant> ResolveTruths(const Study& study, const Nominal& nominal,

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "engine/model/slopes.h"
+
 namespace regretta {
 namespace {
 
@@ -12,6 +14,45 @@ using Warning = std::optional<std::string>;
 
 std::string_view NameOrNone(std::optional<Regime> regime) {
   return regime ? NameOf(*regime) : "none";
+}
+
+// Radii are balls in θ, so the strongest parameter sets them for all.
+Warning UnlikeParameters(const Plan& plan) {
+  const System& system = plan.study.system;
+  const Nominal& nominal = plan.nominal;
+  const double input_size =
+      std::sqrt((nominal.lqr.P * plan.study.noise.W).trace() / nominal.lqr.S.trace());
+  std::vector<std::pair<double, std::string_view>> effects;
+  for (std::size_t i = 0; const auto& [A, B] : system.family.parameters) {
+    const double effect =
+        (nominal.L_inverse * A * nominal.L).norm() + input_size * (nominal.L_inverse * B).norm();
+    if (effect > 0) effects.emplace_back(effect, system.parameter_names[i]);
+    ++i;
+  }
+  if (effects.empty()) return std::nullopt;
+  const auto [weakest, strongest] = std::minmax_element(effects.begin(), effects.end());
+  if (strongest->first < 1e3 * weakest->first) return std::nullopt;
+  return fmt::format(
+      "A unit of \"{}\" changes the plant {:.2g} times as much as a unit of \"{}\". Every radius "
+      "is a ball in θ, so the first limits how far a policy can estimate the second. Scale the "
+      "parameters to like effects, for example as relative changes.",
+      strongest->second, strongest->first / weakest->first, weakest->second);
+}
+
+// Equation (15) weighs all entries of the closed loop alike, whatever their units.
+Warning UnlikeStates(const Plan& plan) {
+  constexpr int kMostCompared = 256;  // visible parameters
+  const Structure& structure = plan.nominal.structure;
+  if (structure.regime != Regime::kLogarithmic || structure.visible.cols() > kMostCompared)
+    return std::nullopt;
+  const Slopes slopes = PredictSlopes(plan.study.system.family, plan.nominal.lqr, structure.visible,
+                                      plan.study.noise.W);
+  if (!(slopes.trace_hc > 100 * slopes.trace_hi)) return std::nullopt;
+  return fmt::format(
+      "In these coordinates FCE's estimates cost {:.2g} times what efficient ones would, as "
+      "Algorithm 1 takes no account of the states' units. Divide each state by its noise's "
+      "standard deviation, or use kind = \"pooled_fce\", which needs no scaling.",
+      slopes.trace_hc / slopes.trace_hi);
 }
 
 std::vector<std::string> StudyWarnings(const Plan& plan) {
@@ -31,12 +72,20 @@ std::vector<std::string> StudyWarnings(const Plan& plan) {
         "The cost does not see every state of the nominal plant. The run is valid, but the theorem "
         "assumes observability and names no regime. A positive definite Q restores it.");
   }
-  if (plan.study.noise.law == Law::kStudentT && plan.study.noise.degrees <= 4) {
+  if (!plan.study.noise.HasFourthMoment()) {
     warnings.push_back(fmt::format(
         "Student's t with {:g} degrees has no fourth moment, so the loss has no variance and its "
         "standard errors are too small. Rely on the quantiles, or try estimator = \"reduced\".",
         plan.study.noise.degrees));
   }
+  const auto add_if_any_policy = [&](auto cares, auto test) {
+    const auto has = [&](const Course& course) { return cares(course.settings); };
+    if (std::none_of(plan.courses.begin(), plan.courses.end(), has)) return;
+    if (const Warning warning = test(plan)) warnings.push_back(*warning);
+  };
+  add_if_any_policy([](const Settings& settings) { return settings.kind != nullptr; },
+                    UnlikeParameters);
+  add_if_any_policy([](const Settings& settings) { return settings.Is("fce"); }, UnlikeStates);
   return warnings;
 }
 
@@ -70,10 +119,9 @@ struct CellTests {
     if (course.epochs.size() < 2) return std::nullopt;
     const kernels::Tuning& tuning = course.settings.tuning;
     // The steps behind the last estimate.
-    const auto steps = static_cast<double>(
+    const double radius = tuning.Radius(
         course.settings.Is("pooled_fce") ? course.settings.warmup.steps + course.epochs.back().start
                                          : course.epochs[course.epochs.size() - 2].steps);
-    const double radius = std::min(tuning.rho_max, tuning.c_rho * std::pow(steps, -0.25));
     if (EstimatedNorm() <= radius * (1 + 1e-9) || OutsideStableRadius()) return std::nullopt;
     return fmt::format(
         "ends up projecting its estimate onto the radius {:.3g}, but what it estimates lies at "
@@ -109,7 +157,7 @@ struct CellTests {
   }
 
   [[nodiscard]] Warning IgnoresHiddenPart() const {
-    const double hidden = HiddenNorm(plan, truth);
+    const double hidden = HiddenNorm(plan.nominal.structure, truth.theta);
     if (!EstimatesVisiblePart(course.settings) || hidden == 0) return std::nullopt;
     if (!plan.nominal.structure.controller_identifiable) {
       return "does not estimate the invisible part of θ, and in this family that part moves the "
@@ -142,13 +190,6 @@ void AddPolicyWarnings(const Plan& plan, SampledRadii& sampled, const Policy& po
 }
 
 }  // namespace
-
-double HiddenNorm(const Plan& plan, const TruePlant& truth) {
-  const Structure& structure = plan.nominal.structure;
-  const Eigen::Index proper = structure.invisible.cols() - structure.redundant.cols();
-  const double norm = (structure.invisible.rightCols(proper).transpose() * truth.theta).norm();
-  return norm > 1e-9 * truth.theta.norm() ? norm : 0;
-}
 
 std::vector<std::string> FindWarnings(const Plan& plan, SampledRadii& sampled) {
   std::vector<std::string> warnings = StudyWarnings(plan);

@@ -11,7 +11,4 @@ namespace regretta {
 // try.
 [[nodiscard]] std::vector<std::string> FindWarnings(const Plan& plan, SampledRadii& sampled);
 
-// The norm of the part of the truth that feedback hides although it changes the plant.
-[[nodiscard]] double HiddenNorm(const Plan& plan, const TruePlant& truth);
-
 }  // namespace regretta

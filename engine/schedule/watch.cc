@@ -9,16 +9,30 @@ Watch::Watch(Options options) : options_(std::move(options)) {
   Look();
   thread_ = std::jthread([this](const std::stop_token& ended) {
     constexpr auto kPause = std::chrono::milliseconds(50);
-    constexpr int kLooksPerReport = 4;
+    constexpr int kLooksPerTick = 4;
     std::mutex mutex;
     std::condition_variable_any alarm;
     std::unique_lock lock(mutex);
     for (int looks = 1;
          !alarm.wait_for(lock, ended, kPause, [&] { return ended.stop_requested(); }); ++looks) {
       Look();
-      if (options_.report && looks % kLooksPerReport == 0) options_.report(work_);
+      if (looks % kLooksPerTick == 0) Tick();
     }
   });
+}
+
+void Watch::Close() {
+  thread_ = {};
+  if (failure_) std::rethrow_exception(failure_);
+}
+
+void Watch::Tick() {
+  try {
+    if (options_.tick && !failure_) options_.tick(work_);
+  } catch (...) {
+    failure_ = std::current_exception();
+    Stop();
+  }
 }
 
 void Watch::Look() {

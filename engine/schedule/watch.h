@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <exception>
 #include <functional>
 #include <optional>
 #include <thread>
@@ -19,7 +20,8 @@ class Watch {
     const std::atomic<bool>* interrupt = nullptr;
     std::optional<Seconds> time_limit;
     Clock::time_point start = Clock::now();
-    std::function<void(double work)> report;  // called a few times a second, on a thread of its own
+    // Called a few times a second, on a thread of its own. If it throws, the run stops.
+    std::function<void(double work)> tick;
   };
 
   explicit Watch(Options options);
@@ -30,12 +32,17 @@ class Watch {
   // In trajectories of the whole study. A task adds its share of them as it goes.
   void AddWork(double trajectories) { work_.fetch_add(trajectories, std::memory_order_relaxed); }
 
+  // Ends the ticks, and throws what one of them threw.
+  void Close();
+
  private:
   void Look();
+  void Tick();
 
   Options options_;
   alignas(64) std::atomic<bool> stopped_ = false;
   alignas(64) std::atomic<double> work_ = 0;
+  std::exception_ptr failure_;
   std::jthread thread_;
 };
 

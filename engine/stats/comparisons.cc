@@ -22,6 +22,11 @@ class CellMeans {
     return Replicates::MeanOf(tally.LossTerms(), first, step);
   }
 
+  // The same over all batches, as the cell itself reports it.
+  [[nodiscard]] Estimate Whole(std::size_t cell) const {
+    return exact_[cell] != 0 ? Of(cell).Jackknife() : tallies_[cell].Loss();
+  }
+
  private:
   const Tallies& tallies_;
   const std::vector<std::int64_t>& exact_;
@@ -77,7 +82,7 @@ Estimate CrossFitted(const CellMeans& means, const std::vector<std::size_t>& cel
   const std::size_t for_odd = cells[Largest(means, cells, 0, 2)];
   // A single trajectory has no odd half.
   if (for_even == for_odd || std::isnan(means.Of(for_odd, 1, 2).all)) {
-    return means.Of(for_odd).Jackknife();
+    return means.Whole(for_odd);
   }
   return Combine(0.5, means.Of(for_even, 0, 2), 0.5, means.Of(for_odd, 1, 2)).Jackknife();
 }

@@ -2,9 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace regretta {
+
+std::int64_t Variable::Largest() const {
+  return *std::max_element(all<std::int64_t>().begin(), all<std::int64_t>().end());
+}
 
 std::size_t Variable::Offset(std::initializer_list<std::size_t> index) const {
   if (index.size() != shape.size()) {

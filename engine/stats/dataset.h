@@ -31,6 +31,8 @@ struct Variable {
   [[nodiscard]] const std::vector<T>& all() const {
     return std::get<std::vector<T>>(values);
   }
+  // Of a variable of integers that is not empty.
+  [[nodiscard]] std::int64_t Largest() const;
   [[nodiscard]] std::size_t Offset(std::initializer_list<std::size_t> index) const;
 };
 

@@ -50,7 +50,9 @@ void DeriveTotals(const Tallies& tallies, const Dataset& results, Columns& colum
                                     std::pair("unstable_epochs", &CellTally::unstable_epochs)}) {
     auto& counts = columns.Of<std::int64_t>(name);
     for (std::size_t c = 0; c < tallies.size(); ++c) {
-      counts.push_back(exact[c] != 0 ? 0 : static_cast<std::int64_t>(tallies[c].*count));
+      // An exact cell has no trajectories, and its one answer is tallied again by each shard.
+      const double most = exact[c] == 0 ? kInfinity : (count == &CellTally::trajectories ? 0 : 1);
+      counts.push_back(static_cast<std::int64_t>(std::min(tallies[c].*count, most)));
     }
   }
 }

@@ -14,6 +14,9 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 struct Estimate {
   double value = kNaN;
   double error = kNaN;  // one standard error
+
+  // What `relative_stderr` bounds. It is 0 for an estimate that is exact or has diverged.
+  [[nodiscard]] double RelativeError() const { return error > 0 ? error / std::abs(value) : 0; }
 };
 
 // A count, a mean and the squared deviations about it, which merge without cancellation.

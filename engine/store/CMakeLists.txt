@@ -1,3 +1,3 @@
 regretta_module(store group.cc hdf5.cc output.cc results_file.cc scales.cc seal.cc
   PUBLIC regretta_stats
-  PRIVATE regretta_study fmt::fmt regretta_hdf5)
+  PRIVATE fmt::fmt regretta_hdf5)

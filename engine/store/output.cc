@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "engine/study/source.h"
+#include "engine/input_error.h"
 
 namespace regretta {
 namespace {
@@ -32,8 +32,10 @@ Descriptor::~Descriptor() {
 
 Output::Output(const fs::path& path) : name_(path.string()) {
   std::error_code error;
-  path_ =
-      fs::weakly_canonical(fs::absolute(path), error);  // so that a link is followed, not replaced
+  // A link is followed and not replaced, even if its target is yet to be written.
+  const fs::path target =
+      fs::is_symlink(path, error) ? path.parent_path() / fs::read_symlink(path) : path;
+  path_ = fs::weakly_canonical(fs::absolute(target), error);
   if (error) throw InputError(fmt::format("{}: cannot be written: {}.", name_, error.message()));
   if (!path_.has_filename() || (fs::exists(path_) && !fs::is_regular_file(path_))) {
     throw InputError(

@@ -4,9 +4,9 @@
 
 #include <fstream>
 
+#include "engine/input_error.h"
 #include "engine/store/group.h"
 #include "engine/store/seal.h"
-#include "engine/study/source.h"
 
 namespace regretta {
 namespace {

@@ -125,7 +125,7 @@ void CheckReplay(const Study& study, Mistakes& mistakes) {
 }
 
 void CheckFourthMoment(const Study& study, Mistakes& mistakes) {
-  if (!mistakes.IsSound("noise.degrees") || study.noise.degrees > 4) return;
+  if (!mistakes.IsSound("noise.degrees") || study.noise.HasFourthMoment()) return;
   const auto refuse = [&](const std::string& key, std::string_view reason) {
     mistakes.Add(
         key, fmt::format("needs noise.degrees above 4, not {}: {}.", study.noise.degrees, reason));

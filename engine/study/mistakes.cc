@@ -33,7 +33,7 @@ bool Mistakes::IsSound(std::string_view key) const {
 }
 
 void Mistakes::ThrowIfAny(const Source& source) const {
-  if (!found_.empty()) throw InputError(source, found_);
+  if (!found_.empty()) throw StudyError(source, found_);
 }
 
 }  // namespace regretta::study

@@ -136,8 +136,8 @@ Truth ReadTruth(const Value& table, const Sizes& sizes) {
   truth.decay = table["decay"].Number().value_or(0);
   if (table["radius"].stated() && !table["decay"].stated()) {
     table["decay"].Complain(
-        "is missing, and radius needs it: 0 for fixed plants, or 0.25 for "
-        "plants that approach the nominal one as in the paper.");
+        "is missing, and radius needs it: 0 for fixed plants, or 0.25 for plants that approach the "
+        "nominal one as in the paper.");
   }
   return truth;
 }
@@ -153,7 +153,8 @@ Sampling ReadSampling(const Value& table) {
   // A study that asks for a precision and names no count runs until it has that precision.
   sampling.trajectories = table["trajectories"].Count().value_or(
       sampling.relative_stderr ? kMaxTrajectories : sampling.trajectories);
-  if (const auto choice = table["estimator"].Choice({"plain", "reduced"})) {
+  if (const auto choice =
+          table["estimator"].Choice({NameOf(Estimator::kPlain), NameOf(Estimator::kReduced)})) {
     sampling.estimator = static_cast<Estimator>(*choice);
   }
   sampling.leap_after = table["leap_after"].Count();

@@ -52,7 +52,7 @@ std::string Report(const Source& source, const std::vector<Mistake>& mistakes) {
 
 }  // namespace
 
-InputError::InputError(const Source& source, const std::vector<Mistake>& mistakes)
-    : std::runtime_error(Report(source, mistakes)) {}
+StudyError::StudyError(const Source& source, const std::vector<Mistake>& mistakes)
+    : InputError(Report(source, mistakes)) {}
 
 }  // namespace regretta

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <map>
-#include <stdexcept>
 #include <string>
 #include <vector>
+
+#include "engine/input_error.h"
 
 namespace regretta {
 
@@ -26,14 +27,11 @@ struct Mistake {
   std::string message;
 };
 
-// Bad input, found before anything was computed or written. The program exits with 2 on it.
-class InputError : public std::runtime_error {
+// Its message has one line for each mistake, in the order of the file: "study.toml:14:5: message".
+// A key that the file leaves out takes the position of the nearest table around it.
+class StudyError : public InputError {
  public:
-  using std::runtime_error::runtime_error;
-
-  // One line for each mistake, in the order of the file: "study.toml:14:5: message". A key that the
-  // file leaves out takes the position of the nearest table around it.
-  InputError(const Source& source, const std::vector<Mistake>& mistakes);
+  StudyError(const Source& source, const std::vector<Mistake>& mistakes);
 };
 
 }  // namespace regretta

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct Noise {
   Matrix W;            // empty: the identity
   double degrees = 0;  // of Student's t
   Matrix samples;      // of recorded noise: row t is w_{t+1}
+
+  [[nodiscard]] bool HasFourthMoment() const { return law != Law::kStudentT || degrees > 4; }
 };
 
 // The true plants θ = radius · T^(−decay) · direction / ‖direction‖. The file's `theta` is one
@@ -46,6 +49,10 @@ struct Truth {
 };
 
 enum class Estimator : std::uint8_t { kPlain, kReduced };
+
+constexpr std::string_view NameOf(Estimator estimator) {
+  return estimator == Estimator::kPlain ? "plain" : "reduced";
+}
 
 // The file's [study] table.
 struct Sampling {

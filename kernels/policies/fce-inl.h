@@ -45,7 +45,7 @@ class Fce final : public Learner {
                                            .dimension = model_.basis.visible});
 
     // (14) and (16), with the length of the epoch that has just ended.
-    return CertaintyEquivalent(model_, evidence, mu, ProjectionRadius(tuning_, evidence.steps));
+    return CertaintyEquivalent(model_, evidence, mu, tuning_.Radius(evidence.steps));
   }
 
  private:

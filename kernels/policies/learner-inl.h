@@ -7,9 +7,6 @@
 #define REGRETTA_POLICIES_LEARNER_INL_H_
 #endif
 
-#include <algorithm>
-#include <cmath>
-
 #include "kernels/noise/seed.h"
 
 #include "kernels/algebra/riccati-inl.h"
@@ -54,11 +51,6 @@ inline Matrix ToStateAndInput(const Model& model, const Evidence& evidence, Cons
   T.Place(0, 0, model.L);
   T.Place(n, 0, InputOffset(model, evidence.decision, C, width - n));
   return T;
-}
-
-// min(ρ̄, c_ρ N^(−1/4)): equation (14).
-inline double ProjectionRadius(const Tuning& tuning, std::int64_t steps) {
-  return std::min(tuning.rho_max, tuning.c_rho / std::sqrt(std::sqrt(static_cast<double>(steps))));
 }
 
 struct Projection {

@@ -29,7 +29,7 @@ class PooledFce final : public Learner {
     data_ = Pooled(data_, model_, evidence);
     const Matrix covariance = 1 / static_cast<double>(data_.steps) * data_.yy;
     const Matrix weight = SolveSemidefinite(covariance, Matrix::Identity(covariance.rows));
-    const double radius = ProjectionRadius(tuning_, data_.steps);
+    const double radius = tuning_.Radius(data_.steps);
     const int visible = model_.basis.visible;
     const Matrix mu = Solve(model_.basis, {.G = data_.G,
                                            .Y = data_.Y,

@@ -13,10 +13,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
 
-// The error of a leap is of the order of halving time / steps. A slower loop is stepped through.
+// A leap errs by about 20 halving times over the epoch's length, in the loss of the next epoch, and
+// by far less if a single step halves the state. A loop that is too slow for 2% is stepped through.
 inline Mask MixesFastEnough(const Lanes& halving_time, std::int64_t steps) {
-  constexpr double kHalvingsNeeded = 128;
-  return kHalvingsNeeded * halving_time <= static_cast<double>(steps);
+  return Select(halving_time <= 1, 128, 1024 * (halving_time - 1)) <= static_cast<double>(steps);
 }
 
 // The Gram matrix takes its expected value V̄. Σ z s' is Gaussian with covariance I ⊗ V̄, and the end

@@ -32,9 +32,10 @@ inline EpochSums StepAlone(const Pack& pack, const Trajectories& trajectories, c
   return rollout.Sums();
 }
 
-inline EpochSums LeapOrStep(const Pack& pack, Trajectories& trajectories) {
+inline EpochSums LeapOrStep(const Pack& pack, const Cell& cell, Trajectories& trajectories) {
   const Mask leaps = MixesFastEnough(trajectories.halving_time(), trajectories.steps());
-  if (!Any(leaps)) return StepAlone(pack, trajectories, !leaps);
+  if (trajectories.steps() < cell.leap_after || !Any(leaps))
+    return StepAlone(pack, trajectories, !NoLane());
   EpochSums leapt =
       Leap(trajectories.loop(), trajectories.forecast(), trajectories.Stream(Purpose::kLeap));
   return All(leaps) ? leapt : Select(leaps, leapt, StepAlone(pack, trajectories, !leaps));
@@ -44,7 +45,7 @@ inline EpochSums LeapOrStep(const Pack& pack, Trajectories& trajectories) {
 class CellRun {
  public:
   CellRun(const Pack& pack, const Cell& cell, Outcome& outcome)
-      : cell_(cell), trajectories_(pack, cell, outcome) {
+      : pack_(pack), cell_(cell), trajectories_(pack, cell, outcome) {
     if (trajectories_.epoch() == kWarmupEpoch) {
       trajectories_.EndEpoch(StepAlone(pack, trajectories_, !NoLane()));
     }
@@ -59,17 +60,17 @@ class CellRun {
 
   template <class Sample>
   void Consume(Chunk<Sample> noise) {
-    while (rollout_ && noise.steps > 0) {
+    while (rollout_ && rollout_->remaining() > 0 && noise.steps > 0) {
       rollout_->Advance(noise);
-      if (rollout_->remaining() > 0) return;
+      if (rollout_->remaining() > 0 || pack_.supervisor.Stopped()) return;
       trajectories_.EndEpoch(rollout_->Sums());
       Proceed();
     }
   }
 
-  void LeapToTheEnd(const Pack& pack) {
-    while (!trajectories_.finished() && !pack.supervisor.Stopped()) {
-      trajectories_.EndEpoch(LeapOrStep(pack, trajectories_));
+  void LeapToTheEnd() {
+    while (!trajectories_.finished() && !pack_.supervisor.Stopped()) {
+      trajectories_.EndEpoch(LeapOrStep(pack_, cell_, trajectories_));
     }
   }
 
@@ -80,6 +81,7 @@ class CellRun {
     rollout_.emplace(trajectories_.StartRollout());
   }
 
+  const Pack& pack_;
   const Cell& cell_;
   Trajectories trajectories_;
   std::optional<Rollout> rollout_;
@@ -111,7 +113,7 @@ inline bool Simulate(const Pack& pack, std::span<const Cell> cells, std::span<Ou
     const StreamName name{noise.seed, pack.first};
     ShareNoise(Stream(noise.distribution, name, pack.model.L.rows, steps), steps, runs, pack);
   }
-  for (CellRun& run : runs) run.LeapToTheEnd(pack);
+  for (CellRun& run : runs) run.LeapToTheEnd();
   return !pack.supervisor.Stopped();
 }
 

@@ -129,6 +129,16 @@ TEST(Leaping, StepsThroughALoopThatMixesSlowly) {
   EXPECT_TRUE(Agree(EstimateOf(leapt, "regret"), EstimateOf(stepped, "regret"), 0.015));
 }
 
+TEST(Leaping, StepsThroughALastEpochThatIsCutShort) {
+  Study study = With(Paper(), "kind='fce', first_epoch=1024", {1024 + 1000}, 16);
+  study.policies[0].rho_max = 1e-9;  // so that every trajectory has the same gain
+  study.sampling.leap_after = 1024;
+  const Dataset results = Results(study);
+  EXPECT_LT(ValueOf(results, "epoch_loss_stderr", 0), 1e-12);
+  EXPECT_GT(ValueOf(results, "epoch_loss_stderr", 1),
+            5e-3 * ValueOf(results, "epoch_loss_mean", 1));
+}
+
 // The mean loss of late epochs at θ = 0, for each unit of ln T that they span.
 void ExpectSlope(const std::string& policy, double growth, double slope) {
   Study study = With(Paper(), policy, {1 << 20, 1 << 30}, 6000);

@@ -62,6 +62,15 @@ def wait_for_file(name, process):
     wait_until(Path(name).exists, process)
 
 
+def wait_until_computing(process):
+    """The program catches SIGUSR1 from the moment that its plan is made."""
+    def catches_signals():
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        return int(status.split("SigCgt:")[1].split()[0], 16) >> (signal.SIGUSR1 - 1) & 1
+
+    wait_until(catches_signals, process)
+
+
 def edit_study(old, new):
     study = Path("study.toml")
     text = study.read_text(encoding="utf-8")

@@ -13,7 +13,7 @@ import pytest
 from driver import (
     BAD_INPUT, ENDLESS, FAILED, SAVE_ALWAYS, STOPPED, arrays, assert_resumes_to_a_straight_run,
     assert_same_bits, attribute, edit_study, finish, folder_contents, regretta, run, running,
-    saved_count, wait_for_file, wait_until)
+    saved_count, wait_for_file, wait_until, wait_until_computing)
 
 SIGNALS = [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1]
 LOCK = ".out.h5.lock"
@@ -51,7 +51,7 @@ def make_one_epoch_last_for_days():
 def test_a_signal_stops_a_very_long_trajectory(number):
     make_one_epoch_last_for_days()
     with running() as process:
-        wait_for_file(LOCK, process)
+        wait_until_computing(process)
         time.sleep(0.1)
         process.send_signal(number)
         assert_stopped_cleanly(finish(process, STOPPED))

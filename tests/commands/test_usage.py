@@ -109,6 +109,18 @@ def test_a_link_to_a_results_file_is_written_through():
     assert saved_count("target.h5") == 1000
 
 
+def test_a_link_to_a_file_that_is_yet_to_be_written_is_followed():
+    os.symlink("target.h5", "out.h5")
+    run()
+    assert Path("out.h5").is_symlink()
+    assert saved_count("target.h5") == 1000
+
+
+def test_a_held_gain_that_destabilizes_is_named():
+    edit_study('kind = "nominal"', 'kind = "fixed"\ngain = [[-0.6, 0]]')
+    assert "u = -Kx" in run().stderr
+
+
 def test_a_table_that_cannot_be_printed_is_a_failure():
     run()
     with open("/dev/full", "w") as full:

@@ -73,6 +73,24 @@ TEST(Warnings, KnowThatPoolingShrinksTheRadiusSooner) {
   EXPECT_THAT(WarningsOf("kind='pooled_fce', c_rho=0.8"), IsEmpty());
 }
 
+TEST(Warnings, SpareTheMemorylessFamilyWhoseInvisiblePartCostsNothing) {
+  EXPECT_THAT(WarningsOf("kind='fce', fixed_radius=0.25", Paper("memoryless")), IsEmpty());
+}
+
+TEST(Warnings, NameParametersOfUnlikeEffect) {
+  Study study = Paper();
+  study.system.family.parameters[0].A *= 1e-5;
+  EXPECT_THAT(WarningsOf("kind='ce'", study), testing::Contains(HasSubstr("a unit of \"mu\"")));
+  EXPECT_THAT(WarningsOf("kind='nominal'", study), IsEmpty());
+}
+
+TEST(Warnings, NameStatesWhoseUnitsHandicapFce) {
+  Study study = Paper();
+  study.noise.W(1, 1) = 1e4;
+  EXPECT_THAT(WarningsOf("kind='fce'", study), OnlyOneWith("states' units"));
+  EXPECT_THAT(WarningsOf("kind='pooled_fce'", study), IsEmpty());
+}
+
 TEST(Warnings, NameThePapersOwnMatrixBall) {
   EXPECT_THAT(MakePlan(Paper()).warnings, OnlyOneWith("up to 0.82 from F0"));
 }
