@@ -73,10 +73,10 @@ void DescribeInteraction(const Plan& plan, double reach, Dataset& design) {
   const auto positive = [](const Vector& v) { return v.sum() < 0 ? Vector(-v) : v; };
   const Vector m = positive(structure.visible.col(0));
   const Vector n = positive(structure.invisible.rightCols(1));
-  std::vector<double> steps;
+  std::vector<double> steps(kPointsDrawn);
   std::vector<Vector> points;
   for (int k = 0; k < kPointsDrawn; ++k)
-    steps.push_back(reach * std::pow(2, (k + 1 - kPointsDrawn) / 2.0));
+    steps[k] = reach * std::pow(2, (k + 1 - kPointsDrawn) / 2.0);
   const double small = 1e-3 * reach;
   for (const double h : steps) points.insert(points.end(), {h * (m + n), h * m});
   for (const double h : {small, -small}) points.insert(points.end(), {h * (m + n), h * m});

@@ -75,9 +75,9 @@ Dataset::Attribute ReadAttribute(hid_t owner, const AttributeSpec& spec) {
 // Whole trailing axes, up to a megabyte.
 std::vector<hsize_t> ChunkShape(std::vector<hsize_t> shape) {
   hsize_t room = 1 << 17;
-  for (auto size = shape.rbegin(); size != shape.rend(); ++size) {
-    *size = std::clamp<hsize_t>(room, 1, *size);
-    room /= *size;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    shape[axis] = std::clamp<hsize_t>(room, 1, shape[axis]);
+    room /= shape[axis];
   }
   return shape;
 }

@@ -1,9 +1,9 @@
 // The entry points of doubling.h: a problem in each lane.
-#if defined(REGRETTA_ALGEBRA_BATCH_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_BATCH_INL_H_
-#undef REGRETTA_ALGEBRA_BATCH_INL_H_
+#if defined(REGRETTA_ALGEBRA_BATCH_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ALGEBRA_BATCH_INL_H
+#undef REGRETTA_ALGEBRA_BATCH_INL_H
 #else
-#define REGRETTA_ALGEBRA_BATCH_INL_H_
+#define REGRETTA_ALGEBRA_BATCH_INL_H
 #endif
 
 #include <algorithm>

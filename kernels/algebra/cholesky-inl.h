@@ -1,10 +1,10 @@
 // Symmetric positive semidefinite systems in lanes. Every test of size is against the diagonal, so
 // the units of the variables do not matter.
-#if defined(REGRETTA_ALGEBRA_CHOLESKY_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_CHOLESKY_INL_H_
-#undef REGRETTA_ALGEBRA_CHOLESKY_INL_H_
+#if defined(REGRETTA_ALGEBRA_CHOLESKY_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ALGEBRA_CHOLESKY_INL_H
+#undef REGRETTA_ALGEBRA_CHOLESKY_INL_H
 #else
-#define REGRETTA_ALGEBRA_CHOLESKY_INL_H_
+#define REGRETTA_ALGEBRA_CHOLESKY_INL_H
 #endif
 
 #include "kernels/algebra/product-inl.h"

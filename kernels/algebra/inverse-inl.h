@@ -1,9 +1,9 @@
 // The inverse of a general square matrix in lanes. A singular lane gives infinities or NaN.
-#if defined(REGRETTA_ALGEBRA_INVERSE_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_INVERSE_INL_H_
-#undef REGRETTA_ALGEBRA_INVERSE_INL_H_
+#if defined(REGRETTA_ALGEBRA_INVERSE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ALGEBRA_INVERSE_INL_H
+#undef REGRETTA_ALGEBRA_INVERSE_INL_H
 #else
-#define REGRETTA_ALGEBRA_INVERSE_INL_H_
+#define REGRETTA_ALGEBRA_INVERSE_INL_H
 #endif
 
 #include <vector>
@@ -61,9 +61,10 @@ inline Matrix Inverse(Matrix a) {
     inverse::ChoosePivot(a, k, swaps);
     inverse::Eliminate(a, k);
   }
-  for (auto swap = swaps.rbegin(); swap != swaps.rend(); ++swap) {
+  for (; !swaps.empty(); swaps.pop_back()) {
+    const inverse::RowSwap& swap = swaps.back();
     for (int i = 0; i < a.rows; ++i) {
-      inverse::SwapWhere(swap->where, a(i, swap->first), a(i, swap->second));
+      inverse::SwapWhere(swap.where, a(i, swap.first), a(i, swap.second));
     }
   }
   return a;

@@ -2,11 +2,11 @@
 //
 // Only operations that IEEE 754 defines exactly are offered, and a multiply-add is fused only where
 // it is written as MulAdd. That is why targets with fused multiply-adds agree to the last bit.
-#if defined(REGRETTA_ALGEBRA_LANES_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_LANES_INL_H_
-#undef REGRETTA_ALGEBRA_LANES_INL_H_
+#if defined(REGRETTA_ALGEBRA_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ALGEBRA_LANES_INL_H
+#undef REGRETTA_ALGEBRA_LANES_INL_H
 #else
-#define REGRETTA_ALGEBRA_LANES_INL_H_
+#define REGRETTA_ALGEBRA_LANES_INL_H
 #endif
 
 #include <hwy/highway.h>
@@ -34,7 +34,7 @@ struct alignas(64) Lanes {
 
   // The compiler's own copy moves half a register at a time, and the next load then stalls on it.
   Lanes(const Lanes& other) { *this = other; }
-  Lanes& operator=(const Lanes& other) {
+  Lanes& operator=(const Lanes& other) {  // NOLINT(bugprone-unhandled-self-assignment)
     for (int p = 0; p < kParts; ++p) part[p] = other.part[p];
     return *this;
   }
@@ -47,7 +47,7 @@ struct alignas(64) Lanes {
 struct alignas(64) Mask {
   Mask() = default;
   Mask(const Mask& other) { *this = other; }
-  Mask& operator=(const Mask& other) {
+  Mask& operator=(const Mask& other) {  // NOLINT(bugprone-unhandled-self-assignment)
     for (int p = 0; p < kParts; ++p) part[p] = other.part[p];
     return *this;
   }

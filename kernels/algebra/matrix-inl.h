@@ -1,10 +1,10 @@
 // A matrix for each trajectory of a pack, as a value, and the operations that go entry by entry.
 // Each takes views, so a Matrix, a block, a transpose and a Constant can all be mixed.
-#if defined(REGRETTA_ALGEBRA_MATRIX_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_MATRIX_INL_H_
-#undef REGRETTA_ALGEBRA_MATRIX_INL_H_
+#if defined(REGRETTA_ALGEBRA_MATRIX_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ALGEBRA_MATRIX_INL_H
+#undef REGRETTA_ALGEBRA_MATRIX_INL_H
 #else
-#define REGRETTA_ALGEBRA_MATRIX_INL_H_
+#define REGRETTA_ALGEBRA_MATRIX_INL_H
 #endif
 
 #include <utility>

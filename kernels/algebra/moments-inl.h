@@ -1,10 +1,10 @@
 // What the linear recursion x_{t+1} = G x_t + noise does over many steps, by repeated squaring of
 // G.
-#if defined(REGRETTA_ALGEBRA_MOMENTS_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_MOMENTS_INL_H_
-#undef REGRETTA_ALGEBRA_MOMENTS_INL_H_
+#if defined(REGRETTA_ALGEBRA_MOMENTS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ALGEBRA_MOMENTS_INL_H
+#undef REGRETTA_ALGEBRA_MOMENTS_INL_H
 #else
-#define REGRETTA_ALGEBRA_MOMENTS_INL_H_
+#define REGRETTA_ALGEBRA_MOMENTS_INL_H
 #endif
 
 #include <bit>

@@ -1,10 +1,10 @@
 // Matrix products in lanes. Every entry sums its terms in the order of the inner index, whatever
 // the tile that it falls in.
-#if defined(REGRETTA_ALGEBRA_PRODUCT_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_PRODUCT_INL_H_
-#undef REGRETTA_ALGEBRA_PRODUCT_INL_H_
+#if defined(REGRETTA_ALGEBRA_PRODUCT_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ALGEBRA_PRODUCT_INL_H
+#undef REGRETTA_ALGEBRA_PRODUCT_INL_H
 #else
-#define REGRETTA_ALGEBRA_PRODUCT_INL_H_
+#define REGRETTA_ALGEBRA_PRODUCT_INL_H
 #endif
 
 #include <algorithm>

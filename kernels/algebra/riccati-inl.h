@@ -1,10 +1,10 @@
 // The discrete algebraic Riccati equation in lanes, by structure-preserving doubling. Nothing here
 // inverts A, which is singular in all of the paper's examples.
-#if defined(REGRETTA_ALGEBRA_RICCATI_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_RICCATI_INL_H_
-#undef REGRETTA_ALGEBRA_RICCATI_INL_H_
+#if defined(REGRETTA_ALGEBRA_RICCATI_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ALGEBRA_RICCATI_INL_H
+#undef REGRETTA_ALGEBRA_RICCATI_INL_H
 #else
-#define REGRETTA_ALGEBRA_RICCATI_INL_H_
+#define REGRETTA_ALGEBRA_RICCATI_INL_H
 #endif
 
 #include "kernels/algebra/cholesky-inl.h"

@@ -1,10 +1,10 @@
 // Eigenvalues and eigenvectors of a symmetric matrix in lanes, by cyclic Jacobi rotations. They
 // need no branch that differs between lanes, and stay accurate when the states have unlike units.
-#if defined(REGRETTA_ALGEBRA_SPECTRUM_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_SPECTRUM_INL_H_
-#undef REGRETTA_ALGEBRA_SPECTRUM_INL_H_
+#if defined(REGRETTA_ALGEBRA_SPECTRUM_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ALGEBRA_SPECTRUM_INL_H
+#undef REGRETTA_ALGEBRA_SPECTRUM_INL_H
 #else
-#define REGRETTA_ALGEBRA_SPECTRUM_INL_H_
+#define REGRETTA_ALGEBRA_SPECTRUM_INL_H
 #endif
 
 #include "kernels/algebra/matrix-inl.h"

@@ -1,11 +1,11 @@
 // A small square matrix whose size is known at compile time. It has the operations of Matrix that
 // the doubling algorithms use, without their bookkeeping, which at these sizes costs more than the
 // arithmetic.
-#if defined(REGRETTA_ALGEBRA_SQUARE_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_SQUARE_INL_H_
-#undef REGRETTA_ALGEBRA_SQUARE_INL_H_
+#if defined(REGRETTA_ALGEBRA_SQUARE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ALGEBRA_SQUARE_INL_H
+#undef REGRETTA_ALGEBRA_SQUARE_INL_H
 #else
-#define REGRETTA_ALGEBRA_SQUARE_INL_H_
+#define REGRETTA_ALGEBRA_SQUARE_INL_H
 #endif
 
 #include <type_traits>
@@ -17,11 +17,12 @@ namespace regretta::kernels::HWY_NAMESPACE {
 
 template <int N>
 struct Square {
-  static constexpr int rows = N;
-  static constexpr int cols = N;
+  static constexpr int rows = N;  // NOLINT(readability-identifier-naming): as in Matrix
+  static constexpr int cols = N;  // NOLINT(readability-identifier-naming)
 
   Square() = default;
   HWY_INLINE Square(const Square& other) { *this = other; }
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment)
   HWY_INLINE Square& operator=(const Square& other) {
     for (int e = 0; e < N * N; ++e) entries[e] = other.entries[e];
     return *this;

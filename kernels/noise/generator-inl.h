@@ -1,11 +1,11 @@
 // Doty-Humphrey's SFC32 generator, one for each trajectory. It takes eleven additions, shifts and
 // exclusive ors for 32 bits, all of which are usable. Its counter rules out a cycle shorter than
 // 2^32, and the expected one is 2^127 long.
-#if defined(REGRETTA_NOISE_GENERATOR_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_NOISE_GENERATOR_INL_H_
-#undef REGRETTA_NOISE_GENERATOR_INL_H_
+#if defined(REGRETTA_NOISE_GENERATOR_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_NOISE_GENERATOR_INL_H
+#undef REGRETTA_NOISE_GENERATOR_INL_H
 #else
-#define REGRETTA_NOISE_GENERATOR_INL_H_
+#define REGRETTA_NOISE_GENERATOR_INL_H
 #endif
 
 #include <array>

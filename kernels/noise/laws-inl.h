@@ -2,11 +2,11 @@
 //
 // A draw is a long chain of dependent operations. So the laws make several short passes over a
 // buffer in the L1 cache, in each of which the processor can overlap many draws.
-#if defined(REGRETTA_NOISE_LAWS_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_NOISE_LAWS_INL_H_
-#undef REGRETTA_NOISE_LAWS_INL_H_
+#if defined(REGRETTA_NOISE_LAWS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_NOISE_LAWS_INL_H
+#undef REGRETTA_NOISE_LAWS_INL_H
 #else
-#define REGRETTA_NOISE_LAWS_INL_H_
+#define REGRETTA_NOISE_LAWS_INL_H
 #endif
 
 #include <hwy/contrib/math/math-inl.h>

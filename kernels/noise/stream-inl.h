@@ -1,9 +1,9 @@
 // A pack's noise, step after step, in chunks that fit the L1 cache.
-#if defined(REGRETTA_NOISE_STREAM_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_NOISE_STREAM_INL_H_
-#undef REGRETTA_NOISE_STREAM_INL_H_
+#if defined(REGRETTA_NOISE_STREAM_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_NOISE_STREAM_INL_H
+#undef REGRETTA_NOISE_STREAM_INL_H
 #else
-#define REGRETTA_NOISE_STREAM_INL_H_
+#define REGRETTA_NOISE_STREAM_INL_H
 #endif
 
 #include <algorithm>

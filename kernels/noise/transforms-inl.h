@@ -1,10 +1,10 @@
 // From random words to exponentials, sines and cosines, in single precision. Each polynomial is a
 // least-squares fit, whose error is orthogonal to the moments that matter.
-#if defined(REGRETTA_NOISE_TRANSFORMS_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_NOISE_TRANSFORMS_INL_H_
-#undef REGRETTA_NOISE_TRANSFORMS_INL_H_
+#if defined(REGRETTA_NOISE_TRANSFORMS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_NOISE_TRANSFORMS_INL_H
+#undef REGRETTA_NOISE_TRANSFORMS_INL_H
 #else
-#define REGRETTA_NOISE_TRANSFORMS_INL_H_
+#define REGRETTA_NOISE_TRANSFORMS_INL_H
 #endif
 
 #include <numbers>

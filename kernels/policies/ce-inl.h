@@ -1,9 +1,9 @@
 // Certainty equivalence on all parameters. The exploration that it needs comes from the schedule.
-#if defined(REGRETTA_POLICIES_CE_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_POLICIES_CE_INL_H_
-#undef REGRETTA_POLICIES_CE_INL_H_
+#if defined(REGRETTA_POLICIES_CE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_POLICIES_CE_INL_H
+#undef REGRETTA_POLICIES_CE_INL_H
 #else
-#define REGRETTA_POLICIES_CE_INL_H_
+#define REGRETTA_POLICIES_CE_INL_H
 #endif
 
 #include "kernels/policies/least_squares-inl.h"

@@ -1,9 +1,9 @@
 // Carries a pack's sums out of the lanes to a user's agents, and their decisions back in.
-#if defined(REGRETTA_POLICIES_EXTERNAL_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_POLICIES_EXTERNAL_INL_H_
-#undef REGRETTA_POLICIES_EXTERNAL_INL_H_
+#if defined(REGRETTA_POLICIES_EXTERNAL_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_POLICIES_EXTERNAL_INL_H
+#undef REGRETTA_POLICIES_EXTERNAL_INL_H
 #else
-#define REGRETTA_POLICIES_EXTERNAL_INL_H_
+#define REGRETTA_POLICIES_EXTERNAL_INL_H
 #endif
 
 #include <array>

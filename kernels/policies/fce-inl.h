@@ -1,10 +1,10 @@
 // Fiber-aware certainty equivalence: lines 7 to 9 of the paper's Algorithm 1. Remark 3 is the same
 // with an infinite c_ρ.
-#if defined(REGRETTA_POLICIES_FCE_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_POLICIES_FCE_INL_H_
-#undef REGRETTA_POLICIES_FCE_INL_H_
+#if defined(REGRETTA_POLICIES_FCE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_POLICIES_FCE_INL_H
+#undef REGRETTA_POLICIES_FCE_INL_H
 #else
-#define REGRETTA_POLICIES_FCE_INL_H_
+#define REGRETTA_POLICIES_FCE_INL_H
 #endif
 
 #include "kernels/policies/least_squares-inl.h"

@@ -1,10 +1,10 @@
 // What a policy sees at the end of an epoch, and the step from an estimate to a gain that all
 // share.
-#if defined(REGRETTA_POLICIES_LEARNER_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_POLICIES_LEARNER_INL_H_
-#undef REGRETTA_POLICIES_LEARNER_INL_H_
+#if defined(REGRETTA_POLICIES_LEARNER_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_POLICIES_LEARNER_INL_H
+#undef REGRETTA_POLICIES_LEARNER_INL_H
 #else
-#define REGRETTA_POLICIES_LEARNER_INL_H_
+#define REGRETTA_POLICIES_LEARNER_INL_H
 #endif
 
 #include "kernels/noise/seed.h"

@@ -2,11 +2,11 @@
 //
 // With G = Σ z z' and Y = Σ y z', it solves (N + ridge·I) θ = b, where N_ik = tr(Ω E_i G E_k') and
 // b_i = tr(Ω Y E_i'). Without a ridge, it takes the solution of least norm.
-#if defined(REGRETTA_POLICIES_LEAST_SQUARES_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_POLICIES_LEAST_SQUARES_INL_H_
-#undef REGRETTA_POLICIES_LEAST_SQUARES_INL_H_
+#if defined(REGRETTA_POLICIES_LEAST_SQUARES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_POLICIES_LEAST_SQUARES_INL_H
+#undef REGRETTA_POLICIES_LEAST_SQUARES_INL_H
 #else
-#define REGRETTA_POLICIES_LEAST_SQUARES_INL_H_
+#define REGRETTA_POLICIES_LEAST_SQUARES_INL_H
 #endif
 
 #include <optional>

@@ -1,10 +1,10 @@
 // FCE with an efficient estimator: it keeps all of its data, and weighs them by the inverse
 // covariance of the residuals. It needs neither the horizon nor the noise law.
-#if defined(REGRETTA_POLICIES_POOLED_FCE_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_POLICIES_POOLED_FCE_INL_H_
-#undef REGRETTA_POLICIES_POOLED_FCE_INL_H_
+#if defined(REGRETTA_POLICIES_POOLED_FCE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_POLICIES_POOLED_FCE_INL_H
+#undef REGRETTA_POLICIES_POOLED_FCE_INL_H
 #else
-#define REGRETTA_POLICIES_POOLED_FCE_INL_H_
+#define REGRETTA_POLICIES_POOLED_FCE_INL_H
 #endif
 
 #include "kernels/policies/least_squares-inl.h"

@@ -1,9 +1,9 @@
 // Thompson sampling: each epoch acts on one draw from the Gaussian posterior of θ.
-#if defined(REGRETTA_POLICIES_THOMPSON_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_POLICIES_THOMPSON_INL_H_
-#undef REGRETTA_POLICIES_THOMPSON_INL_H_
+#if defined(REGRETTA_POLICIES_THOMPSON_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_POLICIES_THOMPSON_INL_H
+#undef REGRETTA_POLICIES_THOMPSON_INL_H
 #else
-#define REGRETTA_POLICIES_THOMPSON_INL_H_
+#define REGRETTA_POLICIES_THOMPSON_INL_H
 #endif
 
 #include "kernels/noise/stream-inl.h"

@@ -4,11 +4,11 @@
 // next estimate. Given the epoch's start, its mean is 0 and its covariance is L⁺ (I ⊗ V̄⁻¹) L⁺',
 // exactly. So the part of c + g'e + e'He that depends on δ has a known mean, and no coefficient is
 // fitted.
-#if defined(REGRETTA_ROLLOUT_CONTROL_VARIATE_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ROLLOUT_CONTROL_VARIATE_INL_H_
-#undef REGRETTA_ROLLOUT_CONTROL_VARIATE_INL_H_
+#if defined(REGRETTA_ROLLOUT_CONTROL_VARIATE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ROLLOUT_CONTROL_VARIATE_INL_H
+#undef REGRETTA_ROLLOUT_CONTROL_VARIATE_INL_H
 #else
-#define REGRETTA_ROLLOUT_CONTROL_VARIATE_INL_H_
+#define REGRETTA_ROLLOUT_CONTROL_VARIATE_INL_H
 #endif
 
 #include "kernels/algebra/cholesky-inl.h"

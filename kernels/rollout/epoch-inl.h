@@ -1,9 +1,9 @@
 // What an epoch starts from and what it ends with, in whitened coordinates.
-#if defined(REGRETTA_ROLLOUT_EPOCH_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ROLLOUT_EPOCH_INL_H_
-#undef REGRETTA_ROLLOUT_EPOCH_INL_H_
+#if defined(REGRETTA_ROLLOUT_EPOCH_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ROLLOUT_EPOCH_INL_H
+#undef REGRETTA_ROLLOUT_EPOCH_INL_H
 #else
-#define REGRETTA_ROLLOUT_EPOCH_INL_H_
+#define REGRETTA_ROLLOUT_EPOCH_INL_H
 #endif
 
 #include "kernels/cell.h"

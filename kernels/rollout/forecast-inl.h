@@ -1,9 +1,9 @@
 // The expectations of an epoch given its start, for any noise law, in O(log N).
-#if defined(REGRETTA_ROLLOUT_FORECAST_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ROLLOUT_FORECAST_INL_H_
-#undef REGRETTA_ROLLOUT_FORECAST_INL_H_
+#if defined(REGRETTA_ROLLOUT_FORECAST_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ROLLOUT_FORECAST_INL_H
+#undef REGRETTA_ROLLOUT_FORECAST_INL_H
 #else
-#define REGRETTA_ROLLOUT_FORECAST_INL_H_
+#define REGRETTA_ROLLOUT_FORECAST_INL_H
 #endif
 
 #include "kernels/algebra/moments-inl.h"

@@ -1,9 +1,9 @@
 // A long epoch drawn from its limit law, at a cost that does not depend on its length.
-#if defined(REGRETTA_ROLLOUT_LEAP_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ROLLOUT_LEAP_INL_H_
-#undef REGRETTA_ROLLOUT_LEAP_INL_H_
+#if defined(REGRETTA_ROLLOUT_LEAP_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ROLLOUT_LEAP_INL_H
+#undef REGRETTA_ROLLOUT_LEAP_INL_H
 #else
-#define REGRETTA_ROLLOUT_LEAP_INL_H_
+#define REGRETTA_ROLLOUT_LEAP_INL_H
 #endif
 
 #include "kernels/algebra/cholesky-inl.h"

@@ -1,9 +1,9 @@
 // One epoch, step by step. It takes its process noise in whatever pieces the caller has.
-#if defined(REGRETTA_ROLLOUT_ROLLOUT_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ROLLOUT_ROLLOUT_INL_H_
-#undef REGRETTA_ROLLOUT_ROLLOUT_INL_H_
+#if defined(REGRETTA_ROLLOUT_ROLLOUT_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ROLLOUT_ROLLOUT_INL_H
+#undef REGRETTA_ROLLOUT_ROLLOUT_INL_H
 #else
-#define REGRETTA_ROLLOUT_ROLLOUT_INL_H_
+#define REGRETTA_ROLLOUT_ROLLOUT_INL_H
 #endif
 
 #include <optional>

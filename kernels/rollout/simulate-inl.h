@@ -1,10 +1,10 @@
 // A pack of trajectories through several cells at once. Each chunk of noise is drawn once, and
 // every cell steps through it while it is still in the cache.
-#if defined(REGRETTA_ROLLOUT_SIMULATE_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ROLLOUT_SIMULATE_INL_H_
-#undef REGRETTA_ROLLOUT_SIMULATE_INL_H_
+#if defined(REGRETTA_ROLLOUT_SIMULATE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ROLLOUT_SIMULATE_INL_H
+#undef REGRETTA_ROLLOUT_SIMULATE_INL_H
 #else
-#define REGRETTA_ROLLOUT_SIMULATE_INL_H_
+#define REGRETTA_ROLLOUT_SIMULATE_INL_H
 #endif
 
 #include <algorithm>

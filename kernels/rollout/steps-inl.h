@@ -3,11 +3,11 @@
 //
 // Every path below adds the same terms in the same order, so the choice of path never shows in a
 // result.
-#if defined(REGRETTA_ROLLOUT_STEPS_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ROLLOUT_STEPS_INL_H_
-#undef REGRETTA_ROLLOUT_STEPS_INL_H_
+#if defined(REGRETTA_ROLLOUT_STEPS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ROLLOUT_STEPS_INL_H
+#undef REGRETTA_ROLLOUT_STEPS_INL_H
 #else
-#define REGRETTA_ROLLOUT_STEPS_INL_H_
+#define REGRETTA_ROLLOUT_STEPS_INL_H
 #endif
 
 #include <array>

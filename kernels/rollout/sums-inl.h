@@ -3,11 +3,11 @@
 // Row t of the chunk is the regressor s_t = (x_t, η_t), and x_{t+1} follows it in memory. So Σ s s'
 // and Σ x_{t+1} s' are together one tall matrix, Σ (s_t, x_{t+1}) s_t', of which the part on and
 // below the diagonal is needed. Each entry adds its terms in the order of time, whatever its tile.
-#if defined(REGRETTA_ROLLOUT_SUMS_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ROLLOUT_SUMS_INL_H_
-#undef REGRETTA_ROLLOUT_SUMS_INL_H_
+#if defined(REGRETTA_ROLLOUT_SUMS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ROLLOUT_SUMS_INL_H
+#undef REGRETTA_ROLLOUT_SUMS_INL_H
 #else
-#define REGRETTA_ROLLOUT_SUMS_INL_H_
+#define REGRETTA_ROLLOUT_SUMS_INL_H
 #endif
 
 #include "kernels/algebra/matrix-inl.h"

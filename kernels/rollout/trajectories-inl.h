@@ -1,10 +1,10 @@
 // A pack of trajectories in one cell, from epoch to epoch: lines 3 to 10 of Algorithm 1, for any
 // policy. It records the outcome, and leaves it to the caller to produce each epoch's sums.
-#if defined(REGRETTA_ROLLOUT_TRAJECTORIES_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ROLLOUT_TRAJECTORIES_INL_H_
-#undef REGRETTA_ROLLOUT_TRAJECTORIES_INL_H_
+#if defined(REGRETTA_ROLLOUT_TRAJECTORIES_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_ROLLOUT_TRAJECTORIES_INL_H
+#undef REGRETTA_ROLLOUT_TRAJECTORIES_INL_H
 #else
-#define REGRETTA_ROLLOUT_TRAJECTORIES_INL_H_
+#define REGRETTA_ROLLOUT_TRAJECTORIES_INL_H
 #endif
 
 #include <memory>

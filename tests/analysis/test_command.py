@@ -135,4 +135,5 @@ def test_an_impossible_request_says_why(refusal: Refusal, options: str, cause: s
 
 def test_help_catalog_and_manual_list_the_same_panels() -> None:
     manual = (ROOT / "docs/plotting.md").read_text(encoding="utf-8")
-    assert list(PANEL_NAMES) == list(PANELS) == re.findall(r"^\| `(\w[\w-]*)` \|", manual, re.M)
+    table = manual[manual.index("| `loss` |"):].split("\n\n")[0]
+    assert list(PANEL_NAMES) == list(PANELS) == re.findall(r"^\| `(\w[\w-]*)` \|", table, re.M)

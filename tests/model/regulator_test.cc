@@ -155,7 +155,7 @@ TEST(Lqr, SolvesAPlantThatIsOnlyDetectable) {
 }
 
 TEST(Lyapunov, IsAccurateOnAJordanBlockAndRefusesAnUnstableOne) {
-  constexpr double a = 1 - 0x1p-14;
+  const double a = 1 - 0x1p-14;
   const double g = 1 / (1 - a * a);
   const Matrix expected{{(1 + a * a) * g * g * g, a * g * g}, {a * g * g, g}};
   EXPECT_TRUE(

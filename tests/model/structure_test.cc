@@ -56,7 +56,7 @@ TEST(Regime, ThePapersThreeFamiliesHaveTheThreeRegimes) {
 }
 
 TEST(Regime, AMemorylessChannelIsInvisibleAndHarmless) {
-  constexpr double a = 0.8;
+  const double a = 0.8;
   const Family family{{Diagonal({a, 0}), Diagonal({1, 0.7})},
                       {{Diagonal({1, 0}), Diagonal({0, 0})}, {Diagonal({0, 0}), Diagonal({0, 1})}},
                       Identity(2),
