@@ -10,20 +10,12 @@
 #define REGRETTA_ROLLOUT_STEPS_INL_H
 #endif
 
-#include <array>
-#include <utility>
+#include <algorithm>
 
-#include "kernels/noise/stream-inl.h"
-#include "kernels/rollout/sums-inl.h"
+#include "kernels/rollout/tiled-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
-
-struct Motion {
-  Matrix H;
-  Matrix x;
-  Matrix sums;  // Σ (s_t, x_{t+1}) s_t', on and below the diagonal
-};
 
 inline constexpr int kLargestFixedSize = 8;
 
@@ -119,60 +111,7 @@ HWY_NOINLINE void FixedSize(Motion& motion, Chunk<float> noise) {
   }
 }
 
-// `Rows` entries of the next state, from entry `row` on, for two parts. η comes first in each sum,
-// as it does not wait for the step before.
-template <int Rows, class Sample>
-HWY_INLINE void StepRows(const Matrix& H, const PerLane<Sample>* z, int row, int first,
-                         const std::array<Register*, 2>& s) {
-  const std::ptrdiff_t width = H.cols;
-  const Lanes* HWY_RESTRICT top = &H(row, 0);
-  Register next[2 * Rows];
-  for (int e = 0; e < 2 * Rows; ++e) next[e] = Part(z[row + e / 2], first + e % 2);
-  for (const auto& [begin, end] : {std::pair(H.rows, H.cols), std::pair(0, H.rows)}) {
-    for (int j = begin; j < end; ++j) {
-      for (int e = 0; e < 2 * Rows; ++e) {
-        next[e] = hn::MulAdd(top[e / 2 * width + j].part[first + e % 2], s[e % 2][j], next[e]);
-      }
-    }
-  }
-  for (int e = 0; e < 2 * Rows; ++e) s[e % 2][width + row + e / 2] = next[e];
-}
-
-template <int Rows, class Sample>
-HWY_INLINE void StepFrom(const Matrix& H, const PerLane<Sample>* z, int row, int first,
-                         const std::array<Register*, 2>& s) {
-  for (; row + Rows <= H.rows; row += Rows) StepRows<Rows>(H, z, row, first, s);
-  if constexpr (Rows > 1) StepFrom<Rows - 1>(H, z, row, first, s);
-}
-
 }  // namespace steps
-
-// Any size, with or without exploration: η has as many steps as the noise, or a width of 0.
-template <class Sample>
-HWY_NOINLINE void StepTiled(Motion& motion, Chunk<Sample> noise, Chunk<float> eta) {
-  const std::ptrdiff_t n = motion.H.rows;
-  const std::ptrdiff_t width = motion.H.cols;
-  const std::ptrdiff_t size = (noise.steps + 1) * width;
-  const Scratch memory(2 * size * sizeof(Register));
-  auto* const rows = memory.As<Register>();
-  for (int first = 0; first < kParts; first += 2) {
-    for (int p = 0; p < 2; ++p) {
-      for (int i = 0; i < n; ++i) rows[p * size + i] = motion.x(i, 0).part[first + p];
-    }
-    for (int t = 0; t < noise.steps; ++t) {
-      const std::array s{rows + t * width, rows + size + t * width};
-      for (int k = 0; k < eta.width; ++k) {
-        for (int p = 0; p < 2; ++p) s[p][n + k] = Part(eta.z[t * eta.width + k], first + p);
-      }
-      steps::StepFrom<6>(motion.H, noise.z + t * n, 0, first, s);
-    }
-    for (int p = 0; p < 2; ++p) {
-      const Register* last = rows + p * size + noise.steps * width;
-      for (int i = 0; i < n; ++i) motion.x(i, 0).part[first + p] = last[i];
-      AddSums({rows + p * size, noise.steps, motion.H.cols, first + p}, motion.sums);
-    }
-  }
-}
 
 // Without exploration.
 template <int N = 1>

@@ -15,6 +15,13 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
 
+// A pack in the middle of an epoch.
+struct Motion {
+  Matrix H;
+  Matrix x;
+  Matrix sums;  // Σ (s_t, x_{t+1}) s_t', on and below the diagonal
+};
+
 // One part of the pack's lanes, over `steps` rows of `width` regressors and a last row of states.
 struct StoredSteps {
   const Register* rows;
@@ -22,6 +29,11 @@ struct StoredSteps {
   int width;
   int part;
 };
+
+// How many tiles of the full height to use, if the rest are to be lower by one or more.
+constexpr int FullTiles(std::ptrdiff_t rows, int height) {
+  return static_cast<int>(rows - (rows + height - 1) / height * (height - 1));
+}
 
 namespace sums {
 
@@ -53,9 +65,9 @@ HWY_NOINLINE void Tile(const StoredSteps& stored, int row, int col, Matrix& sums
 // Covers the rows from `row` down with tiles of at most `Rows` rows, all of about the same height.
 template <int Rows, int Cols>
 HWY_INLINE void Rectangles(const StoredSteps& stored, int row, int col, Matrix& sums) {
-  const int tiles = (sums.rows - row + Rows - 1) / Rows;
-  const int full_tiles = sums.rows - row - tiles * (Rows - 1);
-  for (int k = 0; k < full_tiles; ++k, row += Rows) Tile<Rows, Cols, false>(stored, row, col, sums);
+  for (int k = FullTiles(sums.rows - row, Rows); k > 0; --k, row += Rows) {
+    Tile<Rows, Cols, false>(stored, row, col, sums);
+  }
   if constexpr (Rows > 1) {
     if (row < sums.rows) Rectangles<Rows - 1, Cols>(stored, row, col, sums);
   }
