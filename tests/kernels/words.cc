@@ -17,8 +17,7 @@ WordFunctions::Input NextWords(GeneratorStates& states) {
   WordFunctions::Input words;
   for (int lane = 0; lane < kLanes; lane += kWordWidth) {
     Generator generator(states, lane);
-    // GCC does not align the room for a result that its caller discards.
-    hn::StoreU(generator.Next(), Unsigneds(), &words[lane]);
+    hn::Store(generator.Next(), Unsigneds(), &words[lane]);
     generator.Save(states, lane);
   }
   return words;

@@ -117,7 +117,10 @@ TEST_P(NoiseWords, Sfc32GivesItsKnownAnswersAfterTwelveDiscards) {
   std::array<Input, 4> states{};
   states[1].fill(12345);
   states[3].fill(1);
-  for (int i = 0; i < 12; ++i) functions_.next(states);
+  // GCC does not align the room for a result that has no name.
+  for (int i = 0; i < 12; ++i) {
+    [[maybe_unused]] const Input discard = functions_.next(states);
+  }
   for (const std::uint32_t known : {235160590U, 2967261163U, 116171463U, 2882324903U}) {
     for (const std::uint32_t word : functions_.next(states)) EXPECT_EQ(word, known);
   }
