@@ -133,10 +133,10 @@ class Bench:
 
     def leaping(self) -> Rows:
         kinds, cores = ("fce", "pooled_fce", "ce"), len(os.sched_getaffinity(0))
-        yield ["Error of a leap at T = 2^15, %", "`leap_after`", *(f"`{kind}`" for kind in kinds)]
+        yield ["Error of a leap, %", "`leap_after`", *(f"`{kind}`" for kind in kinds)]
         laws: dict[str, Study] = {"Gaussian": {}, "Rademacher": {"law": "rademacher"},
                                   "t, 5 degrees": {"law": "student_t", "degrees": 5}}
-        studies = {f"Paper, {name}": changed(paper([2**15]), noise=law)
+        studies = {f"Paper, T = 2^15, {name}": changed(paper([2**15]), noise=law)
                    for name, law in laws.items()} | {"Pole at 0.98, T = 2^18": slow(2**18)}
         for name, base in studies.items():
             study = changed(base, policy=[{"kind": kind} for kind in kinds],

@@ -117,12 +117,12 @@ TEST_P(NoiseWords, Sfc32GivesItsKnownAnswersAfterTwelveDiscards) {
   std::array<Input, 4> states{};
   states[1].fill(12345);
   states[3].fill(1);
-  // GCC does not align the room for a result that has no name.
-  for (int i = 0; i < 12; ++i) {
-    [[maybe_unused]] const Input discard = functions_.next(states);
-  }
-  for (const std::uint32_t known : {235160590U, 2967261163U, 116171463U, 2882324903U}) {
-    for (const std::uint32_t word : functions_.next(states)) EXPECT_EQ(word, known);
+  constexpr std::array kKnown{235160590U, 2967261163U, 116171463U, 2882324903U};
+  // One call makes the discards too, as GCC does not align the room for a result that is unused.
+  for (int i = -12; i < std::ssize(kKnown); ++i) {
+    const Input words = functions_.next(states);
+    if (i < 0) continue;
+    for (const std::uint32_t word : words) EXPECT_EQ(word, kKnown[i]);
   }
 }
 
