@@ -1,4 +1,4 @@
-"""What is timed inside Python: policies written in NumPy, and batches of regulators."""
+"""What is timed inside Python: policies written in NumPy, and stacks of regulators."""
 import timeit
 import warnings
 from collections.abc import Callable
@@ -65,7 +65,7 @@ def numpy_lqr(A: Array, B: Array) -> Array:
 
 
 def lqr_seconds(states: int) -> tuple[float, float]:
-    """For one random plant of a batch: Regretta's time, and NumPy's."""
+    """For one random plant of a stack: Regretta's time, and NumPy's."""
     count, rng = max(32, 16384 // states**2), np.random.default_rng(states)
     A = rng.normal(size=(count, states, states)) / states**0.5
     B = rng.normal(size=(count, states, (states + 1) // 2))

@@ -75,8 +75,8 @@ void SolveLyapunov(int n, std::span<LyapunovProblem> problems) {
   ForFewProblems(n).solve_lyapunov(n, problems);
 }
 
-void SolveLqr(const LqrBatch& batch) {
-  AvailableKernels().front().For(batch.states).solve_lqr(batch);
+void SolveLqr(const LqrProblems& problems) {
+  AvailableKernels().front().For(problems.states).solve_lqr(problems);
 }
 
 std::span<const LearnerKind> LearnerKinds() { return AvailableKernels().front().learner_kinds(); }

@@ -40,7 +40,7 @@ struct Layout {
   // The functions of doubling.h.
   void (*solve_riccati)(int n, std::span<RiccatiProblem> problems);
   void (*solve_lyapunov)(int n, std::span<LyapunovProblem> problems);
-  void (*solve_lqr)(const LqrBatch& batch);
+  void (*solve_lqr)(const LqrProblems& problems);
 };
 
 // The kernel, as compiled for one instruction set.

@@ -8,15 +8,13 @@
 
 #include "kernels/kernel.h"
 
-#include "kernels/algebra/batch-inl.h"
+#include "kernels/algebra/doubling-inl.h"
 #include "kernels/rollout/simulate-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
 
-inline Layout ThisLayout() {
-  return {Simulate, SolveRiccatiBatch, SolveLyapunovBatch, SolveLqrBatch};
-}
+inline Layout ThisLayout() { return {Simulate, SolveEachRiccati, SolveEachLyapunov, SolveEachLqr}; }
 
 }  // namespace regretta::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

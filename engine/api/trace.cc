@@ -126,7 +126,7 @@ void Replay(const Plan& plan, const Pass& pass, std::int64_t horizon, ColumnTrac
   const kernels::Pass whole = KernelPass(plan, pass);
   kernels::Pass input{whole.truth, whole.policy, {&horizon, 1}};
   input.tracer = &tracer;
-  if (SimulateBatch(plan, kernels::AvailableKernels().front(), pass, input, first, end, tracer)
+  if (SimulatePass(plan, kernels::AvailableKernels().front(), pass, input, first, end, tracer)
           .empty()) {
     throw std::runtime_error("The trace was interrupted.");
   }

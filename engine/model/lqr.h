@@ -34,7 +34,7 @@ enum class LqrFailure : std::uint8_t {
 // Whether the plants' optimal loops are known to be nearly contractions (coordinates.h).
 enum class GivenCoordinates : bool { kAny, kContracting };
 
-// The optimal gain of each plant, if it has one. This is the doubling alone, in batches, as a
+// The optimal gain of each plant, if it has one. This is the doubling alone, on many at once, as a
 // policy runs it on its estimates. SolveLqr steps in where that breaks down or, in unknown
 // coordinates, fails a check of its accuracy.
 [[nodiscard]] std::vector<std::optional<Matrix>> OptimalGains(

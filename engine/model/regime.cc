@@ -16,7 +16,7 @@ namespace {
 
 using Eigen::Index;
 
-constexpr Index kSensitivityBatch = 16;
+constexpr Index kChangesTriedFirst = 16;
 
 // The parameters that are not zero, as normalized plant changes [vec A_i; vec B_i] of unit norm. In
 // Kronecker form they are those of a single row of the plant, which stands for every row.
@@ -89,11 +89,11 @@ Matrix Harm(const Matrix& changes, const UnitChanges& unit, const NormalizedLoop
   return harm;
 }
 
-// A batch of orthonormal changes of the whole plant, each a scattered mixture of the orthonormal
+// A few orthonormal changes of the whole plant, each a scattered mixture of the orthonormal
 // `rows`. Unless DK vanishes on all such changes, it does not vanish on these.
 Matrix MixedRows(const Matrix& rows, int states) {
   const int dimension = states * static_cast<int>(rows.cols());
-  const int count = std::min<int>(dimension, kSensitivityBatch);
+  const int count = std::min<int>(dimension, kChangesTriedFirst);
   Matrix changes(states * rows.rows(), count);
   for (Index i = 0; const Vector& v : ScatteredDirections(dimension, count)) {
     changes.col(i++) =
@@ -102,7 +102,7 @@ Matrix MixedRows(const Matrix& rows, int states) {
   return OrthonormalBasis(changes);
 }
 
-// The norm of DK/k on orthonormal changes, or on a first batch of them if that exceeds `enough`.
+// The norm of DK/k on orthonormal changes, or on the first few of them if that exceeds `enough`.
 double GainSensitivity(Matrix changes, const UnitChanges& unit, const NormalizedLoop& loop,
                        double enough) {
   if (unit.form) changes = MixedRows(changes, unit.repeats());
@@ -114,8 +114,8 @@ double GainSensitivity(Matrix changes, const UnitChanges& unit, const Normalized
     for (Index i = 0; i < count; ++i) DK.col(i) = sensitivities[i].DK.reshaped();
     return SpectralNorm(DK) / loop.amplification();
   };
-  const double first = norm_on_first(std::min(changes.cols(), kSensitivityBatch));
-  if (first > enough || changes.cols() <= kSensitivityBatch) return first;
+  const double first = norm_on_first(std::min(changes.cols(), kChangesTriedFirst));
+  if (first > enough || changes.cols() <= kChangesTriedFirst) return first;
   return norm_on_first(changes.cols());
 }
 
@@ -164,7 +164,7 @@ std::optional<Decision> DecideForKnownInput(const UnitChanges& unit, const Norma
   if (unit.form || !unit.known_input || !unit.disjoint || count == 0 || visibility <= enough)
     return {};
   const double sensitivity =
-      GainSensitivity(OrthonormalBasis(unit.columns.leftCols(std::min(count, kSensitivityBatch))),
+      GainSensitivity(OrthonormalBasis(unit.columns.leftCols(std::min(count, kChangesTriedFirst))),
                       unit, loop, enough);
   if (sensitivity <= enough) return {};
   Decision decision;

@@ -123,7 +123,7 @@ std::vector<double> ThinningShares(const LossExpansion& expansion, const CostMod
 }
 
 int ThinnedDepth(std::span<const double> shares, std::int64_t trajectory) {
-  // Each 64 trajectories in a row share a depth, so the jackknife's batches get equal counts. The
+  // Each 64 trajectories in a row share a depth, so the jackknife's folds get equal counts. The
   // multiples of the golden ratio spread evenly over [0, 1) in every stretch and every shard.
   constexpr std::uint64_t kGolden = 0x9E3779B97F4A7C15;
   const std::uint64_t spin = static_cast<std::uint64_t>(trajectory / 64) * kGolden;

@@ -117,16 +117,16 @@ kernels::PerLane<double> Probe(const Plan& plan, const kernels::Kernel& kernel, 
   schedule.max_epoch = std::max(schedule.max_epoch, schedule.min_epoch);
   input.policy.warmup.steps = std::min(input.policy.warmup.steps, kMostEpochs * longest);
   kernels::Supervisor unsupervised;
-  const auto outcomes = SimulateBatch(plan, kernel, pass, input, 0, kLanes, unsupervised);
+  const auto outcomes = SimulatePass(plan, kernel, pass, input, 0, kLanes, unsupervised);
   return outcomes.front().readings.front().loss;
 }
 
 }  // namespace
 
-std::vector<kernels::Outcome> SimulateBatch(const Plan& plan, const kernels::Kernel& kernel,
-                                            const Pass& pass, const kernels::Pass& input,
-                                            std::int64_t first, std::int64_t end,
-                                            kernels::Supervisor& supervisor) {
+std::vector<kernels::Outcome> SimulatePass(const Plan& plan, const kernels::Kernel& kernel,
+                                           const Pass& pass, const kernels::Pass& input,
+                                           std::int64_t first, std::int64_t end,
+                                           kernels::Supervisor& supervisor) {
   const kernels::Model model = KernelModel(plan);
   const kernels::NoiseSource noise = KernelNoise(plan);
   const ResolvedPolicy& policy = plan.PolicyOf(pass);
@@ -165,7 +165,7 @@ std::optional<Tallies> RunTask(const Plan& plan, const kernels::Kernel& kernel, 
     supervisor.Begin(task.share * static_cast<double>(task.end - task.first) /
                      static_cast<double>(tallies.size()));
     const std::vector<kernels::Outcome> outcomes =
-        SimulateBatch(plan, kernel, pass, KernelPass(plan, pass), task.first, task.end, supervisor);
+        SimulatePass(plan, kernel, pass, KernelPass(plan, pass), task.first, task.end, supervisor);
     if (outcomes.empty()) return std::nullopt;
     for (std::int64_t first = task.first; const kernels::Outcome& outcome : outcomes) {
       tallies[k].Add(FormOf(plan, pass), outcome, first, LanesOf(first, task.end));
@@ -186,7 +186,7 @@ Tallies ExactTallies(const Plan& plan, const kernels::Kernel& kernel) {
     if (!pass.exact) return;
     kernels::Supervisor unsupervised;
     const auto outcomes =
-        SimulateBatch(plan, kernel, pass, KernelPass(plan, pass), 0, 1, unsupervised);
+        SimulatePass(plan, kernel, pass, KernelPass(plan, pass), 0, 1, unsupervised);
     tallies[p].Add(FormOf(plan, pass), outcomes.front(), 0, 1);
   });
   return tallies;

@@ -32,9 +32,9 @@ struct Task {
 // Runs the trajectories first, ..., end − 1 of one pass, which the caller may have altered, and
 // gives an outcome for each pack. They are one batch to a custom policy. There are none if
 // the supervisor stopped them.
-std::vector<kernels::Outcome> SimulateBatch(const Plan& plan, const kernels::Kernel& kernel,
-                                            const Pass& pass, const kernels::Pass& input,
-                                            std::int64_t first, std::int64_t end,
-                                            kernels::Supervisor& supervisor);
+std::vector<kernels::Outcome> SimulatePass(const Plan& plan, const kernels::Kernel& kernel,
+                                           const Pass& pass, const kernels::Pass& input,
+                                           std::int64_t first, std::int64_t end,
+                                           kernels::Supervisor& supervisor);
 
 }  // namespace regretta

@@ -1,9 +1,9 @@
 regretta_module(stats
-  batches.cc
   columns.cc
   comparisons.cc
   dataset.cc
   derive.cc
+  folds.cc
   format1.cc
   histogram.cc
   named_lists.cc

@@ -8,7 +8,7 @@
 namespace regretta {
 namespace {
 
-// The mean Bellman loss of a cell, over the batches b with b % step == first.
+// The mean Bellman loss of a cell, over the folds k with k % step == first.
 Replicates MeanLoss(const CellView& cell, int first = 0, int step = 1) {
   if (cell.tally.diverged > 0 || cell.pass.exact) return Replicates::Exact(cell.tally.Loss().value);
   return Replicates::MeanOf(cell.tally.LossTerms(), first, step);
@@ -48,7 +48,7 @@ void DeriveRates(const PlanFacts& plan, Cells cells, Columns& columns) {
   }
 }
 
-// The direction with the largest mean over those batches.
+// The direction with the largest mean over those folds.
 std::size_t Largest(Cells directions, int first, int step) {
   std::vector<double> means;
   means.reserve(directions.size());
@@ -56,7 +56,7 @@ std::size_t Largest(Cells directions, int first, int step) {
   return std::max_element(means.begin(), means.end()) - means.begin();
 }
 
-// The largest of several noisy means is biased upward. So the even batches choose the direction
+// The largest of several noisy means is biased upward. So the even folds choose the direction
 // that the odd ones measure, and the other way round.
 Estimate CrossFitted(Cells directions) {
   const CellView& for_even = directions[Largest(directions, 1, 2)];

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/stats/batches.h"
+#include "engine/stats/folds.h"
 
 namespace regretta {
 

@@ -18,8 +18,8 @@ concept Is = std::is_same_v<std::remove_const_t<T>, Wanted>;
 // The order of these parts belongs to the results file's format.
 void EachPart(Is<Moments> auto& x, auto use) { use(x.count, x.mean, x.squares); }
 void EachPart(Is<WorstTrajectory> auto& x, auto use) { use(x.loss, x.index); }
-void EachPart(Is<Batches> auto& x, auto use) {
-  for (int b = 0; b < kBatches; ++b) use(x.count[b], x.sum[b]);
+void EachPart(Is<Folds> auto& x, auto use) {
+  for (int k = 0; k < kFolds; ++k) use(x.count[k], x.sum[k]);
 }
 
 template <class T>

@@ -58,7 +58,7 @@ struct UsedLanes {
   void Add(const PackValues& values, Moments& moments) const {
     moments.Merge(Moments::Of(values, lanes));
   }
-  void Add(const PackValues& values, Batches& batches) const { batches.Add(values, first, lanes); }
+  void Add(const PackValues& values, Folds& folds) const { folds.Add(values, first, lanes); }
 };
 
 void AddEpoch(const UsedLanes& used, const kernels::EpochOutcome& epoch, EpochTally& tally) {

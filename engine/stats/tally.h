@@ -10,7 +10,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/stats/batches.h"
+#include "engine/stats/folds.h"
 #include "engine/stats/histogram.h"
 #include "engine/stats/moments.h"
 #include "kernels/outcome.h"
@@ -62,7 +62,7 @@ struct CellTally {
   WorstTrajectory worst;
   // The loss. In a thinned cell each epoch has a count of its own, so there is one term for each
   // epoch's loss, and a last one for −x_T'P x_T; `loss` and `loss_less_end` then stay empty.
-  std::vector<Batches> terms;
+  std::vector<Folds> terms;
   Histogram loss_histogram;
   Histogram realized_regret_histogram;
   std::vector<double> kept;  // pairs of a trajectory's index and its loss
@@ -80,14 +80,14 @@ struct CellTally {
     use("final_gain_error", &CellTally::final_gain_error);
     use("final_parameter_error", &CellTally::final_parameter_error);
     use("worst_trajectory", &CellTally::worst);
-    use("loss_batches", &CellTally::terms);
+    use("loss_batches", &CellTally::terms);  // the file's name for the folds
     use("loss_histogram", &CellTally::loss_histogram);
     use("realized_regret_histogram", &CellTally::realized_regret_histogram);
     use("kept_losses", &CellTally::kept);
   }
 
   [[nodiscard]] bool thinned() const { return terms.size() > 1; }
-  [[nodiscard]] std::span<const Batches> LossTerms() const {
+  [[nodiscard]] std::span<const Folds> LossTerms() const {
     return std::span(terms).first(terms.size() - (thinned() ? 1 : 0));
   }
   // Both are infinite if a trajectory diverged.

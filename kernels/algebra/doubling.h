@@ -28,8 +28,8 @@ struct LyapunovProblem {
 };
 void SolveLyapunov(int n, std::span<LyapunovProblem> problems);
 
-// Matrix k of a batch starts at data + k · stride. With a stride of 0, all problems share one.
-struct MatrixBatch {
+// Matrix k of a stack starts at data + k · stride. With a stride of 0, all problems share one.
+struct MatrixStack {
   const double* data = nullptr;
   std::ptrdiff_t stride = 0;
 };
@@ -38,14 +38,14 @@ struct MatrixBatch {
 // stabilizing solutions P. Q and R are symmetric, Q is semidefinite and R definite. K and P receive
 // one matrix after another, which is all NaN where a problem has no stabilizing solution, or one
 // too ill conditioned for double precision.
-struct LqrBatch {
+struct LqrProblems {
   std::ptrdiff_t count = 0;
   int states = 0;
   int inputs = 0;
-  MatrixBatch A, B, Q, R;
+  MatrixStack A, B, Q, R;
   double* K = nullptr;
   double* P = nullptr;
 };
-void SolveLqr(const LqrBatch& batch);
+void SolveLqr(const LqrProblems& problems);
 
 }  // namespace regretta::kernels

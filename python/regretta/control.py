@@ -1,4 +1,4 @@
-"""The optimal regulator of a batch of plants, and a physical model as a family of plants."""
+"""The optimal regulator of a stack of plants, and a physical model as a family of plants."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -43,9 +43,9 @@ def lqr(A: ArrayLike, B: ArrayLike, Q: ArrayLike, R: ArrayLike) -> Regulator:
             raise InputError(f"{name} has shape {M.shape}, but B's shape {B.shape} calls for "
                              f"(..., {n}, {n}).")
     Q, R = _weight(Q, definite=False), _weight(R, definite=True)
-    batch = np.broadcast_shapes(*(M.shape[:-2] for M in (A, B, Q, R)))
-    K, P = _core.lqr(math.prod(batch), *(_stacked(M, batch) for M in (A, B, Q, R)))
-    return Regulator(K.reshape(*batch, nu, nx), P.reshape(*batch, nx, nx))
+    stack = np.broadcast_shapes(*(M.shape[:-2] for M in (A, B, Q, R)))
+    K, P = _core.lqr(math.prod(stack), *(_stacked(M, stack) for M in (A, B, Q, R)))
+    return Regulator(K.reshape(*stack, nu, nx), P.reshape(*stack, nx, nx))
 
 
 def linearize(model: Callable[..., Any], parameters: Mapping[str, float],
@@ -113,10 +113,10 @@ def _weight(M: Array, *, definite: bool) -> Array:
     return M
 
 
-def _stacked(M: Array, batch: tuple[int, ...]) -> Array:
-    """One matrix for the whole batch, or one for each plant, along a single leading axis."""
+def _stacked(M: Array, stack: tuple[int, ...]) -> Array:
+    """One matrix for the whole stack, or one for each plant, along a single leading axis."""
     shape = M.shape[-2:]
-    return (M if M.ndim == 2 else np.broadcast_to(M, batch + shape)).reshape(-1, *shape)
+    return (M if M.ndim == 2 else np.broadcast_to(M, stack + shape)).reshape(-1, *shape)
 
 
 def _plant(model: Callable[..., Any], parameters: Mapping[str, float], dt: float | None) -> Array:

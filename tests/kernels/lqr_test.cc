@@ -1,4 +1,4 @@
-// Batches of regulators on plain doubles.
+// Stacks of regulators on plain doubles.
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -47,7 +47,7 @@ class Regulators : public EveryLayout {
   const Plain one_{1, 1, {1}};
 };
 
-TEST_P(Regulators, EachOfABatchSolvesItsOwnEquation) {
+TEST_P(Regulators, EachOfAStackSolvesItsOwnEquation) {
   constexpr int kCount = kLanes + 3;
   PlainSfc32 random = SeededSfc32(4);
   for (const int n : {1, 2, 5, 12, 29}) {

@@ -7,7 +7,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "kernels/algebra/batch-inl.h"
+#include "kernels/algebra/doubling-inl.h"
 #include "kernels/algebra/largest_eigenvalue-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -49,7 +49,7 @@ Matrix Apply(Operation operation, const Matrix& A, const Matrix& B) {
 
 std::vector<Plain> ApplyToEach(Operation operation, const std::vector<Plain>& As, const Plain& B) {
   std::vector<Plain> results;
-  for (batch::Group group{0, std::ssize(As)}; group.size() > 0; group.first += kActiveLanes) {
+  for (stack::Group group{0, std::ssize(As)}; group.size() > 0; group.first += kActiveLanes) {
     const Matrix A =
         group.Gather(As[0].rows, As[0].cols, [&](auto k) { return As[k].entries.data(); });
     const Matrix result = Apply(operation, A, Matrix(B.view()));

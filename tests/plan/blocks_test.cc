@@ -100,7 +100,7 @@ TEST(Thinning, HalvesTheShareOfEachLateEpoch) {
   for (int j = 8; j < 15; ++j) EXPECT_NEAR(shares[j] / shares[j - 1], 0.5, 0.05) << j;
 }
 
-TEST(Thinning, GivesEachEpochItsShareInEveryBatchAndTheFirstTrajectoriesAll) {
+TEST(Thinning, GivesEachEpochItsShareInEveryFoldAndTheFirstTrajectoriesAll) {
   const std::array shares{1.0, 0.5, 0.1, 0.01};
   constexpr int kRuns = 4000;
   std::array<double, 4> reached{};

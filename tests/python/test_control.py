@@ -40,7 +40,7 @@ def test_lqr_reads_numbers_and_flat_lists_as_a_study_does():
     np.testing.assert_array_equal(regretta.lqr([0.9, 0.5], [1, 2], [3, 4], 5).K, K)
 
 
-def test_lqr_takes_an_empty_batch_and_refuses_wrong_shapes():
+def test_lqr_takes_an_empty_stack_and_refuses_wrong_shapes():
     assert regretta.lqr(np.zeros((0, 2, 2)), np.ones((2, 1)), 1, 1).K.shape == (0, 1, 2)
     with pytest.raises(regretta.InputError, match=r"R has shape \(2, 2\).*1, 1"):
         regretta.lqr(np.eye(2), np.ones((2, 1)), 1, np.eye(2))

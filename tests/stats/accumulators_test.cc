@@ -5,7 +5,7 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "engine/stats/batches.h"
+#include "engine/stats/folds.h"
 #include "engine/stats/histogram.h"
 #include "tests/kernels/plain.h"
 
@@ -41,9 +41,9 @@ Moments MomentsOf(const std::vector<double>& values) {
 }
 
 Replicates MeanOfValues(const std::vector<double>& values) {
-  Batches batches;
-  InPacks(values, [&](const auto& pack, int first, int lanes) { batches.Add(pack, first, lanes); });
-  return Replicates::MeanOf({&batches, 1});
+  Folds folds;
+  InPacks(values, [&](const auto& pack, int first, int lanes) { folds.Add(pack, first, lanes); });
+  return Replicates::MeanOf({&folds, 1});
 }
 
 TEST(MergedMoments, KeepTheSpreadOfValuesFarFromZero) {
@@ -125,7 +125,7 @@ TEST(Histograms, MergeExactly) {
   EXPECT_THROW(std::ignore = Histogram::FromBins(std::array{1e6, 1.0}), std::out_of_range);
 }
 
-TEST(Jackknives, GiveTheTextbookErrorWhenEachBatchHoldsOneValueOrNone) {
+TEST(Jackknives, GiveTheTextbookErrorWhenEachFoldHoldsOneValueOrNone) {
   for (const int count : {2, 20, 64}) {
     const Estimate textbook = MomentsOf(Uniforms(count)).Mean();
     const Estimate jackknife = MeanOfValues(Uniforms(count)).Jackknife();
@@ -136,7 +136,7 @@ TEST(Jackknives, GiveTheTextbookErrorWhenEachBatchHoldsOneValueOrNone) {
   EXPECT_EQ(Replicates::Exact(2).Jackknife().error, 0);
 }
 
-TEST(Jackknives, HaveTheRightVarianceWithUnequalBatches) {
+TEST(Jackknives, HaveTheRightVarianceWithUnequalFolds) {
   constexpr int kTrials = 4000;
   double variance = 0;
   for (int seed = 0; seed < kTrials; ++seed) {

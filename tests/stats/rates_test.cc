@@ -50,15 +50,15 @@ std::vector<RatePoint> WithError(std::vector<RatePoint> points, const Curve& err
 std::vector<RatePoint> Simulated(const Curve& loss, double spread, double start, unsigned seed) {
   std::mt19937 random(seed);
   const auto factor = [&] { return 1 + spread * (std::ldexp(random(), -31) - 1); };
-  std::array<double, kBatches> losses{};
+  std::array<double, kFolds> losses{};
   for (double& each : losses) each = start * factor();
   std::vector<RatePoint> points;
   for (const double T : Doublings()) {
     double sum = 0;
     for (double& each : losses) sum += each += factor() * (loss(T) - loss(T / 2));
-    Replicates mean = Replicates::Exact(sum / kBatches);
+    Replicates mean = Replicates::Exact(sum / kFolds);
     mean.count.fill(1);
-    for (int b = 0; b < kBatches; ++b) mean.without[b] = (sum - losses[b]) / (kBatches - 1);
+    for (int b = 0; b < kFolds; ++b) mean.without[b] = (sum - losses[b]) / (kFolds - 1);
     points.push_back({T, 1, mean});
   }
   return points;

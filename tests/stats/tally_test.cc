@@ -52,7 +52,7 @@ TEST(PassTallies, AddUpTheMeansOfThinnedEpochs) {
   const CellTally& tally = pass.cells.at(0);
   EXPECT_DOUBLE_EQ(tally.Loss().value, 127.5 + 31.5);
   EXPECT_DOUBLE_EQ(tally.LossLessEnd().value, 127.5 + 31.5 - 1);
-  // Each epoch's batch means are 0, ..., 63 plus a constant, so their errors add.
+  // Each epoch's fold means are 0, ..., 63 plus a constant, so their errors add.
   EXPECT_NEAR(tally.Loss().error, 2 * std::sqrt(65.0 / 12), 1e-12);
   EXPECT_EQ(tally.updates.mean, 1);
   EXPECT_EQ(tally.worst.index, -1);
