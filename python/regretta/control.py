@@ -15,6 +15,9 @@ from .policies import Array
 # both near 1e-13, far below the tolerance at which the analysis calls a parameter invisible.
 _STEP = 2.0**-8
 _WEIGHTS = {1: 3 / 4, 2: -3 / 20, 3: 1 / 60}
+# A derivative below this share of its entry is rounding. The analysis scales each parameter to unit
+# size, so it would take the rounding of a parameter that cancels for a real direction.
+_ROUND_OFF = 1e-12
 
 
 class Regulator(NamedTuple):
@@ -56,14 +59,16 @@ def linearize(model: Callable[..., Any], parameters: Mapping[str, float],
     parameter i is 10% larger.
 
     Args:
-        model: Takes the parameters as keyword arguments, and returns (A, B) or a python-control
-            StateSpace.
+        model: Takes the parameters as keyword arguments, and returns (A, B) or a StateSpace of
+            python-control or SciPy.
         parameters: The nominal value of each uncertain parameter.
         dt: If given, the model is continuous, and is sampled at this period under a zero-order
             hold. Otherwise it is in discrete time.
     """
     if dt is not None and not 0 < dt < math.inf:
         raise InputError(f"dt is {dt}, but a sampling period must be positive and finite.")
+
+    plant = _plant(model, parameters, dt)
 
     def plant_with(name: str, change: float) -> Array:
         return _plant(model, {**parameters, name: parameters[name] * (1 + change)}, dt)
@@ -74,9 +79,9 @@ def linearize(model: Callable[..., Any], parameters: Mapping[str, float],
                              "from another origin, so that its nominal value is its scale.")
         differences = [weight * (plant_with(name, k * _STEP) - plant_with(name, -k * _STEP))
                        for k, weight in _WEIGHTS.items()]
-        return np.asarray(np.sum(differences, axis=0) / _STEP)
+        change = np.sum(differences, axis=0) / _STEP
+        return np.where(abs(change) > _ROUND_OFF * abs(plant), change, 0)
 
-    plant = _plant(model, parameters, dt)
     changes = {name: derivative(name) for name in parameters}
     if dt is not None:
         plant, changes = _sampled(plant, changes, dt)
@@ -123,11 +128,14 @@ def _plant(model: Callable[..., Any], parameters: Mapping[str, float], dt: float
     """[A B] at these parameters."""
     result = model(**parameters)
     if hasattr(result, "A"):
-        period = getattr(result, "dt", None)  # python-control: 0 is continuous, and None either
-        if period is not None and bool(period) == (dt is not None):
-            raise InputError("The model is already in discrete time, so leave out dt." if period
+        # A continuous model has dt = 0 in python-control, and None in SciPy.
+        if hasattr(result, "dt") and bool(result.dt) == (dt is not None):
+            raise InputError("The model is already in discrete time, so leave out dt." if result.dt
                              else "The model is continuous, so give the sampling period dt.")
         result = result.A, result.B
+    if not (isinstance(result, tuple | list) and len(result) == 2):
+        raise InputError(f"The model returned a {type(result).__name__}, but it must return the "
+                         "pair (A, B) or a StateSpace, in the states that Q weighs.")
     A, B = result
     A, B = np.atleast_2d(_real("The model's A", A)), _real("The model's B", B)
     B = _columns(B, len(A))

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy import signal
 from scipy.linalg import solve_discrete_are
 
 import regretta
@@ -66,6 +67,24 @@ def test_linearize_is_exact_enough_for_the_rank_test():
     system = regretta.linearize(spring, {"m": 1.3, "k": 70.0, "c": 0.4}, dt=0.001)
     report = regretta.analyze({"system": system | {"Q": 1, "R": 1}})
     assert report["redundant_dimension"] == 1 and not report["borderline"]
+
+
+def test_a_parameter_that_cancels_is_redundant():
+    def pendulum(m, length):
+        inertia = m * length**2
+        return [[0, 1], [m * 9.81 * length / inertia, -0.1]], [0, 1.3 * m / inertia]
+
+    system = regretta.linearize(pendulum, {"m": 1.1, "length": 0.37}, dt=0.05)
+    assert regretta.analyze({"system": system | {"Q": 1, "R": 1}})["redundant_dimension"] == 1
+
+
+@pytest.mark.parametrize("model, advice", [
+    (lambda a: signal.StateSpace(-a, 1, 1, 0), "give the sampling period"),
+    (lambda a: signal.TransferFunction([1], [1, a]), "or a StateSpace"),
+    (lambda a: signal.cont2discrete(signal.tf2ss([1], [1, a]), 0.1), r"the pair \(A, B\)")])
+def test_linearize_refuses_a_model_that_it_would_misread(model, advice):
+    with pytest.raises(regretta.InputError, match=advice):
+        regretta.linearize(model, {"a": 0.5})
 
 
 def test_linearize_reads_the_time_base_of_a_state_space():
