@@ -1,6 +1,7 @@
 """Results as an xarray.Dataset, and the tables that follow from them."""
 
 import os
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas
 import xarray
 
 from . import _core
+from ._files import is_trace, open_dataset, reporting_damage
 from .errors import InputError
 from .studies import PathLike
 
@@ -24,8 +26,15 @@ class Text(str):
 
 
 def read(path: PathLike) -> xarray.Dataset:
-    """Read a whole results file into memory, and check it for damage. The file is not kept open."""
-    return to_xarray(_core.read_results(path))
+    """Read a results file or a trace into memory, and check it for damage."""
+    try:
+        return to_xarray(_core.read_results(path))
+    except InputError:  # the engine reads only the results of a run
+        with open_dataset(Path(path)) as dataset:
+            if not is_trace(dataset):
+                raise
+            with reporting_damage(str(path), "its values cannot be read"):
+                return dataset.load()
 
 
 def summary(results: Results, *, latex: bool = False) -> str:
@@ -43,6 +52,12 @@ def summary(results: Results, *, latex: bool = False) -> str:
 def table(results: Results) -> pandas.DataFrame:
     """A row for each policy, radius, direction and horizon, with every result that is one value."""
     dataset = _dataset(results)
+    if is_trace(dataset):
+        raise InputError("A trace has no cells. For a table of one of its variables, use a call "
+                         "such as trace.x.to_dataframe().")
+    # An axis that a selection has dropped comes back, so that the index always names the cell.
+    dataset = dataset.expand_dims(
+        [axis for axis in _CELL if axis in dataset.coords and axis not in dataset.dims])
     names = [name for name, each in dataset.data_vars.items() if set(each.dims) <= set(_CELL)]
     return dataset[names].to_dataframe([axis for axis in _CELL if axis in dataset.dims])
 

@@ -54,7 +54,7 @@ def trace(study: Study, trajectory: int = 0, *, radius: float | None = None, dir
         radius: The true plant's radius; by default the study's first.
         direction: The index of the true plant's direction.
         horizon: By default the study's last.
-        output: A file to write the trace to as well, which xarray.load_dataset reads back.
+        output: A file to write the trace to as well, which `read` reads back.
         force: Replace whatever is at `output`.
 
     Returns:

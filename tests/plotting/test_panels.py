@@ -1,13 +1,15 @@
 """Each panel shows the file's own numbers."""
 
+from contextlib import ExitStack
+
 import numpy as np
 import pytest
 from drawn import Draw, Run, assert_fits, edges_of, marks, slope_of, words_of
 from numpy.testing import assert_allclose, assert_array_equal
 
+from regretta.plotting.arguments import open_all
 from regretta.plotting.layout import compose
 from regretta.plotting.paper import paper_sections
-from regretta.plotting.files import open_results
 
 
 def test_bands_reach_one_standard_error_and_exact_curves_have_none(draw: Draw) -> None:
@@ -100,10 +102,10 @@ def test_diagrams_sort_the_radii_and_share_one_scale(draw: Draw) -> None:
 
 
 def test_the_papers_figures_show_its_closed_forms(run: Run) -> None:
-    with (open_results(run("harmless")) as harmless, open_results(run("harmful")) as harmful,
-          open_results(run("identifiable")) as identifiable):
-        figure = compose(paper_sections([harmless, identifiable, harmful]))
-        harmful_loss = harmful.read("bellman_loss_mean").ravel()
+    with ExitStack() as stack:
+        files = open_all([run("harmless"), run("identifiable"), run("harmful")], stack)
+        figure = compose(paper_sections(files))
+        harmful_loss = files[-1].read("bellman_loss_mean").ravel()
     paths, mixed, bars, log, sqrt, zero, _, full, _ = figure.axes
     flat, moving = marks(paths, "path")
     assert_allclose(flat.get_ydata(), 0.3)

@@ -125,12 +125,24 @@ def test_a_trace_adds_up_to_its_trajectory(study):
     assert path.loss.sel(policy="ce").sum() == pytest.approx(loss.item(), rel=1e-9)
 
 
+def test_a_trace_is_read_back_unless_it_is_damaged(study, tmp_path):
+    path = tmp_path / "trace.h5"
+    trace = regretta.trace(study, output=path)
+    xarray.testing.assert_equal(regretta.read(path), trace)
+    with pytest.raises(regretta.InputError, match="no cells"):
+        regretta.table(path)
+    path.write_bytes(path.read_bytes().replace(trace.x[0, 9].values.tobytes(), bytes(16)))
+    with pytest.raises(regretta.InputError, match="damaged"):
+        regretta.read(path)
+
+
 def test_the_table_has_a_row_for_each_cell(study):
     results = regretta.run(study)
     table = regretta.table(results)
     assert table.index.names == ["policy", "radius", "direction", "horizon"]
     assert table.regret_mean.tolist() == results.regret_mean.values.ravel().tolist()
     assert len(regretta.table(results.sel(policy="ce"))) == 2
+    assert regretta.table(results.sel(policy="ce", horizon=64).squeeze()).equals(table[:1])
 
 
 def test_a_summary_refuses_a_part_that_it_would_mislabel(study):

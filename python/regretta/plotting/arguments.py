@@ -12,9 +12,9 @@ import numpy as np
 import xarray
 from matplotlib.axes import Axes
 
-from .catalog import PANELS
+from .._files import open_dataset
 from ..errors import InputError
-from .files import open_results
+from .catalog import PANELS
 from .results import Results, results_of
 from .view import STATISTICS, Choice
 
@@ -51,7 +51,11 @@ def open_all(results: object, stack: ExitStack) -> list[Results]:
     sources = _listed([] if results is None else results, (xarray.Dataset, str, PathLike),
                       "results must be a whole Dataset or the path of a results file")
     return [results_of(source, "the Dataset") if isinstance(source, xarray.Dataset)
-            else stack.enter_context(open_results(Path(source))) for source in sources]
+            else _open(Path(source), stack) for source in sources]
+
+
+def _open(path: Path, stack: ExitStack) -> Results:
+    return results_of(stack.enter_context(open_dataset(path)), str(path), default_title=path.stem)
 
 
 def _listed(value: object, kind: Any, rule: str) -> list[Any]:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
+from .._files import HDF5_SIGNATURE
 from ..errors import InputError
-from .files import HDF5_SIGNATURE
 
 # By format. Without a date, the same results give the same bytes.
 _METADATA: dict[str, dict[str, None]] = {

@@ -1,7 +1,5 @@
 """Reading numbers and text from a study's results or a trace."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
@@ -10,6 +8,7 @@ import numpy as np
 import xarray
 from numpy.typing import NDArray
 
+from .._files import is_trace, reporting_damage
 from ..errors import InputError
 
 FORMAT_VERSION = 2
@@ -48,7 +47,7 @@ class Results:
 
     @property
     def is_trace(self) -> bool:
-        return self.holds("x") and not self.holds("bellman_loss_mean")
+        return is_trace(self.dataset)
 
     def holds(self, name: str) -> bool:
         return name in self.dataset.variables
@@ -60,7 +59,7 @@ class Results:
         leading = next(axes.split() for patterns, axes in _AXES
                        if any(fnmatchcase(name, pattern) for pattern in patterns.split()))
         kept = [axis for axis in leading if isinstance(at.get(axis, ALL), slice)]
-        with reading(self.name, f"its {name} cannot be read"):
+        with reporting_damage(self.name, f"its {name} cannot be read"):
             part = self.dataset.variables[name].isel(at, missing_dims="ignore")
             return np.asarray(part.set_dims(list(dict.fromkeys([*kept, *part.dims]))).values)
 
@@ -90,16 +89,6 @@ def results_of(dataset: xarray.Dataset, name: str, default_title: str = "") -> R
         if results.size(axis) == 0:
             raise InputError(f"{name} has nothing to draw, because its {axis} axis is empty.")
     return results
-
-
-@contextmanager
-def reading(name: str, symptom: str) -> Iterator[None]:
-    try:
-        yield
-    except MemoryError:
-        raise
-    except Exception as error:  # h5py, h5netcdf and xarray report damage under many types
-        raise InputError(f"{name} may be truncated or damaged: {symptom}.") from error
 
 
 def _attribute(dataset: xarray.Dataset, name: str) -> str:

@@ -1,4 +1,4 @@
-"""Opening a results file, and saying what is wrong with one that cannot be opened."""
+"""Opening a results file or a trace with xarray, which reads only the values that are asked for."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,14 +6,13 @@ from pathlib import Path
 
 import xarray
 
-from ..errors import InputError
-from .results import Results, reading, results_of
+from .errors import InputError
 
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
 
 @contextmanager
-def open_results(path: Path) -> Iterator[Results]:
+def open_dataset(path: Path) -> Iterator[xarray.Dataset]:
     # HDF5 takes no lock on a Python file object. So it reads a file that another program holds, or
     # that lies on a file system without locks.
     try:
@@ -24,9 +23,23 @@ def open_results(path: Path) -> Iterator[Results]:
         if stream.read(len(HDF5_SIGNATURE)) != HDF5_SIGNATURE:
             raise InputError(f"{path} is not a results file. `regretta run STUDY.toml` writes one.")
         stream.seek(0)
-        with reading(str(path), "HDF5 cannot open it"):
+        with reporting_damage(str(path), "HDF5 cannot open it"):
             # A dataset that the user added may have axes without names.
             dataset = xarray.open_dataset(stream, engine="h5netcdf", decode_cf=False,
                                           phony_dims="sort")
         with dataset:
-            yield results_of(dataset, str(path), default_title=path.stem)
+            yield dataset
+
+
+@contextmanager
+def reporting_damage(name: str, symptom: str) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:  # h5py, h5netcdf and xarray report damage under many types
+        raise InputError(f"{name} may be truncated or damaged: {symptom}.") from error
+
+
+def is_trace(dataset: xarray.Dataset) -> bool:
+    return "x" in dataset.variables and "bellman_loss_mean" not in dataset.variables
