@@ -5,7 +5,7 @@ import logging
 import xarray
 
 from . import _core
-from ._watching import watch
+from ._monitor import monitor
 from .studies import PathLike, Study, checked
 
 _log = logging.getLogger("regretta")
@@ -36,7 +36,7 @@ def run(study: Study, output: PathLike | None = None, threads: int | None = None
     job = _core.Job(checked(study))
     advice = (f"Run it again with the output {output} to carry on." if output
               else "Give it an `output` to save its work.")
-    return watch(job, lambda report: job.run(
+    return monitor(job, lambda report: job.run(
         output=output or "", threads=threads or 0, force=force, time_limit=time_limit,
         checkpoint_every=checkpoint_every, shard=shard, simd=simd or "",
         on_warning=report, on_note=_log.info, on_progress=report),
@@ -61,6 +61,6 @@ def trace(study: Study, trajectory: int = 0, *, radius: float | None = None, dir
         The variables x, u, gain, estimate and loss, with `policy` and `time` as their first axes.
     """
     job = _core.Job(checked(study))
-    return watch(job, lambda _: job.trace(
+    return monitor(job, lambda _: job.trace(
         trajectory=trajectory, radius=radius, direction=direction, horizon=horizon,
         output=output or "", force=force), progress=False, if_stopped="The trace was stopped.")

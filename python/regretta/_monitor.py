@@ -1,7 +1,5 @@
 """The engine works on another thread, so that the caller's can report on it and stop it."""
 
-import math
-import sys
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -13,6 +11,7 @@ from typing import Any
 import xarray
 
 from . import _core
+from ._progress import ProgressBar
 from .errors import Interrupted, StudyWarning
 from .results import to_xarray
 
@@ -20,16 +19,16 @@ Event = str | _core.Progress  # a warning, or how far the work has come
 Report = Callable[[Event], None]
 
 
-def watch(job: _core.Job, work: Callable[[Report], Any], *, progress: bool | None,
-          if_stopped: str) -> xarray.Dataset:
+def monitor(job: _core.Job, work: Callable[[Report], Any], *, progress: bool | None,
+            if_stopped: str) -> xarray.Dataset:
     """Calls work(report), passes on what it reports, and turns Ctrl-C into an orderly stop."""
     events: SimpleQueue[Event | None] = SimpleQueue()
     # The future exists before its thread does, as Ctrl-C may come while that is being started.
     future: Future[Any] = Future()
     future.add_done_callback(lambda _: events.put(None))
-    with closing(_ProgressBar(progress)) as bar:
+    with closing(ProgressBar(progress)) as bar:
         try:
-            Thread(target=_fulfil, args=(future, work, events.put), name="regretta").start()
+            Thread(target=_run_job, args=(future, work, events.put), name="regretta").start()
             while (event := _next_event(events)) is not None:
                 if isinstance(event, str):
                     warnings.warn(event, StudyWarning, stacklevel=3)
@@ -47,7 +46,7 @@ def watch(job: _core.Job, work: Callable[[Report], Any], *, progress: bool | Non
     return to_xarray(future.result())
 
 
-def _fulfil(future: Future[Any], work: Callable[[Report], Any], report: Report) -> None:
+def _run_job(future: Future[Any], work: Callable[[Report], Any], report: Report) -> None:
     if future.set_running_or_notify_cancel():
         try:
             future.set_result(work(report))
@@ -58,13 +57,14 @@ def _fulfil(future: Future[Any], work: Callable[[Report], Any], report: Report) 
 def _next_event(events: SimpleQueue[Event | None]) -> Event | None:
     while True:
         try:
-            return events.get(timeout=0.1)  # a signal that another thread took does not wake it
+            # If Ctrl-C is delivered to another thread, only the timeout lets this one notice it.
+            return events.get(timeout=0.1)
         except Empty:
             pass
 
 
 def _stop(job: _core.Job, future: Future[Any]) -> xarray.Dataset | None:
-    """Has the engine save and return. A policy that stays long in one call is cut short."""
+    """Asks the engine to save and return, and interrupts any policy that keeps it waiting."""
     job.stop()
     if future.cancel():
         return None
@@ -74,37 +74,3 @@ def _stop(job: _core.Job, future: Future[Any]) -> xarray.Dataset | None:
         return None
     results = to_xarray(future.result())
     return results if results.variables else None
-
-
-class _ProgressBar:
-    """Appears at the first report, so that a short run shows none and never imports tqdm."""
-
-    def __init__(self, visible: bool | None) -> None:
-        if visible is None:
-            visible = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-        self._visible = visible
-        self._bar: Any = None
-        self._stage = ""
-
-    def show(self, progress: _core.Progress) -> None:
-        if not self._visible:
-            return
-        scale = 100 if progress.stage else 1  # planning reports a share
-        done, total = math.floor(scale * progress.done), math.ceil(scale * progress.total)
-        if self._bar is None or progress.stage != self._stage:
-            self.close()
-            self._bar, self._stage = _new_bar(progress.stage, done, total), progress.stage
-        self._bar.total = total
-        self._bar.update(done - self._bar.n)
-
-    def close(self) -> None:
-        if self._bar is not None:
-            self._bar.close()
-
-
-def _new_bar(stage: str, done: int, total: int) -> Any:
-    # A notebook without widgets gets the text bar, which is no reason for a warning.
-    with warnings.catch_warnings(action="ignore"):
-        from tqdm.auto import tqdm
-    return tqdm(desc=f"Planning {stage}" if stage else None, unit="%" if stage else " trajectories",
-                initial=done, total=total, unit_scale=True, miniters=0, leave=False)
