@@ -55,6 +55,12 @@ def test_epochs_are_those_of_the_learner_at_the_longest_horizon(draw: Draw, pane
     assert_array_equal(line.get_ydata(), means[0, 0, 0, -1])
 
 
+def test_a_policy_that_leaves_the_invisible_part_alone_has_a_floor(draw: Draw) -> None:
+    sketch = draw("sweep", "parameter-error", policy="fce")
+    assert_allclose(marks(sketch.panel, "floor")[0].get_ydata(), 0.1)
+    assert not marks(draw("sweep", "parameter-error", policy="ce").panel, "floor")
+
+
 def test_differences_are_the_paired_ones(draw: Draw) -> None:
     sketch = draw("identifiable", "difference")
     file = sketch.file.isel(policy=1).squeeze()
@@ -118,4 +124,4 @@ def test_the_papers_figures_show_its_closed_forms(run: Run) -> None:
     assert_array_equal(marks(sqrt, "mean")[0].get_ydata(), harmful_loss)
     assert_array_equal(marks(zero, "mean")[0].get_ydata(), [0] * 6)
     assert_allclose(marks(full, "floor")[0].get_ydata(), 0.6 / 16384**0.25)
-    assert "invisible |nu| = 0.053" in words_of(full)
+    assert "invisible part of θ, 0.053" in words_of(full)

@@ -9,7 +9,7 @@ from ..results import Array
 from ..scales import epoch_scale, horizon_scale
 from ..series import Series
 from ..style import DOTTED, grey
-from ..text import horizon_text, number, shortened
+from ..text import horizon_text, number
 from ..view import Curve, View
 
 # Where K0 is optimal, the first epoch's error is round-off, far below the next one's.
@@ -27,9 +27,9 @@ def learners(view: View) -> list[Curve]:
     """The curves whose policy updates its gain at least once."""
     if not view.results.holds("updates_mean"):
         return with_epochs(view)
-    timetabled = {curve.label for curve in with_epochs(view)}
+    by_epoch = {curve.label for curve in with_epochs(view)}
     return [curve for curve in view.curves
-            if curve.label in timetabled or curve.read("updates_mean", horizon=-1) > 0]
+            if curve.label in by_epoch or curve.read("updates_mean", horizon=-1) > 0]
 
 
 def has_values(view: View, name: str) -> bool:
@@ -81,14 +81,14 @@ def _by_epoch(view: View, name: str) -> list[Series]:
     series = []
     for curve in with_epochs(view):
         starts = curve.read("epoch_start", horizon=-1)
-        held = starts >= 0
+        recorded = starts >= 0
         # The file flags whole cells, not epochs, so a cell that leaps is marked throughout.
-        leapt = np.full(held.sum(), curve.read("leapt", horizon=-1))
-        mean = curve.read(f"{name}_mean", horizon=-1)[held]
+        leapt = np.full(recorded.sum(), curve.read("leapt", horizon=-1))
+        mean = curve.read(f"{name}_mean", horizon=-1)[recorded]
         if mean[0] < _ROUND_OFF * mean[1] < np.inf:
             mean[0] = 0
-        stderr = curve.read(f"{name}_stderr", horizon=-1)[held]
-        series.append(Series(curve, starts[held], mean, stderr, leapt))
+        stderr = curve.read(f"{name}_stderr", horizon=-1)[recorded]
+        series.append(Series(curve, starts[recorded], mean, stderr, leapt))
     return series
 
 
@@ -110,21 +110,25 @@ def _draw_by_epoch(axes: Axes, view: View, name: str, title: str, ylabel: str) -
 
 
 def _mark_unestimated(axes: Axes, view: View) -> Entries:
-    """FCE leaves an invisible parameter at 0, so that its size is a floor under the error."""
-    if not view.results.holds("parameter_role"):
+    """A policy that leaves the invisible part of θ at 0 has that part's norm as its least error."""
+    floors = [floor for curve in with_epochs(view) if (floor := _unestimated_norm(curve)) > 0]
+    if not floors or not np.allclose(floors, floors[0], atol=0) or axes.get_yscale() != "log":
         return []
-    hidden = np.flatnonzero(np.array(view.results.names("parameter_role")) != "visible")
-    if len(hidden) != 1:
-        return []
-    floors = {abs(float(curve.read("theta", horizon=-1)[hidden[0]])) for curve in learners(view)
-              if curve.text("policy_kind") in ("fce", "pooled_fce")}
-    if len(floors) != 1 or 0 in floors or axes.get_yscale() != "log":
-        return []
-    floor, = floors
+    floor = floors[0]
     low, high = axes.get_ylim()
     if floor < low / 2:
         return []
     axes.set_ylim(min(low, floor / 1.05), high)
     line = axes.axhline(floor, color=grey(), linestyle=DOTTED, gid="floor", zorder=1.9)
-    name = shortened(view.results.names("parameter")[hidden[0]], 14)
-    return [(line, f"invisible |{name}| = {number(floor)}")]
+    return [(line, f"invisible part of θ, {number(floor)}")]
+
+
+def _unestimated_norm(curve: Curve) -> float:
+    """The invisible part of the error if it is the same in every epoch, and otherwise 0."""
+    recorded = curve.read("epoch_trajectories", horizon=-1) > 0
+    whole, visible = (curve.read(f"{name}_error_rms", horizon=-1)[recorded]
+                      for name in ("parameter", "visible"))
+    squares = whole**2 - visible**2  # the two parts are orthogonal
+    if len(squares) < 2 or not np.allclose(squares, squares[0], rtol=1e-6, atol=0):
+        return 0
+    return float(np.sqrt(max(squares[0], 0)))
