@@ -64,7 +64,7 @@ def test_a_learner_without_epochs_has_its_errors_drawn_by_horizon(draw):
     sketch = draw("time axis", "gain-error")
     assert_array_equal([line.get_ydata() for line in marks(sketch.panel, "mean")],
                        sketch.file.final_gain_error_mean[:2, 0, 0])
-    assert draw("time axis", "gain-error", policy="fce").titles == ["Gain"]
+    assert draw("time axis", "gain-error", policy="fce").titles == ["Gain error"]
 
 
 def test_a_sweep_passes_through_its_best_member_and_rivals_are_levels(draw):
@@ -116,6 +116,7 @@ def test_the_other_panels_show_each_sweep_by_its_best_member(draw):
     best = sketch.file.bellman_loss_mean[:, 0, 0, -1].groupby(sketch.file.policy_base).min()
     assert sorted(line.get_ydata()[-1] for line in marks(sketch.figure.axes[3], "mean")) == sorted(
         best.values)
+    assert "its member with the least mean loss" in sketch.heading
     assert_fits(sketch.figure)
     assert len(marks(draw("sweep", "loss", policy="ce").panel, "mean")) == 9
 

@@ -10,8 +10,8 @@ from studies import AWKWARD_NAMES
 from regretta.plotting import plot
 from regretta.plotting.text import number
 
-ERRORS = ["Visible parameter", "Full parameter", "Gain"]
-FAMILY = ["Optimal gain", "Visible with invisible", "Sensitivity of the gain"]
+ERRORS = ["Visible error", "Parameter error", "Gain error"]
+FAMILY = ["Optimal gain", "Sensitivity of the gain"]
 LOSS, LOG, SQRT = "Growth of the loss", "Loss against ln T", "Loss against √T"
 
 
@@ -22,7 +22,7 @@ LOSS, LOG, SQRT = "Growth of the loss", "Loss against ln T", "Loss against √T"
     ("harmless", [LOSS], [LOG, SQRT]),
     ("leapt", ["Local slope"], []),
     ("diverged", [LOSS, "Policies"], []),
-    ("unscaled", ["Optimal gain", "Sensitivity of the gain"], ERRORS),
+    ("unscaled", FAMILY, ERRORS),
     ("one horizon", ["Policies", *ERRORS], [LOSS, LOG, SQRT]),
     ("unfinished", [LOSS, "Policies"], ERRORS),
     ("10,000 cells", ["Directions", "fce over r and T", "nominal over r and T"], FAMILY),
@@ -73,6 +73,12 @@ def test_a_lone_mean_gets_a_bar(draw: Draw) -> None:
 ])
 def test_the_heading_says_what_the_curves_rest_on(draw: Draw, study: str, caveat: str) -> None:
     assert caveat in draw(study, "loss").heading
+
+
+def test_a_run_for_a_precision_does_not_quote_its_cap(draw: Draw) -> None:
+    results = draw("unfinished", "loss").file.assign_attrs(relative_stderr=0.01,
+                                                           trajectories_requested=2**50)
+    assert "Unfinished: 0 trajectories," in Sketch(plot(results, "loss"), results).heading
 
 
 def test_the_heading_tells_of_warnings_and_divergence(draw: Draw) -> None:

@@ -37,7 +37,9 @@ def sampling_of(results: Results) -> str:
     done = int(results.read("trajectories")[~exact].min())
     count = f"{done:,} {'trajectory' if done == 1 else 'trajectories'}"
     if results.attribute("complete") == "0":
-        count = f"Unfinished: {count} of {int(results.attribute('trajectories_requested')):,}"
+        count = f"Unfinished: {count}"
+        if results.attribute("relative_stderr") == "nan":  # otherwise the count is only a cap
+            count += f" of {int(results.attribute('trajectories_requested')):,}"
     words = [count]
     if law := results.attribute("law"):
         words.append(f"{_LAWS.get(law, law)} noise")
@@ -108,8 +110,8 @@ def _directions_of(view: View) -> list[str]:
 def _omissions_of(view: View) -> list[str]:
     sentences = []
     policies = {curve.policy for curve in view.curves}
-    if view.shows_best:
-        sentences.append("Each sweep is shown by its best member.")
+    if view.best_by:
+        sentences.append(f"Each sweep is shown by its member with the least {view.best_by} loss.")
         policies.update(*(sweep.policies for sweep in view.sweeps if policies & {*sweep.policies}))
     for plural, axis, shown in (("policies", "policy", policies),
                                 ("radii", "radius", {curve.radius for curve in view.curves})):

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from .caption import caption_of, warnings_of
 from ..errors import InputError
+from .caption import caption_of, warnings_of
 from .legend import Entries
 from .panels import diagram, geometry, growth, league, learning, ranking, regret, sweep, trace
 from .results import Results
@@ -62,7 +62,7 @@ def _has_wide_range(view: View) -> bool:
 
 
 def _is_about_family(view: View) -> bool:
-    """Other studies have enough panels without those of the family of plants."""
+    """With several true plants, a figure is full without the panels about the optimal gain."""
     return _is_about_growth(view) and (
         view.results.size("radius") == view.results.size("direction") == 1)
 
@@ -110,8 +110,7 @@ PANELS = {
     "gain-path": Panel(_tile(lambda axes, view: geometry.gain_path(
         axes, geometry.parameters_of(view.results))), [_PATHS], _is_about_family, has_curves=False),
     "interaction": Panel(_tile(lambda axes, view: geometry.interaction(axes, view.results)),
-                         [_MIXED], lambda view: _is_about_family(view) and (
-                             view.results.read("interaction") > 1e-12).any(), has_curves=False),
+                         [_MIXED], _never, has_curves=False),
     "sensitivity": Panel(_tile(lambda axes, view: geometry.sensitivity(
         axes, geometry.parameters_of(view.results))), [_PATHS],
         lambda view: _is_about_family(view) and view.results.size("parameter") > 1,

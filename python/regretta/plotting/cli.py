@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from ..errors import InputError
 from . import output
 from .arguments import choice_of, open_all, panel_names
 from .catalog import PANELS, sections_of
-from ..errors import InputError
 from .layout import compose
 from .paper import paper_sections
 from .section import Section

@@ -24,7 +24,7 @@ from .text import fitted, inches_across, keep_plain, width_of, wrapped
 _LEFT, _RIGHT, _ABOVE, _BELOW = 0.56, 0.15, 0.24, 0.44
 _BELOW_STRIP, _BAR_LABEL = 0.05, 0.08
 _EDGE, _LINE = 0.08, 0.125
-_FILL = 0.94  # of a line, because hinting widens small type in a coarse image
+_FILL = 0.94  # the share of a line that text may take, as small type renders wider than measured
 _WARNING_COLOUR = "#C2410C"
 
 

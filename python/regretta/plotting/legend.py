@@ -34,7 +34,7 @@ def mark_entries(panels: Sequence[Axes]) -> Entries:
     used = {artist.get_gid() for axes in panels for artist in axes.get_children()}
     quartiles, error = "quartiles", "± 1 standard error"
     if used & {"quartiles", "quartiles-bar"} and used & {"band", "band-bar"}:
-        quartiles, error = f"{quartiles}, around medians", f"{error}, around means"
+        quartiles = error = "quartiles (medians) or ± 1 standard error (means)"
     band = Patch(color=grey(), alpha=BAND_OPACITY, linewidth=0)
     bar = point("|", markersize=marker_size(2.2))
     known: dict[str, tuple[Artist, str]] = {
@@ -43,7 +43,7 @@ def mark_entries(panels: Sequence[Axes]) -> Entries:
         "lone-mean": (Line2D([], [], color=grey(), linestyle=DASHED), "mean (no median is known)"),
         "band-bar": (bar, error),
         "band": (band, error),
-        "best-member": (point("o", markersize=marker_size(1.5)), "the sweep's named member"),
+        "best-member": (point("o", markersize=marker_size(1.5)), "the swept value in this legend"),
         "others": (Line2D([], [], color=grey(0.35), linewidth=line_width(0.5)),
                    "other values of the other keys"),
         "leapt": (point("o", markerfacecolor=background()), "may use leaping (approximate)"),

@@ -50,23 +50,26 @@ def draw_series(axes: Axes, series: Sequence[Series], *, log: bool, joined: bool
         loss_scale(axes, "y", [each.extent for each in series])
     else:
         linear_scale(axes, "y")
+    # Quartile bands are wide, so many of them would add up to a dark patch that hides the curves.
+    opacity = BAND_OPACITY * 2 / max(sum(bool(each.quartiles) for each in series), 2)
     for index, each in enumerate(series):
-        draw_one(axes, each, joined, stagger=index / len(series))
+        draw_one(axes, each, joined, stagger=index / len(series), opacity=opacity)
     if all(np.isnan(each.y).all() for each in series):
         say_empty(axes)
 
 
-def draw_one(axes: Axes, series: Series, joined: bool = True, stagger: float = 0) -> None:
+def draw_one(axes: Axes, series: Series, joined: bool = True, stagger: float = 0,
+             opacity: float = BAND_OPACITY) -> None:
     """On a crowded curve only a few points get markers, shifted by `stagger` of their spacing."""
     curve, x = series.curve, series.x
     zero = (series.y == 0) & (axes.get_yscale() == "log")
     y = np.where(zero, np.nan, finite(series.y))
     above = y > (np.inf if axes.get_autoscaley_on() else axes.get_ylim()[1])
-    if series.quartiles or np.any(series.stderr > 0):
+    if series.has_band:
         gid = "quartiles" if series.quartiles else "band"
         band = _near_view(axes, np.array(series.band))
         if joined and np.isfinite(y).sum() > 1:
-            axes.fill_between(x, *band, where=~above, color=curve.colour, alpha=BAND_OPACITY,
+            axes.fill_between(x, *band, where=~above, color=curve.colour, alpha=opacity,
                               linewidth=0, gid=gid)
         else:
             axes.vlines(x, *band, color=curve.colour, linewidth=line_width(0.7),

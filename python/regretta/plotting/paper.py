@@ -6,9 +6,9 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
+from ..errors import InputError
 from .caption import sampling_of
 from .catalog import drawings_of
-from ..errors import InputError
 from .legend import Entries
 from .panels import geometry
 from .results import Results

@@ -23,6 +23,10 @@ class Series:
     among_medians: bool = False  # if y is a mean, and the other curves are medians
 
     @property
+    def has_band(self) -> bool:
+        return bool(self.quartiles or np.any(self.stderr > 0))
+
+    @property
     def band(self) -> tuple[Array, Array]:
         if self.quartiles:  # an infinite one must still reach past the end of the axis
             low, high = (np.clip(edge, -_HUGE, _HUGE) for edge in self.quartiles)

@@ -69,7 +69,7 @@ class View:
     choice: Choice
     curves: Sequence[Curve]
     sweeps: Sequence[Sweep]
-    shows_best: bool  # each sweep is shown by its best member
+    best_by: str  # "mean" or "median" if each sweep is shown by its member with the least of that
 
     @property
     def horizons(self) -> Array:
@@ -86,7 +86,8 @@ class View:
         return final_losses(self.results, curve.radius, direction)
 
     def loss_label(self, by_median: bool = False) -> str:
-        return f"{'worst-case ' * self.shows_worst}{'median ' * by_median}Bellman loss"
+        statistic = "median" if by_median else "mean"
+        return f"{'worst-case ' * self.shows_worst}{statistic} Bellman loss"
 
 
 def view_of(results: Results, choice: Choice = Choice(), first_slot: int = 0) -> View:
@@ -95,8 +96,9 @@ def view_of(results: Results, choice: Choice = Choice(), first_slot: int = 0) ->
     shows_best = (not choice.policies and not results.is_trace
                   and results.size("policy") > max(_MOST_POLICIES_WITH_WHOLE_SWEEPS, len(sweeps)))
     names = results.names("policy")
+    best_by = ""
     if shows_best:
-        shown = _best_members(results, sweeps[:_MOST_POLICIES], choice)
+        shown, best_by = _best_members(results, sweeps[:_MOST_POLICIES], choice)
     else:
         shown = {policy: names[policy] for policy in _policies(results, sweeps, choice.policies)}
     radii = _radii(results, choice.radii, max(1, _MOST_CURVES_FOR_RADII // len(shown)))
@@ -113,17 +115,20 @@ def view_of(results: Results, choice: Choice = Choice(), first_slot: int = 0) ->
             slot = first_slot + len(curves)
             curves.append(Curve(results, policy, radius, direction, name + plant, label,
                                 colour(slot), MARKERS[slot % len(MARKERS)]))
-    return View(results, choice, curves, sweeps, shows_best)
+    return View(results, choice, curves, sweeps, best_by)
 
 
-def _best_members(results: Results, sweeps: Sequence[Sweep], choice: Choice) -> dict[int, str]:
-    """With their short names."""
+def _best_members(results: Results, sweeps: Sequence[Sweep],
+                  choice: Choice) -> tuple[dict[int, str], str]:
+    """The short name of each, by its position, and the statistic that chose them."""
     radius = _radii(results, choice.radii, 1)[-1]
     losses = final_losses(results, radius, None if choice.direction is None
                           else _direction(results, choice.direction, 0, radius))
-    values = losses.values(losses.need_medians(choice.statistic))
-    return {sweep.policies[least(values[sweep.policies])]:
-            sweep.name + " (best)" * (len(sweep.policies) > 1) for sweep in sweeps}
+    by_median = losses.need_medians(choice.statistic)
+    values = losses.values(by_median)
+    members = {sweep.policies[least(values[sweep.policies])]:
+               sweep.name + " (best)" * (len(sweep.policies) > 1) for sweep in sweeps}
+    return members, "median" if by_median else "mean"
 
 
 def _policies(results: Results, sweeps: Sequence[Sweep], wanted: Sequence[str]) -> list[int]:
@@ -144,7 +149,7 @@ def _radii(results: Results, wanted: Sequence[float], most: int) -> list[int]:
         return [0]
     radii = results.read("radius")
     if not wanted:
-        # The last of each of some equal parts, so that the largest radius is always one.
+        # Evenly spaced in rank, and ending on the largest radius.
         count = min(most, len(radii))
         ranks = [(part + 1) * len(radii) // count - 1 for part in range(count)]
         return [int(index) for index in np.argsort(radii)[ranks]]

@@ -48,7 +48,8 @@ def loss(axes: Axes, view: View) -> None:
     if view.choice.statistic == "median":
         series = with_medians(series, "bellman_loss")
     draw_series(axes, series, log=True)
-    axes.set(title="Growth of the loss", ylabel=f"{'median ' * has_medians(series)}Bellman loss")
+    axes.set(title="Growth of the loss",
+             ylabel=f"{'median' if has_medians(series) else 'mean'} Bellman loss")
 
 
 def against_log(axes: Axes, view: View) -> Entries:
@@ -119,7 +120,7 @@ def _with_fits(axes: Axes, curves: Sequence[Curve], law: str, x: Array) -> Entri
         slopes.append((line, f"fit, slope {with_error(slope, stderr)}"))
         limit = curve.number("predicted_slope")
         if law == "log" and np.isfinite(limit):
-            # Theory gives no intercept, so the line starts where the limit is nearest.
+            # Theory gives no intercept, so the line passes through the last mean.
             line, = axes.plot(ends, each.y[-1] + limit * (ends - x[-1]), color=curve.colour,
                               linestyle=DOTTED, gid="prediction", zorder=1.9)
             slopes.append((line, f"predicted limit of slope {number(limit)}"))

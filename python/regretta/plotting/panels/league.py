@@ -10,8 +10,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
-from ..caption import sampling_of, warnings_of
 from ...errors import InputError
+from ..caption import sampling_of, warnings_of
 from ..losses import HEAVY_TAIL, Losses, least
 from ..results import Results
 from ..section import Drawing, Section, page_width

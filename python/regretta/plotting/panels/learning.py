@@ -48,20 +48,20 @@ def has_invisible_error(view: View) -> bool:
 
 
 def visible_error(axes: Axes, view: View) -> None:
-    _draw_by_epoch(axes, view, "visible_error", "Visible parameter", "mean error")
+    _draw_by_epoch(axes, view, "visible_error", "Visible error", "mean ‖θ − θ*‖, visible part")
 
 
 def parameter_error(axes: Axes, view: View) -> Entries:
-    _draw_error(axes, view, "parameter_error", "Full parameter", "mean error")
+    _draw_error(axes, view, "parameter_error", "Parameter error", "mean ‖θ − θ*‖")
     return _mark_unestimated(axes, view) if _all_have_epochs(view) else []
 
 
 def gain_error(axes: Axes, view: View) -> None:
-    _draw_error(axes, view, "gain_error", "Gain", "mean Frobenius error")
+    _draw_error(axes, view, "gain_error", "Gain error", "mean ‖K − K*‖")
 
 
 def epoch_loss(axes: Axes, view: View) -> None:
-    _draw_by_epoch(axes, view, "epoch_loss", "Each epoch", "Bellman loss")
+    _draw_by_epoch(axes, view, "epoch_loss", "Loss by epoch", "Bellman loss")
 
 
 def _all_have_epochs(view: View) -> bool:
@@ -98,7 +98,7 @@ def _draw_error(axes: Axes, view: View, name: str, title: str, ylabel: str) -> N
     else:
         horizon_scale(axes, view.horizons)
         draw_series(axes, _errors(view, name), log=True)
-        axes.set(title=f"{title} at the horizon", ylabel=ylabel)
+        axes.set(title=title, ylabel=ylabel)
 
 
 def _draw_by_epoch(axes: Axes, view: View, name: str, title: str, ylabel: str) -> None:

@@ -59,7 +59,7 @@ def _draw_point(axes: Axes, point: Series) -> None:
     look: dict[str, Any] = {"color": curve.colour, "markersize": marker_size(1.25),
                             "label": curve.label}
     if 0 < loss <= axes.get_xlim()[1]:
-        if point.quartiles or point.stderr[0] > 0:
+        if point.has_band:
             axes.hlines(row, *point.band, color=curve.colour, linewidth=line_width(0.7),
                         gid="quartiles-bar" if point.quartiles else "band-bar")
         axes.plot(loss, row, curve.marker, gid="leapt" if leapt else "mean",

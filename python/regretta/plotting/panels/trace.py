@@ -66,9 +66,9 @@ def _draw(axes: Axes, view: View, part: str) -> Entries:
 def _having(view: View, signal: Signal) -> list[Curve]:
     if not view.results.holds(signal.variable):
         return []
-    ends = slice(None, None, max(1, view.results.size("time") // 8))
+    sample = slice(None, None, max(1, view.results.size("time") // 8))
     return [curve for curve in view.curves
-            if not np.isnan(curve.read(signal.variable, time=ends)).all()]
+            if not np.isnan(curve.read(signal.variable, time=sample)).all()]
 
 
 def _values(curve: Curve, variable: str) -> Array:
