@@ -164,8 +164,8 @@ def test_examples_go_by_their_short_names():
 @pytest.mark.filterwarnings("ignore::regretta.StudyWarning")
 def test_dual_refuses_a_gain_so_large_that_round_off_hides_its_risk():
     # Trajectory 240 meets an estimate that only a gain of 10^6 would stabilize.
-    study = regretta.example("cart_pole") | {"policy": [{"kind": "dual"}],
-                                             "study": {"horizons": [200], "trajectories": 256}}
+    study = regretta.example("cartpole_fast") | {
+        "policy": [{"kind": "dual"}], "study": {"horizons": [200], "trajectories": 256}}
     assert regretta.run(study).bellman_loss_mean.item() < 1e6
 
 
