@@ -37,7 +37,7 @@ results = regretta.run(study)
 print(regretta.summary(results))
 regretta.plot(results).savefig("physical_model.png")
 
-# That costs a term that is linear in T, since even the best fit's gain is slightly wrong.
+# A truth outside the family costs a term linear in T, as even the best fit's gain is a little off.
 best_fit = {"kind": "fixed", "gain": regretta.analyze(study, at=report["true_theta"])["K"]}
 floor = regretta.table(regretta.run(study | {"policy": [best_fit]})).bellman_loss_mean.iloc[-1]
 print(f"At T = 65,536, the gain of the family's best fit still loses {floor:.2g}.")
