@@ -20,7 +20,7 @@ dependencies:
   # The Python package
   - python>=3.11
   - pip
-  - pybind11
+  - pybind11>=2.12
   - scikit-build-core
   - h5netcdf
   - h5py
