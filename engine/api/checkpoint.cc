@@ -54,32 +54,6 @@ bool IsConsistent(const Checkpoint& checkpoint, const Dataset& results) {
          (tail.empty() || TalliesFit(tail, checkpoint.facts));
 }
 
-void DeriveAll(const Checkpoint& checkpoint, Dataset& results) {
-  const auto& [whole, tail] = checkpoint.tallies;
-  if (tail.empty()) {
-    Derive(checkpoint.facts, whole, results);
-  } else {
-    Tallies all = whole;
-    Merge(all, tail);
-    Derive(checkpoint.facts, all, results);
-  }
-  // The results that come from a tally start with its name, so those of an absent one can be
-  // dropped.
-  for (const std::string& tally : checkpoint.absent_tallies) {
-    std::erase_if(results.variables,
-                  [&](const auto& variable) { return variable.first.starts_with(tally); });
-  }
-}
-
-NamedLists ListsOf(const Checkpoint& checkpoint) {
-  NamedLists lists{{kProbeName, checkpoint.probe}};
-  AppendTo(lists, checkpoint.facts);
-  AppendTo(lists, checkpoint.tallies.whole);
-  AppendTo(lists, checkpoint.tallies.tail);
-  for (const std::string& tally : checkpoint.absent_tallies) lists.erase(tally);
-  return lists;
-}
-
 // A target without fused multiply-adds rounds its draws differently, by about 1e-7, and a few
 // trajectories may amplify that without limit. So a quarter of the losses must agree. If those
 // agree to round-off, the draws were the same, and then all of them must.
@@ -113,7 +87,7 @@ Checkpoint CheckpointOf(const ResultsFile& file, const std::string& name) {
         .next_block = coverage.next_block,
         .reached = coverage.reached,
         .facts = reader.ReadFacts(),
-        .tallies = {.whole = reader.ReadTallies(), .tail = reader.ReadTallies()},
+        .tallies = reader.ReadTallies(),
         .absent_tallies = reader.absent(),
         .probe = probe != file.tallies.end() ? probe->second : std::vector<double>(),
         .contributors = ContributorsOf(file.results)};
@@ -126,24 +100,38 @@ Checkpoint CheckpointOf(const ResultsFile& file, const std::string& name) {
   }
 }
 
-ResultsFile FileOf(const Checkpoint& checkpoint, Dataset results) {
+ResultsFile FileOf(const Checkpoint& checkpoint) {
+  const auto& [blocks, shard] = std::tie(checkpoint.blocks, checkpoint.shard);
+  NamedLists lists{{kProbeName, checkpoint.probe}};
+  AppendTo(lists, checkpoint.facts);
+  AppendTo(lists, checkpoint.tallies);
+  for (const std::string& tally : checkpoint.absent_tallies) lists.erase(tally);
+  return {{},
+          {blocks.lead, blocks.size, blocks.doublings, shard.index, shard.count,
+           checkpoint.next_block, checkpoint.reached},
+          std::move(lists)};
+}
+
+Dataset ResultsOf(const Checkpoint& checkpoint, Dataset results) {
   const auto joined = [](const auto& texts, std::string_view between) {
     return fmt::to_string(fmt::join(texts, between));
   };
-  const auto& [blocks, shard] = std::tie(checkpoint.blocks, checkpoint.shard);
-  DeriveAll(checkpoint, results);
+  Derive(checkpoint.facts, checkpoint.tallies.whole, results);
+  // The results that come from a tally start with its name, so those of an absent one can be
+  // dropped.
+  for (const std::string& tally : checkpoint.absent_tallies) {
+    std::erase_if(results.variables,
+                  [&](const auto& variable) { return variable.first.starts_with(tally); });
+  }
   auto& attributes = results.attributes;
   attributes["format_version"] = kFormatVersion;
   attributes["program_version"] = std::string(Version());
   attributes["program_commit"] = std::string(Commit());
   attributes["contributing_commits"] = joined(checkpoint.contributors.commits, " ");
   attributes["simd_target"] = joined(checkpoint.contributors.simd_targets, " ");
-  attributes["shard"] = fmt::format("{}/{}", shard.index, shard.count);
+  attributes["shard"] = fmt::format("{}/{}", checkpoint.shard.index, checkpoint.shard.count);
   attributes["result_warnings"] = joined(ResultWarnings(results), "\n");
-  return {std::move(results),
-          {blocks.lead, blocks.size, blocks.doublings, shard.index, shard.count,
-           checkpoint.next_block, checkpoint.reached},
-          ListsOf(checkpoint)};
+  return results;
 }
 
 std::vector<std::size_t> ChangedPolicies(const Checkpoint& a, const Checkpoint& b) {

@@ -1,7 +1,6 @@
 // The state from which a run resumes, and from which every statistic is derived.
 #pragma once
 
-#include <optional>
 #include <set>
 #include <string>
 
@@ -11,19 +10,6 @@
 #include "engine/store/results_file.h"
 
 namespace regretta {
-
-// The tallies of some blocks. A partial last block is kept apart, because a run that is extended
-// must redo that block whole to give the bits of a straight run.
-struct BlockTallies {
-  Tallies whole;
-  Tallies tail;
-
-  void Add(const Tallies& block, bool partial) { regretta::Merge(partial ? tail : whole, block); }
-  void Merge(const BlockTallies& other) {
-    regretta::Merge(whole, other.whole);
-    regretta::Merge(tail, other.tail);
-  }
-};
 
 // The builds that simulated a file's trajectories.
 struct Contributors {
@@ -53,9 +39,12 @@ struct Checkpoint {
 // Throws InputError if the file's tallies do not fit its results.
 [[nodiscard]] Checkpoint CheckpointOf(const ResultsFile& file, const std::string& name);
 
-// The file for a checkpoint, given results that hold at least what DescribePlan gives, and the
-// attributes `complete` and `trajectories_requested`.
-[[nodiscard]] ResultsFile FileOf(const Checkpoint& checkpoint, Dataset results);
+// The part of a file that CheckpointOf reads back. Its results are empty.
+[[nodiscard]] ResultsFile FileOf(const Checkpoint& checkpoint);
+
+// Every result of a checkpoint whose tail has been joined. `results` holds at least what
+// DescribePlan gives, and the attributes `complete` and `trajectories_requested`.
+[[nodiscard]] Dataset ResultsOf(const Checkpoint& checkpoint, Dataset results);
 
 // The policies whose behaviour differs between two checkpoints of one study, by index. Both must
 // have a probe.

@@ -8,6 +8,7 @@
 #include "engine/api/design.h"
 #include "engine/api/resume.h"
 #include "engine/api/version.h"
+#include "engine/stats/warnings.h"
 
 namespace regretta {
 namespace {
@@ -22,7 +23,7 @@ std::int64_t NextTest(const Blocks& blocks, std::int64_t blocks_done) {
   return blocks.Covering((done / spacing + 1) * spacing);
 }
 
-double WorstPrecision(const Tallies& tallies) {
+double LargestRelativeError(const Tallies& tallies) {
   double worst = 0;
   for (const PassTally& pass : tallies) {
     for (const CellTally& cell : pass.cells) worst = std::max(worst, cell.Loss().RelativeError());
@@ -64,14 +65,13 @@ void Checkpointer::Resume() {
   count_ = std::max(count_, checkpoint_.reached);
   UpdateGoal();
   if (!finished_) RequireExtendable(options_, checkpoint_, fresh.facts);
+  const std::string note = ResumeNote(results);
   if (finished_ && AnswersRequest(results)) {
     unchanged_ = std::move(results);
   } else {
     output_->Extend();
   }
-  if (options_.on_note) {
-    options_.on_note(fmt::format("{} {}", options_.output.string(), ResumeNote()));
-  }
+  if (options_.on_note) options_.on_note(fmt::format("{} {}", options_.output.string(), note));
 }
 
 bool Checkpointer::AnswersRequest(const Dataset& results) const {
@@ -82,20 +82,17 @@ bool Checkpointer::AnswersRequest(const Dataset& results) const {
          (wanted ? *wanted == precision : std::isnan(precision));
 }
 
-std::string Checkpointer::ResumeNote() const {
+std::string Checkpointer::ResumeNote(const Dataset& results) const {
   if (!finished_) {
     return fmt::format("holds this study up to trajectory {}, so the run carries on from there.",
                        checkpoint_.reached);
   }
-  if (const std::optional<double>& wanted = plan_.study.sampling.relative_stderr) {
-    Tallies all = checkpoint_.tallies.whole;
-    Merge(all, checkpoint_.tallies.tail);
-    if (WorstPrecision(all) > *wanted) {
-      return fmt::format(
-          "already holds all {} trajectories that the study allows, and they miss the precision of "
-          "relative_stderr = {:g}.",
-          count_, *wanted);
-    }
+  const std::optional<double>& wanted = plan_.study.sampling.relative_stderr;
+  if (wanted && LargestRelativeError(results) > *wanted) {
+    return fmt::format(
+        "already holds all {} trajectories that the study allows, and they miss the precision of "
+        "relative_stderr = {:g}.",
+        count_, *wanted);
   }
   return "already holds this study, so nothing is left to run.";
 }
@@ -113,17 +110,17 @@ BlockRange Checkpointer::NextRound(std::int64_t most) const {
   return round;
 }
 
-void Checkpointer::Add(const Tallies& block) {
+void Checkpointer::Add(Tallies& block) {
   const std::scoped_lock lock(mutex_);
   checkpoint_.tallies.tail.clear();
   checkpoint_.tallies.Add(block, checkpoint_.blocks.First(checkpoint_.next_block + 1) > count_);
   Advance(checkpoint_.next_block + 1);
 }
 
-void Checkpointer::Add(const BlockTallies& round, const BlockRange& range) {
+void Checkpointer::Add(BlockTallies round, const BlockRange& range) {
   const std::scoped_lock lock(mutex_);
   checkpoint_.tallies.tail.clear();
-  checkpoint_.tallies.Merge(round);
+  checkpoint_.tallies.Merge(std::move(round));
   Advance(range.first + (range.size() - 1) * range.stride + 1);
 }
 
@@ -158,7 +155,7 @@ void Checkpointer::UpdateGoal() {
   if (!wanted || done < kFewestForPrecision ||
       NextTest(checkpoint_.blocks, checkpoint_.next_block - 1) != checkpoint_.next_block)
     return;
-  const double excess = WorstPrecision(checkpoint_.tallies.whole) / *wanted;
+  const double excess = LargestRelativeError(checkpoint_.tallies.whole) / *wanted;
   finished_ = excess <= 1;
   goal_ = std::min(static_cast<double>(done) * excess * excess, static_cast<double>(count_));
 }
@@ -166,7 +163,9 @@ void Checkpointer::UpdateGoal() {
 Dataset Checkpointer::Save() {
   design_.attributes["complete"] = std::int64_t{finished_ ? 1 : 0};
   design_.attributes["trajectories_requested"] = count_;
-  ResultsFile file = FileOf(checkpoint_, design_);
+  ResultsFile file = output_ != nullptr ? FileOf(checkpoint_) : ResultsFile();
+  checkpoint_.tallies.JoinTail();  // only the last save of a run has a tail
+  file.results = ResultsOf(checkpoint_, design_);
   if (output_ != nullptr) output_->Save(file);
   last_save_ = Clock::now();
   unsaved_ = false;

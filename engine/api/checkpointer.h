@@ -27,8 +27,8 @@ class Checkpointer {
   [[nodiscard]] BlockRange NextRound(std::int64_t most) const;
 
   // Adds the next block, or the next round of blocks, and saves if a checkpoint is due.
-  void Add(const Tallies& block);
-  void Add(const BlockTallies& round, const BlockRange& range);
+  void Add(Tallies& block);
+  void Add(BlockTallies round, const BlockRange& range);
 
   // Call this on a timer, as blocks can finish far apart. Any thread may call it.
   void SaveIfDue();
@@ -44,7 +44,7 @@ class Checkpointer {
   void Resume();
   // Whether stored results were finished under the count and the precision that are asked for now.
   [[nodiscard]] bool AnswersRequest(const Dataset& results) const;
-  [[nodiscard]] std::string ResumeNote() const;
+  [[nodiscard]] std::string ResumeNote(const Dataset& results) const;
   void Advance(std::int64_t end_block);
   // Decides whether the run is finished, and forecasts how many trajectories it needs.
   void UpdateGoal();

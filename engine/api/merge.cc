@@ -114,11 +114,14 @@ ResultsFile SumOfShards(const std::map<std::int64_t, fs::path>& paths) {
   for (std::int64_t k = 1; k < std::ssize(paths); ++k) {
     Checkpoint shard = ReadShard(paths.at(k)).checkpoint;
     sum.next_block = std::min(sum.next_block, shard.next_block);
-    sum.tallies.Merge(shard.tallies);
+    sum.tallies.Merge(std::move(shard.tallies));
     sum.absent_tallies.merge(shard.absent_tallies);
     sum.contributors.Merge(shard.contributors);
   }
-  return FileOf(sum, std::move(results));
+  ResultsFile file = FileOf(sum);
+  sum.tallies.JoinTail();
+  file.results = ResultsOf(sum, std::move(results));
+  return file;
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ std::optional<BlockTallies> RunRound(const Team& team, const WorkerContext& cont
   BlockTallies tallies;
   std::int64_t done = 0;
   RunBlocks(context.plan, context.kernel, round, context.threads, context.monitor,
-            [&](std::int64_t block, const Tallies& of_block) {
+            [&](std::int64_t block, Tallies& of_block) {
               tallies.Add(of_block, round.blocks.First(block + 1) > round.count);
               ++done;
               return true;
@@ -82,10 +82,10 @@ void Coordinator::Coordinate(const WorkerContext& context, Checkpointer& checkpo
     const Clock::time_point start = Clock::now();
     const BlockRange round = checkpointer.NextRound(blocks);
     PassDown(team_, MessageFor(round, fingerprint));
-    const std::optional<BlockTallies> tallies = Gather(team_, RunRound(team_, context, round));
+    std::optional<BlockTallies> tallies = Gather(team_, RunRound(team_, context, round));
     if (!tallies) return;
     if (round.size() == blocks && Clock::now() - start < kRoundTime / 2) blocks *= 2;
-    checkpointer.Add(*tallies, round);
+    checkpointer.Add(*std::move(tallies), round);
   }
 }
 

@@ -121,7 +121,7 @@ void Simulate(const Plan& plan, const kernels::Kernel& kernel, const RunOptions&
     coordinator->Coordinate({plan, kernel, ThreadsOf(options), monitor}, checkpointer);
   } else {
     RunBlocks(plan, kernel, remaining, ThreadsOf(options), monitor,
-              [&](std::int64_t /*block*/, const Tallies& tallies) {
+              [&](std::int64_t /*block*/, Tallies& tallies) {
                 checkpointer.Add(tallies);
                 return !checkpointer.finished();
               });

@@ -21,8 +21,9 @@ struct BlockRange {
   }
 };
 
-// Receives a block's tally of every pass, one block at a time. It returns whether to go on.
-using BlockSink = std::function<bool(std::int64_t block, const Tallies& tallies)>;
+// Receives a block's tally of every pass, one block at a time, and may move tallies out of the
+// list. It returns whether to go on.
+using BlockSink = std::function<bool(std::int64_t block, Tallies& tallies)>;
 
 // Runs within RunOnThreads. Returns when the range is done, the sink has had enough, or the monitor
 // has stopped. An exception from a task goes to the monitor, and one from the sink is thrown.

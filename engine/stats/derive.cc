@@ -120,9 +120,9 @@ void DeriveEpochs(Cells cells, std::size_t axis_size, Columns& columns) {
   auto& counts = columns.Of<std::int64_t>("epoch_trajectories");
   auto& projected = columns.Of("projected_share");
   EachEpoch(cells, axis_size, [&](const CellView& cell, auto start, const EpochTally& epoch) {
-    const bool diverged = !(std::abs(epoch.loss.mean) <= kDivergedLoss);
     starts.push_back(start);
-    loss.Add(diverged ? Estimate{kInfinity, kNaN} : cell.Reported(epoch.loss.Mean()));
+    loss.Add(Diverged(epoch.loss.mean) ? Estimate{kInfinity, kNaN}
+                                       : cell.Reported(epoch.loss.Mean()));
     counts.push_back(cell.pass.exact ? 0 : static_cast<std::int64_t>(epoch.loss.count));
     projected.push_back(epoch.projected / epoch.loss.count);
   });

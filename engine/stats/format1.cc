@@ -55,8 +55,7 @@ NamedLists ListsOfFormat1(const Dataset& results, std::span<const double> whole,
                           std::span<const double> tail) {
   NamedLists lists;
   AppendTo(lists, FactsOfFormat1(results));
-  AppendTo(lists, TalliesOfFormat1(whole));
-  AppendTo(lists, TalliesOfFormat1(tail));
+  AppendTo(lists, BlockTallies{TalliesOfFormat1(whole), TalliesOfFormat1(tail)});
   for (const char* later : {"realized_regret", "realized_regret_histogram", "updates",
                             "final_gain_error", "final_parameter_error", "worst_trajectory"}) {
     lists.erase(later);

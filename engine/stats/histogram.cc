@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 namespace regretta {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 // A bin is the exponent of a double and the first six bits of its mantissa, with its sign.
 constexpr int kBinShift = 46;
 constexpr int kInfiniteBin = static_cast<int>(std::bit_cast<std::uint64_t>(kInfinity) >> kBinShift);
-constexpr std::size_t kMostListed = 128;
+constexpr std::size_t kMostListed = 512;
 
 int BinOf(double value) {
   const int bin = static_cast<int>(std::bit_cast<std::uint64_t>(std::abs(value)) >> kBinShift);
@@ -46,7 +47,10 @@ double MiddleOf(double bin) {
 
 std::uint16_t Histogram::FindOrAdd(int index) {
   const std::size_t place = std::ranges::find(octaves_, index, &Octave::index) - octaves_.begin();
-  if (place == octaves_.size()) octaves_.push_back({index});
+  if (place < octaves_.size()) return place;
+  // Histograms are most of a large study's memory, so the vector must not double.
+  if (place == octaves_.capacity()) octaves_.reserve(place + place / 4 + 4);
+  octaves_.push_back({index});
   return place;
 }
 
@@ -60,6 +64,14 @@ inline void Histogram::Count(int bin, double count) {
   OctaveAt(bin >> std::countr_zero<unsigned>(kPerOctave)).counts[bin & (kPerOctave - 1)] += count;
 }
 
+bool Histogram::CanList(std::size_t more) const {
+  return octaves_.empty() && listed_.size() + more <= kMostListed;
+}
+
+void Histogram::CountListed() {
+  for (const int bin : std::exchange(listed_, {})) Count(bin, 1);
+}
+
 void Histogram::Add(std::span<const double> values) {
   double least = least_;
   double greatest = greatest_;
@@ -69,19 +81,23 @@ void Histogram::Add(std::span<const double> values) {
   }
   least_ = least;
   greatest_ = greatest;
-  if (octaves_.empty() && listed_.size() < kMostListed) {
+  if (CanList(values.size())) {
     listed_.resize(listed_.size() + values.size());
     std::ranges::transform(values, listed_.end() - std::ssize(values), BinOf);
     return;
   }
-  for (const int bin : listed_) Count(bin, 1);
-  listed_.clear();
+  CountListed();
   for (const double value : values) Count(BinOf(value), 1);
 }
 
 void Histogram::Merge(const Histogram& other) {
   least_ = std::min(least_, other.least_);
   greatest_ = std::max(greatest_, other.greatest_);
+  if (other.octaves_.empty() && CanList(other.listed_.size())) {
+    listed_.insert(listed_.end(), other.listed_.begin(), other.listed_.end());
+    return;
+  }
+  CountListed();
   for (const int bin : other.listed_) Count(bin, 1);
   for (const Octave& octave : other.octaves_) {
     AddEach(OctaveAt(octave.index).counts, octave.counts);
@@ -112,8 +128,9 @@ std::vector<double> Histogram::Quantiles(std::span<const double> levels) const {
 
 std::vector<double> Histogram::Pairs() const {
   if (!listed_.empty()) {
-    Histogram counted;
-    counted.Merge(*this);
+    Histogram counted = *this;
+    counted.octaves_.reserve(places_.size());
+    counted.CountListed();
     return counted.Pairs();
   }
   std::vector<const Octave*> ordered;

@@ -39,18 +39,20 @@ class Histogram {
 
   [[gnu::noinline]] std::uint16_t FindOrAdd(int index);
   Octave& OctaveAt(int index);
+  [[nodiscard]] bool CanList(std::size_t more) const;
   void Count(int bin, double count);
+  void CountListed();
   // Each occupied bin and its count, in order.
   [[nodiscard]] std::vector<double> Pairs() const;
 
   double least_ = kInfinity;
   double greatest_ = -kInfinity;
-  // A block often holds only a few values, and listing their bins is cheaper than clearing and
-  // adding whole octaves.
+  // The bin of each value, for as long as there are few. An octave takes as much memory as 130 of
+  // these, and a few hundred values already spread over dozens of octaves.
   std::vector<int> listed_;
   std::vector<Octave> octaves_;  // in the order of their first use
-  std::array<std::uint16_t, 64>
-      places_{};  // where an octave was last found, by a hash of its index
+  // Where an octave was last found, by a hash of its index.
+  std::array<std::uint16_t, 64> places_{};
 };
 
 }  // namespace regretta

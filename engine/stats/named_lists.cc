@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "engine/stats/parallel.h"
 #include "engine/stats/record.h"
 #include "engine/stats/serial.h"
 
@@ -12,6 +13,25 @@ template <class T>
 concept RecordList = Record<typename T::value_type>;
 
 constexpr const char* kPassesName = "passes";
+
+// Appends a member that holds no records. A histogram is slow to list, so the owners are shared
+// among the threads, and large, so the list grows just once.
+template <class Owner>
+void PutValues(std::vector<double>& list, const std::vector<const Owner*>& owners, auto member) {
+  constexpr std::size_t kOwnersInPart = 512;
+  std::vector<std::vector<double>> parts((owners.size() + kOwnersInPart - 1) / kOwnersInPart);
+  ForEachPart(owners.size(), kOwnersInPart, [&](std::size_t first, std::size_t end) {
+    std::vector<double>& part = parts[first / kOwnersInPart];
+    for (std::size_t i = first; i < end; ++i) serial::Put(part, std::invoke(member, *owners[i]));
+  });
+  std::size_t size = list.size();
+  for (const std::vector<double>& part : parts) size += part.size();
+  list.reserve(size);
+  for (std::vector<double>& part : parts) {
+    list.insert(list.end(), part.begin(), part.end());
+    part = std::vector<double>();
+  }
+}
 
 // Writes one member of every owner to list_of(name), and then the members of any records in it.
 template <class Owner>
@@ -28,7 +48,7 @@ void PutMember(auto list_of, const std::vector<const Owner*>& owners, const char
     }
     Entry::EachField([&](const char* key, auto inner) { PutMember(list_of, entries, key, inner); });
   } else {
-    for (const Owner* owner : owners) serial::Put(list, std::invoke(member, *owner));
+    PutValues(list, owners, member);
   }
 }
 
@@ -66,8 +86,8 @@ void AppendTo(NamedLists& lists, const PlanFacts& facts) {
   });
 }
 
-void AppendTo(NamedLists& lists, const Tallies& tallies) {
-  PutMember<Tallies>(ByName(lists), {&tallies}, kPassesName, std::identity());
+void AppendTo(NamedLists& lists, const BlockTallies& tallies) {
+  PutMember<Tallies>(ByName(lists), {&tallies.whole, &tallies.tail}, kPassesName, std::identity());
 }
 
 ListReader::ListReader(const NamedLists& lists) : unread_(lists.begin(), lists.end()) {
@@ -89,10 +109,10 @@ PlanFacts ListReader::ReadFacts() {
   return facts;
 }
 
-Tallies ListReader::ReadTallies() {
-  Tallies tallies;
-  TakeMember<Tallies>(std::bind_front(&ListReader::Find, this), numbers_, {&tallies}, kPassesName,
-                      std::identity());
+BlockTallies ListReader::ReadTallies() {
+  BlockTallies tallies;
+  TakeMember<Tallies>(std::bind_front(&ListReader::Find, this), numbers_,
+                      {&tallies.whole, &tallies.tail}, kPassesName, std::identity());
   return tallies;
 }
 

@@ -19,7 +19,7 @@ namespace regretta {
 using NamedLists = std::map<std::string, std::vector<double>, std::less<>>;
 
 void AppendTo(NamedLists& lists, const PlanFacts& facts);
-void AppendTo(NamedLists& lists, const Tallies& tallies);
+void AppendTo(NamedLists& lists, const BlockTallies& tallies);
 
 // Reads things back in the order in which they were appended. Each function throws
 // std::out_of_range if the numbers do not fit.
@@ -28,7 +28,7 @@ class ListReader {
   explicit ListReader(const NamedLists& lists);
 
   [[nodiscard]] PlanFacts ReadFacts();
-  [[nodiscard]] Tallies ReadTallies();
+  [[nodiscard]] BlockTallies ReadTallies();
 
   // The members that had no list, and so were left empty.
   [[nodiscard]] const std::set<std::string>& absent() const { return absent_; }

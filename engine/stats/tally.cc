@@ -69,8 +69,6 @@ void AddEpoch(const UsedLanes& used, const kernels::EpochOutcome& epoch, EpochTa
   used.Add(epoch.projected, tally.projected);
 }
 
-bool Diverged(double loss) { return !(std::abs(loss) <= kDivergedLoss); }
-
 void AddCounts(const UsedLanes& used, const kernels::Reading& reading, const PackValues& loss,
                CellTally& tally) {
   tally.trajectories += used.lanes;
@@ -171,5 +169,24 @@ void PassTally::Add(const TallyForm& form, const kernels::Outcome& outcome, std:
 void PassTally::Merge(const PassTally& other) { MergeInto(*this, other); }
 
 void Merge(Tallies& into, const Tallies& other) { MergeInto(into, other); }
+
+void BlockTallies::Add(Tallies& block, bool partial) {
+  Tallies& into = partial ? tail : whole;
+  into.resize(std::max(into.size(), block.size()));
+  for (std::size_t p = 0; p < block.size(); ++p) {
+    if (into[p].cells.empty()) std::swap(into[p], block[p]);
+  }
+  MergeInto(into, block);
+}
+
+void BlockTallies::Merge(BlockTallies other) {
+  Add(other.whole, /*partial=*/false);
+  Add(other.tail, /*partial=*/true);
+}
+
+void BlockTallies::JoinTail() {
+  Add(tail, /*partial=*/false);
+  tail.clear();
+}
 
 }  // namespace regretta

@@ -19,6 +19,9 @@ namespace regretta {
 
 inline constexpr double kDivergedLoss = 1e150;
 
+// NaN has diverged too.
+inline bool Diverged(double loss) { return !(std::abs(loss) <= kDivergedLoss); }
+
 // The largest loss and its trajectory. A tie goes to the lower index, whatever the order of
 // merging.
 struct WorstTrajectory {
@@ -122,6 +125,19 @@ struct PassTally {
 using Tallies = std::vector<PassTally>;
 
 void Merge(Tallies& into, const Tallies& other);
+
+// The tallies of some blocks. A partial last block is kept apart, because a run that is extended
+// must redo that block whole to give the bits of a straight run.
+struct BlockTallies {
+  Tallies whole;
+  Tallies tail;
+
+  // A pass's first tally is moved out of `block`, which saves a copy of a large study.
+  void Add(Tallies& block, bool partial);
+  void Merge(BlockTallies other);
+  // Merges the tail into the whole, after which no block may be added.
+  void JoinTail();
+};
 
 // Tallies as one list of numbers, for a message between processes, and back. The second throws
 // std::out_of_range if the numbers are not such a list.

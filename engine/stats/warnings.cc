@@ -253,10 +253,7 @@ void WarnOfCount(const Dataset& results, std::vector<std::string>& warnings) {
                     group_digits(count)));
     return;
   }
-  double reached = 0;
-  for (std::size_t c = 0; c < results["bellman_loss_mean"].all().size(); ++c) {
-    reached = std::max(reached, ResultCell(results, c).Loss().RelativeError());
-  }
+  const double reached = LargestRelativeError(results);
   const double wanted = results.Get<double>("relative_stderr");
   if (!(reached > wanted)) return;
   warnings.push_back(fmt::format(
@@ -268,6 +265,16 @@ void WarnOfCount(const Dataset& results, std::vector<std::string>& warnings) {
 }
 
 }  // namespace
+
+double LargestRelativeError(const Dataset& results) {
+  const std::vector<double>& means = results["bellman_loss_mean"].all();
+  const std::vector<double>& errors = results["bellman_loss_stderr"].all();
+  double largest = 0;
+  for (std::size_t c = 0; c < means.size(); ++c) {
+    largest = std::max(largest, Estimate{means[c], errors[c]}.RelativeError());
+  }
+  return largest;
+}
 
 std::vector<std::string> ResultWarnings(const Dataset& results) {
   std::vector<std::string> warnings;

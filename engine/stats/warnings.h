@@ -13,4 +13,7 @@ namespace regretta {
 // the other policies or sweeps that it affects.
 [[nodiscard]] std::vector<std::string> ResultWarnings(const Dataset& results);
 
+// Of the mean Bellman loss in any cell.
+[[nodiscard]] double LargestRelativeError(const Dataset& results);
+
 }  // namespace regretta

@@ -116,12 +116,17 @@ TEST(Histograms, ComeBackFromTheirList) {
 }
 
 TEST(Histograms, MergeExactly) {
-  std::vector<double> values = Uniforms(500);
-  const std::vector<double> more = Uniforms(30, 2);
-  Histogram merged = HistogramOf(values);
-  merged.Merge(HistogramOf(more));
-  values.insert(values.end(), more.begin(), more.end());
-  EXPECT_EQ(merged.ToList(), HistogramOf(values).ToList());
+  // A histogram lists up to 512 values, and counts more.
+  for (const int first : {0, 30, 500, 900}) {
+    for (const int second : {0, 30, 500, 900}) {
+      std::vector<double> values = Uniforms(first);
+      const std::vector<double> more = Uniforms(second, 2);
+      Histogram merged = HistogramOf(values);
+      merged.Merge(HistogramOf(more));
+      values.insert(values.end(), more.begin(), more.end());
+      EXPECT_EQ(merged.ToList(), HistogramOf(values).ToList());
+    }
+  }
   EXPECT_THROW(std::ignore = Histogram::FromBins(std::array{1e6, 1.0}), std::out_of_range);
 }
 

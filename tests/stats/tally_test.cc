@@ -62,6 +62,27 @@ Tallies MixedTallies() {
   return {TallyOf(OwnIndex, 0, 270, kPlainForm, {0.5, 2}), PassTally(), TallyOf(OwnIndex, 16, 19)};
 }
 
+TEST(FlatTallies, KeepTheOrderOfManyPasses) {
+  Tallies tallies;
+  for (int p = 0; p < 1100; ++p) tallies.push_back(TallyOf([=](int) { return p; }, 0, 1));
+  const Tallies back = Unflatten(Flatten(tallies));
+  for (int p = 0; p < 1100; ++p) ASSERT_EQ(back.at(p).cells.at(0).Loss().value, 2 * p);
+}
+
+TEST(TalliesOfBlocks, HaveTheSameBitsWhetherTheyAreMovedOrCopied) {
+  BlockTallies moved;
+  Tallies copied;
+  for (const bool partial : {false, false, true}) {
+    Tallies block = MixedTallies();
+    Merge(copied, block);
+    moved.Add(block, partial);
+    EXPECT_EQ(block.size(), 3);
+  }
+  moved.JoinTail();
+  EXPECT_EQ(Flatten(moved.whole), Flatten(copied));
+  EXPECT_TRUE(moved.tail.empty());
+}
+
 TEST(FlatTallies, ComeBackAsTheyWere) {
   const Tallies tallies = MixedTallies();
   const Tallies back = Unflatten(Flatten(tallies));
@@ -88,21 +109,21 @@ TEST(StoredTallies, ComeBackInTheOrderInWhichTheyWereAppended) {
   const PlanFacts facts{1, 2, 3, {{true, false, {0, 8}, {{10, true, 1.5, 2.5, -3.5}}}, {}}};
   NamedLists lists;
   AppendTo(lists, facts);
-  AppendTo(lists, MixedTallies());
-  AppendTo(lists, Tallies{TallyOf(OwnIndex, 0, 5)});
+  AppendTo(lists, BlockTallies{MixedTallies(), {TallyOf(OwnIndex, 0, 5)}});
   ListReader reader(lists);
   EXPECT_EQ(reader.ReadFacts(), facts);
-  EXPECT_EQ(Flatten(reader.ReadTallies()), Flatten(MixedTallies()));
-  EXPECT_EQ(Flatten(reader.ReadTallies()), Flatten({TallyOf(OwnIndex, 0, 5)}));
+  const auto [whole, tail] = reader.ReadTallies();
+  EXPECT_EQ(Flatten(whole), Flatten(MixedTallies()));
+  EXPECT_EQ(Flatten(tail), Flatten({TallyOf(OwnIndex, 0, 5)}));
   EXPECT_THAT(reader.absent(), testing::IsEmpty());
 }
 
 TEST(StoredTallies, MayLackANameOrHaveAnUnknownOne) {
   NamedLists lists{{"from_a_later_version", {1, 2, 3}}};
-  AppendTo(lists, MixedTallies());
+  AppendTo(lists, BlockTallies{MixedTallies(), {}});
   lists.erase("updates");
   ListReader reader(lists);
-  const CellTally cell = reader.ReadTallies().at(0).cells.at(1);
+  const CellTally cell = reader.ReadTallies().whole.at(0).cells.at(1);
   EXPECT_THAT(reader.absent(), testing::ElementsAre("updates"));
   EXPECT_EQ(cell.updates.count, 0);
   EXPECT_DOUBLE_EQ(cell.final_gain_error.mean, 134.5);
