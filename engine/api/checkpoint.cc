@@ -8,10 +8,10 @@
 #include <sstream>
 #include <utility>
 
+#include "engine/api/result_warnings.h"
 #include "engine/api/version.h"
 #include "engine/input_error.h"
 #include "engine/stats/derive.h"
-#include "engine/stats/warnings.h"
 
 namespace regretta {
 namespace {

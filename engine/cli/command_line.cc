@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "engine/analysis/analysis.h"
+#include "engine/api/result_warnings.h"
 #include "engine/api/run.h"
 #include "engine/api/version.h"
 #include "engine/cli/messages.h"
@@ -14,7 +15,6 @@
 #include "engine/report/csv.h"
 #include "engine/report/latex.h"
 #include "engine/report/summary.h"
-#include "engine/stats/warnings.h"
 #include "engine/study/limits.h"
 #include "engine/study/read.h"
 

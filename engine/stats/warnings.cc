@@ -16,7 +16,8 @@ using fmt::group_digits;
 // One cell of the results.
 class ResultCell {
  public:
-  ResultCell(const Dataset& results, std::size_t index) : results_(results), index_(index) {}
+  ResultCell(const Dataset& results, std::span<const PolicyFacts> policies, std::size_t index)
+      : results_(results), policies_(policies), index_(index) {}
 
   [[nodiscard]] double Value(std::string_view name) const { return results_[name].all()[index_]; }
   [[nodiscard]] std::int64_t Count(std::string_view name) const {
@@ -27,8 +28,7 @@ class ResultCell {
   }
 
   [[nodiscard]] bool HoldsGain() const {
-    const auto& kind = results_["policy_kind"].at<std::string>({Place()[0]});
-    return kind == "fixed" || kind == "nominal" || Count("exact") != 0;
+    return Kind() == "fixed" || Kind() == "nominal" || Count("exact") != 0;
   }
 
   // In the last epoch before the longest horizon. It is 0 in every other cell.
@@ -53,19 +53,24 @@ class ResultCell {
            fmt::format("T = {}", group_digits(Horizon()));
   }
 
-  [[nodiscard]] bool SettingsHave(std::string_view text) const {
-    const auto& settings = results_["policy_settings"].at<std::string>({Place()[0], Place()[1]});
-    return settings.find(text) != std::string::npos;
+  // "12 in 1,000 trajectories (T = 512)".
+  [[nodiscard]] std::string Occurrences(std::string_view name) const {
+    return fmt::format("{} in {} trajectories ({})", group_digits(Count(name)),
+                       group_digits(Count("trajectories")), Where());
+  }
+
+  [[nodiscard]] const PolicyFacts& Facts() const {
+    return policies_[Place()[0] * results_.Size("radius") + Place()[1]];
   }
 
   // A safeguard falls back on the first gain, so it makes things far worse if that is unstable. A
   // longer first epoch is no remedy: the loss of an unstable epoch is exponential in its length.
   [[nodiscard]] std::string StabilityAdvice() const {
+    if (Kind() == "custom") return "";  // it takes none of these keys
     std::string advice =
         " Make sure that system.gain, or else the nominal gain, stabilizes that plant. Then try ";
-    advice += SettingsHave("safeguard") ? "a lower safeguard.state_norm" : "a safeguard";
-    if (!SettingsHave("rho_max") || SettingsHave("rho_max = inf"))
-      return advice + ", or a longer warmup.";
+    advice += Facts().has_safeguard ? "a lower safeguard.state_norm" : "a safeguard";
+    if (!Facts().has_rho_max) return advice + ", or a longer warmup.";
     return advice + fmt::format(", or lower rho_max if it is above {:.3g}.", 1.2 * TruthNorm());
   }
 
@@ -73,6 +78,10 @@ class ResultCell {
   [[nodiscard]] std::string TraceAdvice() const {
     if (!results_.Has("worst_trajectory") || Count("worst_trajectory") < 0 || Count("leapt") != 0) {
       return "";
+    }
+    if (std::ranges::count(results_["policy_kind"].all<std::string>(), "custom") > 0) {
+      return fmt::format(" The worst is trajectory {}, which a trace from Python or C++ replays.",
+                         Count("worst_trajectory"));
     }
     const std::string& seed = results_.Get("seed");
     return fmt::format(
@@ -87,6 +96,9 @@ class ResultCell {
   [[nodiscard]] std::array<std::size_t, 4> Place() const {
     return results_["bellman_loss_mean"].CellAt(index_);
   }
+  [[nodiscard]] const std::string& Kind() const {
+    return results_["policy_kind"].at<std::string>({Place()[0]});
+  }
   [[nodiscard]] double Radius() const { return results_["radius"].at({Place()[1]}); }
   [[nodiscard]] std::int64_t Horizon() const {
     return results_["horizon"].at<std::int64_t>({Place()[3]});
@@ -96,6 +108,7 @@ class ResultCell {
   }
 
   const Dataset& results_;
+  std::span<const PolicyFacts> policies_;
   std::size_t index_;
 };
 
@@ -123,8 +136,8 @@ bool HasHeavyTail(const ResultCell& cell) {
 
 constexpr ResultCheck kUnstableHeldGain{
     [](const ResultCell& cell) {
-      return cell.HoldsGain() && cell.Count("unstable_epochs") + cell.Count("diverged") > 0 ? 1.
-                                                                                            : 0;
+      const bool unstable = cell.Count("unstable_epochs") + cell.Count("diverged") > 0;
+      return unstable && cell.HoldsGain() ? 1.0 : 0.0;
     },
     [](const ResultCell& cell) {
       return fmt::format(
@@ -147,27 +160,24 @@ constexpr ResultCheck kDivergence{
 constexpr ResultCheck kUnstableEpochs{
     [](const ResultCell& cell) {
       // The determinant trigger ends such an epoch within a few steps.
-      const bool harmless = cell.SettingsHave("growth = determinant") && !HasHeavyTail(cell) &&
-                            cell.Count("diverged") == 0;
+      const bool harmless =
+          cell.Facts().triggered && !HasHeavyTail(cell) && cell.Count("diverged") == 0;
       return harmless ? 0 : LearnersCount(cell, "unstable_epochs");
     },
     [](const ResultCell& cell) {
       return fmt::format(
-          "had epochs under a gain that does not stabilize the true plant: {} in {} trajectories "
-          "({}). A long one can dominate the mean, so compare it with the median.{}",
-          group_digits(cell.Count("unstable_epochs")), group_digits(cell.Count("trajectories")),
-          cell.Where(), cell.StabilityAdvice());
+          "had epochs under a gain that does not stabilize the true plant: {}. A long one can "
+          "dominate the mean, so compare it with the median.{}",
+          cell.Occurrences("unstable_epochs"), cell.StabilityAdvice());
     }};
 
 constexpr ResultCheck kRiccatiFailures{
     [](const ResultCell& cell) { return LearnersCount(cell, "riccati_failures"); },
     [](const ResultCell& cell) {
       return fmt::format(
-          "kept its old gain at updates whose Riccati equation gave no valid one: {} in {} "
-          "trajectories ({}). That comes from too few data, for which a warmup helps, or from a "
-          "trajectory that has blown up.",
-          group_digits(cell.Count("riccati_failures")), group_digits(cell.Count("trajectories")),
-          cell.Where());
+          "kept its old gain at updates whose Riccati equation gave no valid one: {}. That comes "
+          "from too few data, for which a warmup helps, or from a trajectory that has blown up.",
+          cell.Occurrences("riccati_failures"));
     }};
 
 constexpr ResultCheck kHeavyTail{
@@ -201,13 +211,14 @@ struct Finding {
   std::size_t cell = 0;
 };
 
-Finding Examine(const ResultCheck& check, const Sweep& sweep, const Dataset& results) {
+Finding Examine(const ResultCheck& check, const Sweep& sweep, const Dataset& results,
+                std::span<const PolicyFacts> policies) {
   const std::size_t per_policy = results["bellman_loss_mean"].all().size() / results.Size("policy");
   Finding finding{&sweep};
   for (std::size_t p = sweep.first; p < sweep.first + sweep.size; ++p) {
     bool affected = false;
     for (std::size_t c = p * per_policy; c < (p + 1) * per_policy; ++c) {
-      const double severity = check.severity({results, c});
+      const double severity = check.severity({results, policies, c});
       affected = affected || severity > 0;
       if (severity >= finding.severity) finding = {&sweep, finding.policies, severity, p, c};
     }
@@ -216,11 +227,12 @@ Finding Examine(const ResultCheck& check, const Sweep& sweep, const Dataset& res
   return finding;
 }
 
-void WarnOf(const ResultCheck& check, const Dataset& results, std::vector<std::string>& warnings) {
+void WarnOf(const ResultCheck& check, const Dataset& results, std::span<const PolicyFacts> policies,
+            std::vector<std::string>& warnings) {
   const std::vector<Sweep> sweeps = SweepsOf(results);
   std::vector<Finding> findings;
   for (const Sweep& sweep : sweeps) {
-    const Finding finding = Examine(check, sweep, results);
+    const Finding finding = Examine(check, sweep, results, policies);
     if (finding.policies > 0) findings.push_back(finding);
   }
   if (findings.empty()) return;
@@ -235,7 +247,7 @@ void WarnOf(const ResultCheck& check, const Dataset& results, std::vector<std::s
     warning += fmt::format("{} \"{}\"{}", i == 1 ? ", like" : (last ? " and" : ","),
                            findings[i].sweep->name, last ? "," : "");
   }
-  warning += " " + check.describe({results, worst.cell});
+  warning += " " + check.describe({results, policies, worst.cell});
   if (worst.policies > 1) {
     warning +=
         fmt::format(" This affects {} of the {} settings of its sweep, and that one the most.",
@@ -276,11 +288,12 @@ double LargestRelativeError(const Dataset& results) {
   return largest;
 }
 
-std::vector<std::string> ResultWarnings(const Dataset& results) {
+std::vector<std::string> ResultWarnings(const Dataset& results,
+                                        std::span<const PolicyFacts> policies) {
   std::vector<std::string> warnings;
   for (const ResultCheck& check : {kUnstableHeldGain, kUnstableEpochs, kDivergence, kHeavyTail,
                                    kRiccatiFailures, kBindingBall}) {
-    WarnOf(check, results, warnings);
+    WarnOf(check, results, policies, warnings);
   }
   WarnOfCount(results, warnings);
   return warnings;

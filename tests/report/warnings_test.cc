@@ -1,8 +1,7 @@
-#include "engine/stats/warnings.h"
-
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "engine/api/result_warnings.h"
 #include "tests/report/scalar_study.h"
 
 namespace regretta {
@@ -68,6 +67,32 @@ TEST(ResultWarnings, LeadToTheTrajectoryThatDominatesAMean) {
   EXPECT_THAT(warnings,
               Contains(AllOf(HasSubstr("of its 1,000 trajectories"), HasSubstr(command))));
   EXPECT_THAT(warnings, Contains(HasSubstr("does not stabilize the true plant")));
+}
+
+TEST(ResultWarnings, AdviseOnlyWhatThePolicyLacks) {
+  const auto warnings_with = [](const std::string& keys) {
+    return ResultWarnings(ScalarResults("theta = [0.5]", "horizons = [64], trajectories = 16",
+                                        "{kind = 'fce', " + keys + "}"));
+  };
+  EXPECT_THAT(warnings_with("rho_max = 0.01"),
+              Contains(HasSubstr("try a safeguard, or lower rho_max")));
+  EXPECT_THAT(warnings_with("rho_max = inf, safeguard = {state_norm = 1e99, steps = 1}"),
+              Contains(HasSubstr("try a lower safeguard.state_norm, or a longer warmup")));
+}
+
+class HoldsUnstableGain final : public CustomPolicy {
+ public:
+  Action Start() override { return {Matrix::Constant(1, 1, -1000), 0, {}}; }
+  Action Update(const Observation& /*observation*/) override { return Start(); }
+};
+
+TEST(ResultWarnings, AdviseNoKeyOrCommandThatRefusesACustomPolicy) {
+  Study study = examples::ScalarStudy("theta = [0]", "horizons = [128], trajectories = 16",
+                                      "{kind = 'custom', options = {safeguard = 1, rho_max = 2}}");
+  study.policies[0].custom = [](std::uint64_t) { return std::make_unique<HoldsUnstableGain>(); };
+  const std::vector<std::string> warnings = ResultWarnings(regretta::Run(study));
+  EXPECT_THAT(warnings, Contains(testing::EndsWith("compare it with the median.")));
+  EXPECT_THAT(warnings, Contains(HasSubstr("trajectory 0, which a trace from Python or C++")));
 }
 
 TEST(ResultWarnings, CountDivergedTrajectories) {
