@@ -107,8 +107,7 @@ void DescribePolicies(const Plan& plan, Columns& columns) {
   for (std::size_t p = 0; p < policies.size(); ++p) {
     const Policy& policy = policies[p];
     columns.Of<std::string>("policy_kind").push_back(policy.kind);
-    columns.Of<std::string>("policy_base")
-        .push_back(policy.base_name.empty() ? policy.name : policy.base_name);
+    columns.Of<std::string>("policy_base").push_back(policy.base_name);
     columns.Of<std::string>("techniques").push_back(Techniques(plan, plan.PassesOf(p)));
     for (std::size_t r = 0; r < plan.grid.radii.size(); ++r) {
       columns.Of<std::string>("policy_settings").push_back(SettingsLine(plan, p, r));

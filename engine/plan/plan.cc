@@ -1,11 +1,14 @@
 #include "engine/plan/plan.h"
 
+#include <fmt/format.h>
 #include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <map>
 #include <mutex>
+#include <set>
 
 #include "engine/plan/capacity.h"
 #include "engine/plan/cost.h"
@@ -39,6 +42,17 @@ auto MakeEach(std::size_t count, std::string_view stage, const PlanObserver& obs
   tbb::parallel_for(std::size_t{0}, count, make_one);
   if (failure) std::rethrow_exception(failure);
   return list;
+}
+
+// The results tell sweeps apart by their base names alone, and two tables may well share one, as
+// the swept values make their policies' names differ.
+void NameSweepsApart(std::vector<Policy>& policies) {
+  std::map<std::string, std::set<std::optional<std::size_t>>> tables;
+  for (const Policy& policy : policies) tables[policy.base_name].insert(policy.table);
+  for (Policy& policy : policies) {
+    if (policy.swept.empty() || !policy.table || tables[policy.base_name].size() == 1) continue;
+    policy.base_name += fmt::format(" (policy[{}])", *policy.table);
+  }
 }
 
 // The horizons of the k-th pass of a curve.
@@ -185,6 +199,7 @@ Plan MakePlan(CheckedStudy checked, const PlanObserver& observer) {
   Plan plan;
   plan.nominal = AnalyzeNominal(checked);
   plan.study = std::move(checked.study);
+  NameSweepsApart(plan.study.policies);
   plan.grid = ResolveGrid(plan.study, plan.nominal.structure);
   RequireCapacity(plan.study, plan.grid, 1);
   plan.truths = SolveTruths(plan, report);

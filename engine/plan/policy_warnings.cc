@@ -165,12 +165,11 @@ std::vector<std::string> PolicyWarnings(const Plan& plan, SampledRadii& sampled)
   for (const Pass& pass : plan.passes) {
     const PassTests tests{plan, sampled, pass};
     const Policy& policy = tests.stated;
-    const std::string_view sweep = policy.swept.empty() ? policy.name : policy.base_name;
     for (std::size_t k = 0; k < kTests.size() && tests.policy.kind != nullptr; ++k) {
-      if (given.contains({sweep, k})) continue;
+      if (given.contains({policy.base_name, k})) continue;
       const Warning warning = (tests.*kTests.at(k))();
       if (!warning) continue;
-      given.emplace(sweep, k);
+      given.emplace(policy.base_name, k);
       warnings.push_back(
           fmt::format("The policy \"{}\" {}{}", policy.name, *warning,
                       policy.swept.empty() ? "" : " This is said once for its sweep."));

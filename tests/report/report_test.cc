@@ -49,6 +49,14 @@ TEST(Tables, PutEachQuantityOverItsColumns) {
             "   θ      1 ± 2        3        4\n");
 }
 
+TEST(Summaries, KeepApartTheTablesOfOneKind) {
+  const std::string text = Summary(ScalarResults(
+      "theta = [0.02]", "horizons = [64], trajectories = 16",
+      "{kind = 'ce'}, {kind = 'ce', ridge = [1, 2]}, {kind = 'ce', growth = 3, ridge = [3, 4]}"));
+  EXPECT_THAT(text, AllOf(HasSubstr("\nce\n"), HasSubstr("ce (policy[1]): a sweep of 2"),
+                          HasSubstr("ce (policy[2]): a sweep of 2")));
+}
+
 TEST(Summaries, StayShortWithManyHorizons) {
   const std::string text = Summary(ScalarResults(
       "theta = [0.02]", "horizons = {from = 5, to = 1000, step = 5}, trajectories = 16",
