@@ -54,7 +54,8 @@ std::string DescribeDirection(const Vector& v, const std::vector<std::string>& n
   for (Index i = 0; i < v.size(); ++i) {
     if (std::abs(v[i]) > noise) terms.push_back(i);
   }
-  const Index omitted = std::max<Index>(std::ssize(terms) - kShownTerms, 0);
+  // One more term is no longer than the note that it was left out.
+  const Index omitted = std::ssize(terms) > kShownTerms + 1 ? std::ssize(terms) - kShownTerms : 0;
   std::ranges::stable_sort(terms,
                            [&](Index i, Index k) { return std::abs(v[i]) > std::abs(v[k]); });
   terms.resize(terms.size() - omitted);

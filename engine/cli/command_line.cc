@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <iostream>
 
 #include "engine/analysis/analysis.h"
@@ -17,6 +18,7 @@
 #include "engine/report/summary.h"
 #include "engine/study/limits.h"
 #include "engine/study/read.h"
+#include "engine/study/wording.h"
 
 namespace regretta::cli {
 namespace {
@@ -151,6 +153,18 @@ void AddMerge(CLI::App& app, Invocation& call) {
   });
 }
 
+// CLI11 would only list every word as unexpected.
+void RequireCommand(const CLI::App& app, std::string_view word) {
+  study::Words commands;
+  for (const CLI::App* command : app.get_subcommands({}))
+    commands.emplace_back(command->get_name());
+  if (word.starts_with('-') || std::ranges::count(commands, word) > 0) return;
+  throw InputError(fmt::format(
+      "There is no command {}. Start with {}, as in `regretta run STUDY.toml`. Figures come from "
+      "regretta-plot.",
+      study::Quoted(word), study::Listed(commands, "or")));
+}
+
 ExitStatus Dispatch(int argc, char** argv, Job& job) {
   Invocation call;
   CLI::App app("Monte Carlo studies of regret in adaptive LQR.", "regretta");
@@ -164,6 +178,7 @@ ExitStatus Dispatch(int argc, char** argv, Job& job) {
   app.add_subcommand("keys", "List the keys of a study file")->callback([] {
     std::cout << StudyFileHelp();
   });
+  if (argc > 1) RequireCommand(app, argv[1]);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

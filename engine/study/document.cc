@@ -107,6 +107,7 @@ std::string PlainText(const Source& source) {
   const auto require = [&](bool holds, const char* message) {
     if (!holds) throw InputError(source.Location({EndOf(plain).line, 1}) + message);
   };
+  require(!rest.starts_with("\x89HDF"), "This is a results file. Give the study file instead.");
   require(std::ssize(rest) <= kMaxFileBytes, "The study is larger than 16 MiB, the limit.");
   int depth = 0;
   int dots = 0;  // in the key or the number at hand

@@ -20,6 +20,15 @@ void ReadOptions(const Entry& table, const Kind& kind, Policy& policy) {
   }
 }
 
+// The kinds' own keys that have a field in Policy, and hold a plain number or a flag.
+void EachOptionField(auto& policy, auto use) {
+  use("c_rho", policy.c_rho);
+  use("matrix_radius", policy.matrix_radius);
+  use("ridge", policy.ridge);
+  use("pool", policy.pool);
+  use("scale", policy.scale);
+}
+
 void ReadKeys(const Entry& table, Policy& policy, const Sizes& sizes, Law law) {
   const auto present = [&]<class T>(std::string_view key, std::optional<T>& field) {
     if (table[key].stated()) field = T();
@@ -35,12 +44,8 @@ void ReadKeys(const Entry& table, Policy& policy, const Sizes& sizes, Law law) {
   read("exploration_std", policy.exploration_std);
   read("exploration_decay", policy.exploration_decay);
   read("rho_max", policy.rho_max);
-  read("c_rho", policy.c_rho);
-  read("matrix_radius", policy.matrix_radius);
   read("fixed_radius", policy.fixed_radius);
-  read("ridge", policy.ridge);
-  read("pool", policy.pool);
-  read("scale", policy.scale);
+  EachOptionField(policy, read);
   if (present("gain", policy.gain)) ReadMatrix(table["gain"], policy.gain, sizes.gain());
   if (!policy.gain && policy.kind == "fixed") table["gain"].ReportMissing();
   if (const Entry warmup = table["warmup"]; present("warmup", policy.warmup)) {
@@ -120,8 +125,10 @@ void FindSweeps(const Entry& table, const std::string& prefix, std::vector<Swept
     if (entry.is_table()) FindSweeps(entry, name + "_", sweeps);
     if (!entry.is_list() || entry.key().range.text.empty()) continue;
     if (entry.size() == 0) entry.Report("is empty.");
-    if (!std::all_of(entry.list().begin(), entry.list().end(), NumberIn)) {
-      entry.Report("is a list, which sweeps the key, so it must hold only numbers.");
+    for (std::set<double> seen; const toml::node& node : entry.list()) {
+      const double value = NumberIn(node).value_or(NAN);
+      if (std::isnan(value)) entry.Report("is a list to sweep, so it must hold only numbers.");
+      if (entry.valid() && !seen.insert(value).second) entry.Report("repeats the value {}.", value);
     }
     if (ContainsAny(name, {"/", " "})) entry.Report("needs a name with no space or / to be swept.");
     if (entry.valid()) sweeps.push_back({entry, name});
@@ -197,12 +204,11 @@ void ReadPolicies(const Entry& tables, Study& study, const Sizes& sizes, bool ne
 std::optional<regretta::OptionValue> regretta::StatedOption(const Policy& policy,
                                                             std::string_view name) {
   if (policy.options.contains(name)) return policy.options.find(name)->second;
-  if (name == "c_rho") return policy.c_rho;
-  if (name == "matrix_radius") return policy.matrix_radius;
-  if (name == "ridge") return policy.ridge;
-  if (name == "pool") return policy.pool;
-  if (name == "scale") return policy.scale;
-  if (name != "fixed_radius" || !policy.fixed_radius) return std::nullopt;
+  std::optional<OptionValue> value;
+  study::EachOptionField(policy, [&](std::string_view key, const auto& field) {
+    if (key == name) value = field;
+  });
+  if (name != "fixed_radius" || !policy.fixed_radius) return value;
   if (const auto* radius = std::get_if<double>(&*policy.fixed_radius)) return *radius;
   return "truth";
 }

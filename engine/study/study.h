@@ -122,7 +122,7 @@ struct Policy {
 
   // The values that this policy takes in a sweep. A nested key is written as in "warmup_steps".
   std::vector<std::pair<std::string, double>> swept;
-  std::string base_name;             // the name without the swept values; empty: the name
+  std::string base_name;             // the name without the swept values
   std::optional<std::size_t> table;  // the [[policy]] table that it was read from
 };
 

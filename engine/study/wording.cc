@@ -96,8 +96,8 @@ std::optional<std::size_t> IndexOfWord(std::string_view word, const Words& known
 
 std::optional<std::string_view> Nearest(std::string_view word, const Words& known) {
   constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {
-      {"normal", "gaussian"},   {"k", "gain"},      {"lqr", "nominal"}, {"trials", "trajectories"},
-      {"runs", "trajectories"}, {"covariance", "W"}};
+      {"normal", "gaussian"},   {"k", "gain"},       {"lqr", "nominal"}, {"trials", "trajectories"},
+      {"runs", "trajectories"}, {"covariance", "W"}, {"type", "kind"},   {"t", "horizons"}};
   for (const auto& [foreign, native] : kSynonyms) {
     if (Folded(word) == foreign && IndexOfWord(native, known)) return native;
   }

@@ -91,6 +91,16 @@ def test_an_unwritable_output_is_found_before_computing(output):
     assert f"{output}: cannot be written" in message
 
 
+@pytest.mark.parametrize("words", [["rnu", "study.toml"], ["study.toml"]])
+def test_a_wrong_command_is_named_beside_the_right_ones(words):
+    assert f'no command "{words[0]}". Start with run, analyze' in refused(*words)
+
+
+def test_a_results_file_in_place_of_the_study_is_recognized():
+    run("--trajectories", 16)
+    assert "This is a results file" in refused("analyze", "out.h5")
+
+
 def test_the_study_file_is_never_the_output():
     assert "study file itself" in refused("run", "study.toml", "-o", "./study.toml", "--force")
 

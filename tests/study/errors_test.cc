@@ -56,6 +56,8 @@ TEST(StudyErrors, TheHabitsOfOtherToolsAreTranslated) {
       {"kind", "kind = 'fixed'\nK = [0.3, 0]", "Did you mean gain?"},
       {"kind", "kind = 'ce'\nwarmup.K = [0.3, 0]", "Did you mean gain?"},
       {"W", "K = 1", "Its keys are law,"},
+      {"kind", "type = 'fce'", "Did you mean kind?"},
+      {"horizons", "T = 100", "Did you mean horizons?"},
       {"trajectories", "trials = 100", "Did you mean trajectories?"},
       {"R", "R = 1\nTs = 0.1", "Regretta takes discrete-time plants"},
       {"trajectories", "dt = 0.1", "c2d in MATLAB or scipy.signal.cont2discrete"},

@@ -121,7 +121,7 @@ TEST(Sweeps, ABadListIsOneError) {
       {"kind", "kind = 'ce'\nridge = []", "ridge is empty."},
       {"kind", "kind = 'ce'\ngrowth = [2, 'linear']", "must hold only numbers"},
       {"kind", "kind = 'ce'\nfirst_epoch = [1, 1.5]", "is 1.5, but must be a whole number"},
-      {"kind", "kind = 'ce'\nridge = [1, 1.0]", "is \"ce (ridge=1)\" again"},
+      {"kind", "kind = 'ce'\nridge = [1, 1.0]", "policy[0].ridge repeats the value 1."},
       {"kind", "kind = 'ce'\npool = [true, false]", "must be true or false"},
       {"kind", "kind = 'ce'\nscale = [1, 2]", "is not a key of kind"},
   });
