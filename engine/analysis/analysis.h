@@ -47,7 +47,7 @@ struct Analysis {
 
   std::string title;
   std::vector<std::string> parameter_names;
-  Point point = Point::kNominal;  // which plant was analysed
+  Point point = Point::kNominal;  // which plant was analyzed
   Vector theta;                   // of that plant
   Family family;                  // with that plant as its nominal one
   Law law = Law::kGaussian;
@@ -68,7 +68,7 @@ struct Analysis {
   [[nodiscard]] bool TheoremApplies() const { return structure.observable && !singular_noise; }
 };
 
-// Analyses the plant at θ = `at`. The default is the nominal plant, or the true one if the study
+// Analyzes the plant at θ = `at`. The default is the nominal plant, or the true one if the study
 // has no model. Only the study's system is needed. Throws InputError if the study is wrong, if `at`
 // is not one finite number for each parameter, or if the plant has no optimal gain.
 [[nodiscard]] Analysis Analyze(Study study, const std::optional<Vector>& at = std::nullopt);

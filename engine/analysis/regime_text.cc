@@ -27,7 +27,7 @@ bool StartsLate(const std::optional<LossPredictions>& predictions) {
 
 std::string Heading(const Structure& structure, std::string_view plant,
                     const std::optional<LossPredictions>& predictions) {
-  return fmt::format("Regime: {}{} at {}{}", structure.regime ? NameOf(*structure.regime) : "none",
+  return fmt::format("Regime: {}{} at {}{}", NameOf(structure.regime),
                      structure.borderline ? " (borderline)" : "", plant,
                      StartsLate(predictions) ? ", but only at long horizons" : "");
 }

@@ -13,7 +13,7 @@ struct RegimeText {
   std::vector<std::string> paragraphs;
 };
 
-// For the plant that was analysed, and then for the true plant if that is another.
+// For the plant that was analyzed, and then for the true plant if that is another.
 [[nodiscard]] std::vector<RegimeText> DescribeRegimes(const Analysis& analysis);
 
 // To one digit, which is all that a rule of thumb can claim.

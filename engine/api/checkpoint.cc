@@ -148,7 +148,7 @@ std::vector<std::size_t> ChangedPolicies(const Checkpoint& a, const Checkpoint& 
   return changed;
 }
 
-bool SameLayout(const PlanFacts& a, const PlanFacts& b) {
+bool SamePasses(const PlanFacts& a, const PlanFacts& b) {
   return std::ranges::equal(a.passes, b.passes, [](const PassFacts& x, const PassFacts& y) {
     return x.exact == y.exact && x.conditional == y.conditional &&
            x.epoch_starts == y.epoch_starts && x.cells.size() == y.cells.size();

@@ -51,6 +51,6 @@ struct Checkpoint {
 [[nodiscard]] std::vector<std::size_t> ChangedPolicies(const Checkpoint& a, const Checkpoint& b);
 
 // Whether their passes, horizons and epochs are the same, so that their tallies can be merged.
-[[nodiscard]] bool SameLayout(const PlanFacts& a, const PlanFacts& b);
+[[nodiscard]] bool SamePasses(const PlanFacts& a, const PlanFacts& b);
 
 }  // namespace regretta

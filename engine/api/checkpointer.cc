@@ -13,7 +13,7 @@
 namespace regretta {
 namespace {
 
-constexpr std::int64_t kFewestForPrecision = 1024;  // trajectories
+constexpr std::int64_t kMinTrajectoriesForPrecision = 1024;  // trajectories
 
 // The precision is tested 16 times in each doubling of the count, so a run overshoots by 6% at
 // most.
@@ -152,7 +152,7 @@ void Checkpointer::UpdateGoal() {
     return;
   }
   const std::int64_t done = checkpoint_.blocks.First(checkpoint_.next_block);
-  if (!wanted || done < kFewestForPrecision ||
+  if (!wanted || done < kMinTrajectoriesForPrecision ||
       NextTest(checkpoint_.blocks, checkpoint_.next_block - 1) != checkpoint_.next_block)
     return;
   const double excess = LargestRelativeError(checkpoint_.tallies.whole) / *wanted;

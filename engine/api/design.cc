@@ -24,7 +24,7 @@ void DescribeStudy(const Plan& plan, Dataset& design) {
   const Structure& structure = plan.ReportedStructure();
   design.attributes = {
       {"title", study.title},
-      {"regime", std::string(RegimeName(structure.regime))},
+      {"regime", std::string(NameOf(structure.regime))},
       {"borderline", std::int64_t{structure.borderline ? 1 : 0}},
       {"law", std::string(kernels::NameOf(study.noise.law))},
       {"decay", plan.grid.decay},
@@ -38,7 +38,7 @@ void DescribeStudy(const Plan& plan, Dataset& design) {
       {"truth_given", std::int64_t{study.truth.plant ? 1 : 0}},
   };
   if (plan.true_structure) {
-    design.attributes["true_regime"] = std::string(RegimeName(plan.true_structure->regime));
+    design.attributes["true_regime"] = std::string(NameOf(plan.true_structure->regime));
   }
 }
 

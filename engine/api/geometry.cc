@@ -10,8 +10,8 @@
 namespace regretta {
 namespace {
 
-constexpr int kMostParametersDrawn = 4;
-constexpr int kMostStatesDrawn = 8;
+constexpr int kMaxParametersDrawn = 4;
+constexpr int kMaxStatesDrawn = 8;
 constexpr int kPointsDrawn = 15;  // an odd number, so that the nominal plant is one of them
 
 // NaN where a plant has no optimal gain.
@@ -98,8 +98,8 @@ void DescribeGeometry(const Plan& plan, Dataset& design) {
   const Family& family = plan.study.system.family;
   const std::vector<double>& norms = design["theta_norm"].all();
   const double reach = *std::max_element(norms.begin(), norms.end());
-  if (family.dimension() > kMostParametersDrawn || family.states() > kMostStatesDrawn ||
-      family.inputs() > kMostStatesDrawn || reach == 0) {
+  if (family.dimension() > kMaxParametersDrawn || family.states() > kMaxStatesDrawn ||
+      family.inputs() > kMaxStatesDrawn || reach == 0) {
     return;
   }
   DescribePaths(plan, reach, design);

@@ -51,7 +51,7 @@ Json NoiseJson(const Noise& noise) {
 }
 
 Json TruthJson(const Plan& plan) {
-  const auto& [resolved_in_the_grid, radii, decay, plant] = plan.study.truth;
+  const auto& [directions, radii, decay, plant] = plan.study.truth;
   if (plant) return {{"A", JsonRows(plant->A)}, {"B", JsonRows(plant->B)}};
   Json json{{"decay", JsonNumber(decay)}};
   for (const Vector& direction : plan.grid.directions)

@@ -43,7 +43,7 @@ void RequireSameStudy(const ShardFile& a, const ShardFile& b) {
     throw InputError(fmt::format("{} and {} hold different studies, which differ in {}.", a.name,
                                  b.name, *difference));
   }
-  if (!SameLayout(a.checkpoint.facts, b.checkpoint.facts)) {
+  if (!SamePasses(a.checkpoint.facts, b.checkpoint.facts)) {
     throw InputError(
         fmt::format("{} and {} come from versions of Regretta that simulate this study in "
                     "different ways. Run all shards with one version.",

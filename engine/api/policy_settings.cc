@@ -15,10 +15,10 @@ namespace {
 using kernels::Schedule;
 
 // The structured bindings in this file name every field, so a new one does not compile until it has
-// been given its place here.
+// been given its place here. Those that go unused follow from the others, or serve only warnings.
 void AddTiming(const Schedule& schedule, Json& keys) {
   const auto& [first_epoch, growth, ratio, min_epoch, max_epoch, exploration_std, exploration_decay,
-               follows_from_ridge] = schedule;
+               trigger_ridge] = schedule;
   if (schedule.triggered()) {
     keys["growth"] = "determinant";
     keys["min_epoch"] = min_epoch;
@@ -36,9 +36,9 @@ Json ValueOf(const kernels::Setting& setting) {
 }
 
 Json KeysOf(const Policy& policy, const ResolvedPolicy& resolved) {
-  const auto& [kind, epoch_policy, step_policy, options, rho_max, gain, schedule,
-               follow_from_schedule, warmup_steps, warmup_exploration_std, warmup_gain, safeguard,
-               fixed_radius, only_for_warnings, likewise] = resolved;
+  const auto& [kind, epoch_policy, step_policy, options, rho_max, gain, schedule, epochs,
+               warmup_steps, warmup_exploration_std, warmup_gain, safeguard, fixed_radius,
+               stable_radius, greedy_by_default] = resolved;
   Json keys = Json::object();
   if (policy.gain) keys["gain"] = JsonRows(gain);
   if (kind != nullptr || epoch_policy || schedule.explores()) AddTiming(schedule, keys);

@@ -128,7 +128,7 @@ EarlierRun ReadEarlierRun(const Study& study, const RunOptions& options,
 
 void RequireExtendable(const RunOptions& options, const Checkpoint& earlier,
                        const PlanFacts& facts) {
-  if (!earlier.probe.empty() && SameLayout(earlier.facts, facts)) return;
+  if (!earlier.probe.empty() && SamePasses(earlier.facts, facts)) return;
   throw Refusal(
       fmt::format("{}: the file cannot be extended, because {}. It can still be read and merged, "
                   "and the version of Regretta that began it can extend it.",

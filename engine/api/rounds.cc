@@ -15,16 +15,16 @@ double Fingerprint(const Plan& plan) {
 }
 
 Team::Message MessageFor(const BlockRange& round, double fingerprint) {
-  Team::Message order{fingerprint};
+  Team::Message assignment{fingerprint};
   for (const std::int64_t number : {round.blocks.lead, round.blocks.size, round.blocks.doublings,
                                     round.first, round.end, round.stride, round.count}) {
-    order.push_back(static_cast<double>(number));
+    assignment.push_back(static_cast<double>(number));
   }
-  return order;
+  return assignment;
 }
 
-BlockRange RoundOf(const Team::Message& order) {
-  const auto number = [&](int i) { return static_cast<std::int64_t>(order.at(i)); };
+BlockRange RoundOf(const Team::Message& assignment) {
+  const auto number = [&](int i) { return static_cast<std::int64_t>(assignment.at(i)); };
   return {{number(1), number(2), number(3)}, number(4), number(5), number(6), number(7)};
 }
 
@@ -39,8 +39,8 @@ std::vector<int> Children(const Team& team) {
 
 int Parent(const Team& team) { return (team.member() - 1) / 2; }
 
-void PassDown(Team& team, const Team::Message& order) {
-  for (const int child : Children(team)) team.Send(child, order);
+void PassDown(Team& team, const Team::Message& assignment) {
+  for (const int child : Children(team)) team.Send(child, assignment);
 }
 
 // This member's part of a round. Nothing if it was stopped.
@@ -89,16 +89,16 @@ void Coordinator::Coordinate(const WorkerContext& context, Checkpointer& checkpo
   }
 }
 
-Worker::Worker(Team& team) : team_(team), order_(team.Receive(Parent(team))) {
-  PassDown(team_, order_);
+Worker::Worker(Team& team) : team_(team), assignment_(team.Receive(Parent(team))) {
+  PassDown(team_, assignment_);
 }
 
 void Worker::Work(const WorkerContext& context) {
-  if (order_.front() != Fingerprint(context.plan)) {
+  if (assignment_.front() != Fingerprint(context.plan)) {
     throw std::runtime_error(
         fmt::format("Process {} of the job and process 0 read different studies.", team_.member()));
   }
-  while (needed()) Answer(RunRound(team_, context, RoundOf(order_)));
+  while (needed()) Answer(RunRound(team_, context, RoundOf(assignment_)));
 }
 
 void Worker::Decline() {
@@ -109,8 +109,8 @@ void Worker::Answer(std::optional<BlockTallies> own) {
   const std::optional<BlockTallies> tallies = Gather(team_, std::move(own));
   team_.Send(Parent(team_), tallies ? Flatten(tallies->whole) : Team::Message());
   team_.Send(Parent(team_), tallies ? Flatten(tallies->tail) : Team::Message());
-  order_ = team_.Receive(Parent(team_));
-  PassDown(team_, order_);
+  assignment_ = team_.Receive(Parent(team_));
+  PassDown(team_, assignment_);
 }
 
 }  // namespace regretta

@@ -35,10 +35,10 @@ class Coordinator {
 // Any other member.
 class Worker {
  public:
-  // Waits for the first order, so that bad input is reported by the coordinator alone.
+  // Waits for the first round, so that bad input is reported by the coordinator alone.
   explicit Worker(Team& team);
 
-  [[nodiscard]] bool needed() const { return !order_.empty(); }
+  [[nodiscard]] bool needed() const { return !assignment_.empty(); }
   // Throws std::runtime_error if the coordinator runs another study.
   void Work(const WorkerContext& context);
   // Reports that this member was stopped, which ends the run.
@@ -48,7 +48,7 @@ class Worker {
   void Answer(std::optional<BlockTallies> own);
 
   Team& team_;
-  Team::Message order_;
+  Team::Message assignment_;  // the next round; empty once the run is over
 };
 
 }  // namespace regretta

@@ -42,7 +42,7 @@ void PrintWarnings(const Dataset& results) {
 }
 
 void AddShardOption(CLI::App& run, std::optional<Shard>& shard) {
-  constexpr std::int64_t kMostShards = 1'000'000;
+  constexpr std::int64_t kMaxShards = 1'000'000;
   const auto take = [&](const std::vector<std::int64_t>& numbers) {
     if (numbers.size() != 2) throw CLI::ValidationError("--shard", "Give K/N, such as 0/8.");
     shard = {numbers[0], numbers[1]};
@@ -51,7 +51,7 @@ void AddShardOption(CLI::App& run, std::optional<Shard>& shard) {
          "--shard", take, "Run only part K of N, counting from 0; `regretta merge` adds them up")
       ->delimiter('/')
       ->allow_extra_args(false)
-      ->transform(WholeNumber(0, kMostShards))
+      ->transform(WholeNumber(0, kMaxShards))
       ->option_text("K/N");
 }
 

@@ -22,8 +22,8 @@ Matrix NotANumber(Index rows, Index cols) {
 }
 
 // X with its largest entry near 1, so that its square neither overflows nor underflows.
-struct Normalized {
-  explicit Normalized(const Matrix& original) {
+struct Rescaled {
+  explicit Rescaled(const Matrix& original) {
     const double largest = original.size() == 0 ? 0 : original.cwiseAbs().maxCoeff();
     if (std::isnormal(largest)) scale = std::ldexp(1.0, std::ilogb(largest));
     X = original / scale;
@@ -96,8 +96,8 @@ Vector Balance(Matrix& X) {
 Matrix Symmetrized(const Matrix& X) { return 0.5 * X + 0.5 * X.transpose(); }
 
 Matrix Product(const Matrix& X, const Matrix& Y) {
-  constexpr Index kLeastWork = 1024;
-  if (X.size() * Y.cols() < kLeastWork) return X * Y;
+  constexpr Index kMinWork = 1024;
+  if (X.size() * Y.cols() < kMinWork) return X * Y;
   Matrix product(X.rows(), Y.cols());
   // The kernel reads by rows, so it forms Y'X'.
   kernels::Multiply(static_cast<int>(Y.cols()), static_cast<int>(X.cols()),
@@ -129,7 +129,7 @@ Matrix Gram(const Matrix& X) {
 Svd RightSvd(const Matrix& X) {
   constexpr double kResolved = 1e-4;  // as a ratio of eigenvalues
   constexpr double kNoise = 1e-30;
-  auto [scale, rest] = Normalized(X);
+  auto [scale, rest] = Rescaled(X);
   Svd svd{Matrix(), Vector::Zero(X.cols()), Matrix::Identity(X.cols(), X.cols())};
   const double noise = kNoise * rest.squaredNorm();
   for (Index left = X.cols(); left > 0;) {
@@ -153,7 +153,7 @@ Svd ThinSvd(const Matrix& X) {
   svd.U.resize(tall.rows(), tall.cols());
   if (tall.cols() > 0) {
     // The columns of XV are orthogonal already; QR normalizes them and completes the null ones.
-    const GradedQr qr(Normalized(tall).X * svd.V);
+    const GradedQr qr(Rescaled(tall).X * svd.V);
     const Matrix Q = qr.Columns(0, tall.cols());
     for (Index k = 0; k < Q.cols(); ++k) {
       svd.U.col(qr.pivot(k)) = std::copysign(1.0, qr.packed()(k, k)) * Q.col(k);
@@ -165,7 +165,7 @@ Svd ThinSvd(const Matrix& X) {
 
 double SpectralNorm(const Matrix& X) {
   if (X.size() == 0) return 0;
-  const auto [scale, tall] = Normalized(X.rows() < X.cols() ? Matrix(X.transpose()) : X);
+  const auto [scale, tall] = Rescaled(X.rows() < X.cols() ? Matrix(X.transpose()) : X);
   return scale * std::sqrt(SymmetricEigenvalues(Gram(tall)).maxCoeff());
 }
 
@@ -283,8 +283,8 @@ Matrix Solve(const Matrix& X, const Matrix& Y) {
 Orthonormalized Orthonormalize(const Matrix& X) {
   const Index n = X.cols();
   if (n == 0) return {X, Matrix()};
-  const auto [scale, normalized] = Normalized(X);
-  const GradedQr qr(normalized);
+  const auto [scale, rescaled] = Rescaled(X);
+  const GradedQr qr(rescaled);
   const Matrix inverse = SolveLower(qr.packed().topRows(n).transpose(), Matrix::Identity(n, n));
   Matrix T(n, n);
   for (Index k = 0; k < n; ++k) T.row(qr.pivot(k)) = inverse.col(k).transpose() / scale;
@@ -293,13 +293,13 @@ Orthonormalized Orthonormalize(const Matrix& X) {
 
 Matrix OrthonormalBasis(const Matrix& X) {
   if (X.size() == 0) return Matrix::Zero(X.rows(), 0);
-  return GradedQr(Normalized(X).X).Columns(0, std::min(X.rows(), X.cols()));
+  return GradedQr(Rescaled(X).X).Columns(0, std::min(X.rows(), X.cols()));
 }
 
 Matrix OrthonormalComplement(const Matrix& X) {
   if (X.cols() == 0) return Matrix::Identity(X.rows(), X.rows());
   if (X.cols() == X.rows()) return Matrix::Zero(X.rows(), 0);
-  return GradedQr(Normalized(X).X).Columns(X.cols(), X.rows() - X.cols());
+  return GradedQr(Rescaled(X).X).Columns(X.cols(), X.rows() - X.cols());
 }
 
 }  // namespace regretta

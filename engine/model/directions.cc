@@ -109,9 +109,9 @@ std::vector<Vector> DefaultDirections(int dimension) {
     directions.push_back(v);
     directions.emplace_back(0 - v.array());  // unlike −v, this leaves no negative zeros
   };
-  constexpr int kMostAxes = 1024;
+  constexpr int kMaxAxes = 1024;
   constexpr int kSampledAxes = 16;
-  const int axes = dimension <= kMostAxes ? dimension : kSampledAxes;
+  const int axes = dimension <= kMaxAxes ? dimension : kSampledAxes;
   for (int k = 0; k < axes; ++k) {
     add_both_signs(Vector::Unit(dimension, k * (dimension - 1) / std::max(axes - 1, 1)));
   }

@@ -16,14 +16,14 @@ namespace {
 
 // For example "the mode with eigenvalue 1, which lies in state 1".
 std::string DescribeMode(const Mode& mode) {
-  constexpr std::size_t kMostNamed = 4;
+  constexpr std::size_t kMaxNamed = 4;
   std::vector<Eigen::Index> states;
   for (Eigen::Index i = 0; i < mode.shape.size(); ++i) {
     if (mode.shape[i] > 1e-4 * mode.shape.maxCoeff()) states.push_back(i + 1);
   }
-  const bool many = states.size() > kMostNamed;
+  const bool many = states.size() > kMaxNamed;
   std::ranges::stable_sort(states, {}, [&](Eigen::Index i) { return -mode.shape[i - 1]; });
-  states.resize(std::min(states.size(), kMostNamed));
+  states.resize(std::min(states.size(), kMaxNamed));
   std::ranges::sort(states);
   const std::string where =
       states.size() < 2
@@ -49,8 +49,8 @@ std::variant<Lqr, LqrFailure> SolveLqr(const Plant& plant, const Matrix& Q, cons
   const Matrix symmetric_R = Symmetrized(R);
   const bool detectable = IsDetectable(plant.A, Q);
   // A small plant gets the last digits in any case, as they cost it only microseconds.
-  constexpr Eigen::Index kMostStatesRefined = 8;
-  if (detectable && plant.A.rows() > kMostStatesRefined) {
+  constexpr Eigen::Index kMaxStatesRefined = 8;
+  if (detectable && plant.A.rows() > kMaxStatesRefined) {
     const std::optional<Matrix> P = RiccatiByDoubling({plant}, symmetric_Q, symmetric_R).front();
     if (auto lqr = ConfirmRiccati(plant, symmetric_Q, symmetric_R, P)) return *std::move(lqr);
   }

@@ -32,7 +32,7 @@ std::optional<std::vector<Matrix>> DoublingIfAccurate(const Matrix& F, std::vect
   return solutions;
 }
 
-constexpr int kMostSquarings = 62;
+constexpr int kMaxSquarings = 62;
 
 }  // namespace
 
@@ -60,7 +60,7 @@ std::vector<Matrix> LyapunovTerms(const Matrix& F) {
   const Eigen::Index n = F.rows();
   Matrix terms = Matrix::Identity(n, n).reshaped();  // a column for each
   Matrix power = F;
-  for (int k = 0; k < kMostSquarings && power.squaredNorm() > kNegligible; ++k) {
+  for (int k = 0; k < kMaxSquarings && power.squaredNorm() > kNegligible; ++k) {
     Matrix doubled(n * n, 2 * terms.cols());
     doubled << terms,
         Matrix(power * Matrix(terms.reshaped(n, n * terms.cols()))).reshaped(n * n, terms.cols());
@@ -76,7 +76,7 @@ std::vector<Matrix> LyapunovTerms(const Matrix& F) {
 
 // A power of norm below 1 proves that they do, and one whose trace exceeds nx that they do not.
 bool PowersVanish(Matrix F) {
-  for (int k = 0; k < kMostSquarings; ++k) {
+  for (int k = 0; k < kMaxSquarings; ++k) {
     const double squared_norm = F.squaredNorm();
     if (squared_norm < 0.99) return true;
     if (!std::isfinite(squared_norm) || std::abs(F.trace()) > static_cast<double>(F.rows())) break;

@@ -277,9 +277,9 @@ std::optional<Borderline> DecideLoosely(const Decision& first, const UnitChanges
 
 }  // namespace
 
-std::string_view NameOf(Regime regime) {
+std::string_view NameOf(std::optional<Regime> regime) {
   constexpr std::array<std::string_view, 3> kNames{"bounded", "logarithmic", "sqrt"};
-  return kNames.at(static_cast<std::size_t>(regime));
+  return regime ? kNames.at(static_cast<std::size_t>(*regime)) : "none";
 }
 
 Structure AnalyzeStructure(const Family& family, const Lqr& lqr,

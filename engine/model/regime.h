@@ -26,8 +26,8 @@ inline constexpr double kLooseRankTolerance = 1e-3;
 
 enum class Regime : std::uint8_t { kBounded, kLogarithmic, kSqrt };
 
-// "bounded", "logarithmic" or "sqrt".
-[[nodiscard]] std::string_view NameOf(Regime regime);
+// "bounded", "logarithmic", "sqrt", or "none" if the theorem names no regime.
+[[nodiscard]] std::string_view NameOf(std::optional<Regime> regime);
 
 // The singular values on either side of a tolerance. A side without any is empty.
 struct Gap {

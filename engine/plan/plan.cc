@@ -90,7 +90,8 @@ std::vector<ResolvedPolicy> ResolvePolicies(const Plan& plan, SampledRadii& samp
   });
 }
 
-// Each technique is used only where it is sound: docs/precision.md gives the reasons.
+// The control variate and thinning are used only where they are sound: docs/precision.md gives the
+// reasons.
 void AddControlVariate(const Plan& plan, const CostModel& cost, Pass& pass) {
   const ResolvedPolicy& policy = plan.PolicyOf(pass);
   if (policy.theory() != kernels::LearnerKind::Theory::kAlgorithm1 || policy.schedule.explores() ||
@@ -187,10 +188,6 @@ bool Plan::Leaps(const Pass& pass, std::int64_t horizon) const {
 const Structure& Plan::ReportedStructure() const {
   return (study.truth.plant || !study.system.has_model) && true_structure ? *true_structure
                                                                           : nominal.structure;
-}
-
-std::string_view RegimeName(std::optional<Regime> regime) {
-  return regime ? NameOf(*regime) : "none";
 }
 
 Plan MakePlan(CheckedStudy checked, const PlanObserver& observer) {

@@ -68,9 +68,6 @@ struct Plan {
   [[nodiscard]] const Structure& ReportedStructure() const;
 };
 
-// "none" if the theorem names no regime.
-[[nodiscard]] std::string_view RegimeName(std::optional<Regime> regime);
-
 // Both throw InputError for a study past the limits or too large for this machine's memory, and the
 // second for one with mistakes. They work on all the threads of the caller's oneTBB arena.
 [[nodiscard]] Plan MakePlan(CheckedStudy checked, const PlanObserver& observer = {});

@@ -45,13 +45,14 @@ double SlopeOf(const Plan& plan, const Slopes& slopes, const Pass& first, const 
 }  // namespace
 
 std::optional<Slopes> NominalSlopes(const Plan& plan) {
-  constexpr int kMostForWarnings = 256;  // visible parameters
+  constexpr int kMaxVisibleForWarnings = 256;  // visible parameters
   const Structure& structure = plan.nominal.structure;
   const auto has_theory = [](const ResolvedPolicy& policy) {
     return policy.theory() != Theory::kNone || policy.greedy_by_default;
   };
   if (structure.regime != Regime::kLogarithmic || std::ranges::none_of(plan.resolved, has_theory) ||
-      (plan.nominal.basis.visible > kMostForWarnings && plan.study.sampling.horizons.size() == 1)) {
+      (plan.nominal.basis.visible > kMaxVisibleForWarnings &&
+       plan.study.sampling.horizons.size() == 1)) {
     return std::nullopt;
   }
   return PredictSlopes(plan.study.system.family, plan.nominal.lqr, structure.visible_space,

@@ -126,8 +126,9 @@ int ThinnedDepth(std::span<const double> shares, std::int64_t trajectory) {
   // Each 64 trajectories in a row share a depth, so the jackknife's folds get equal counts. The
   // multiples of the golden ratio spread evenly over [0, 1) in every stretch and every shard.
   constexpr std::uint64_t kGolden = 0x9E3779B97F4A7C15;
-  const std::uint64_t spin = static_cast<std::uint64_t>(trajectory / 64) * kGolden;
-  const double u = trajectory < kUnthinnedTrajectories ? 0 : static_cast<double>(spin) * 0x1p-64;
+  const std::uint64_t fraction = static_cast<std::uint64_t>(trajectory / 64) * kGolden;
+  const double u =
+      trajectory < kUnthinnedTrajectories ? 0 : static_cast<double>(fraction) * 0x1p-64;
   return static_cast<int>(
       std::count_if(shares.begin(), shares.end(), [u](double share) { return u <= share; }));
 }

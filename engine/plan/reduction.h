@@ -11,7 +11,7 @@
 
 namespace regretta {
 
-// The numbers that kernels::ControlVariate looks at.
+// kernels::ControlVariate describes the fields.
 struct LossExpansion {
   Matrix left_inverse;
   Vector gradient;

@@ -16,7 +16,7 @@ using kernels::LearnerKind;
 using Growth = kernels::Schedule::Growth;
 
 // A longer timetable is simulated all the same, without the results by epoch.
-constexpr int kMostRecordedEpochs = 4096;
+constexpr int kMaxRecordedEpochs = 4096;
 
 bool ExploresByDefault(const Policy& policy) {
   const LearnerKind* kind = kernels::FindLearnerKind(policy.kind);
@@ -52,9 +52,9 @@ void SetGrowth(const Policy& policy, double usual, kernels::Schedule& schedule) 
 // Whether the study leaves the schedule open. The trigger's updates grow in number with the states,
 // so a large plant keeps to a timetable.
 bool MayUseTrigger(const Study& study, const Policy& policy) {
-  constexpr int kMostStates = 20;
+  constexpr int kMaxStatesForTrigger = 20;
   return !policy.growth && !policy.first_epoch && !study.sampling.leap_after &&
-         study.system.family.states() <= kMostStates;
+         study.system.family.states() <= kMaxStatesForTrigger;
 }
 
 // With nothing to estimate, a learner holds its gain, and keeps only its exploration.
@@ -194,7 +194,7 @@ ResolvedPolicy PolicyResolver::Resolve(const Policy& policy, double radius,
     resolved = WithoutLearning(resolved);
   }
   if (resolved.kind != nullptr) ResolveLearner(policy, radius, truth_norm, resolved);
-  resolved.epochs = resolved.schedule.EpochsUntil(last_horizon, kMostRecordedEpochs);
+  resolved.epochs = resolved.schedule.EpochsUntil(last_horizon, kMaxRecordedEpochs);
   return resolved;
 }
 

@@ -33,6 +33,7 @@ struct SampledRadii::Cache {
   std::map<double, OnDemand> matrix_balls;
 };
 
+// Through decimal text, so that the result is the very double that a user would type.
 double FourDigits(double x) {
   if (!std::isfinite(x)) return x;
   std::istringstream text(fmt::format("{:.3e}", x));

@@ -19,8 +19,8 @@ Warning BorderlineRegime(const Plan& plan) {
       "with {} at {:g}. The run uses the first, so a rounded or mistyped entry may decide its "
       "result. `regretta analyze` shows the margins, and `invisible = true` or "
       "system.rank_tolerance settles it.",
-      RegimeName(structure.regime), structure.invisible_dimension(), structure.tolerance,
-      RegimeName(structure.borderline->regime), structure.borderline->invisible_dimension,
+      NameOf(structure.regime), structure.invisible_dimension(), structure.tolerance,
+      NameOf(structure.borderline->regime), structure.borderline->invisible_dimension,
       kLooseRankTolerance);
 }
 

@@ -21,13 +21,13 @@ Estimate SlopeBetween(const Dataset& results, CellIndex cell, std::span<const do
 }
 
 // The last slope, which is said to be on its way only if it has clearly moved toward the limit.
-std::string ApproachLine(const Dataset& results, CellIndex series, std::span<const double> horizons,
+std::string ApproachLine(const Dataset& results, CellIndex curve, std::span<const double> horizons,
                          double limit) {
   const std::vector<std::size_t> knots = Knots(horizons);
   if (knots.size() < 3) return "";
   const std::size_t n = knots.size();
-  const Estimate earlier = SlopeBetween(results, series, horizons, knots[n - 3], knots[n - 2]);
-  const Estimate last = SlopeBetween(results, series, horizons, knots[n - 2], knots[n - 1]);
+  const Estimate earlier = SlopeBetween(results, curve, horizons, knots[n - 3], knots[n - 2]);
+  const Estimate last = SlopeBetween(results, curve, horizons, knots[n - 2], knots[n - 1]);
   if (std::isnan(last.value)) return "";
   const double gap = std::abs(last.value - limit);
   const bool approaches = gap > 2 * last.error && std::abs(earlier.value - limit) - gap >
@@ -39,18 +39,18 @@ std::string ApproachLine(const Dataset& results, CellIndex series, std::span<con
 
 }  // namespace
 
-std::string GrowthLines(const Dataset& results, CellIndex series) {
+std::string GrowthLines(const Dataset& results, CellIndex curve) {
   const auto& steps = results["horizon"].all<std::int64_t>();
   const std::vector<double> horizons(steps.begin(), steps.end());
   if (horizons.size() < 2) return "";
-  const auto [p, r, d, h] = series;
+  const auto [p, r, d, h] = curve;
   const auto& verdict = results["rate_verdict"].at<std::string>({p, r, d});
   std::string text = "   growth: " + verdict;
   if (verdict == "undecided" && !AllowVerdict(horizons)) {
     text += " (that takes 4 horizons over a factor of 4)";
   }
   const auto add = [&](std::string_view label, const char* name) {
-    const std::string value = WithError(EstimateAt(results, name, series));
+    const std::string value = WithError(EstimateAt(results, name, curve));
     if (!value.empty()) text += fmt::format("; {} {}", label, value);
   };
   add("exponent", "rate_exponent");
@@ -61,8 +61,7 @@ std::string GrowthLines(const Dataset& results, CellIndex series) {
   const double predicted = results["predicted_slope"].at({p, r, d});
   if (std::isnan(predicted)) return text;
   text += fmt::format("   theory: logarithmic; slope in ln T tends to {:.4g}\n", predicted);
-  return verdict == "logarithmic" ? text
-                                  : text + ApproachLine(results, series, horizons, predicted);
+  return verdict == "logarithmic" ? text : text + ApproachLine(results, curve, horizons, predicted);
 }
 
 }  // namespace regretta::report

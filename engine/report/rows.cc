@@ -14,12 +14,12 @@ Estimate EstimateAt(const Dataset& results, const std::string& name, CellIndex c
 }
 
 std::vector<std::size_t> ShownHorizons(const Dataset& results) {
-  constexpr std::size_t kMostShownWhole = 16;
+  constexpr std::size_t kMaxShownWhole = 16;
   constexpr double kGaps = 10;
   const auto& horizons = results["horizon"].all<std::int64_t>();
   const auto T = [&](std::size_t h) { return static_cast<double>(horizons[h]); };
   const std::size_t last = horizons.size() - 1;
-  const double ratio = last < kMostShownWhole ? 1 : std::pow(T(last) / T(0), 1 / kGaps);
+  const double ratio = last < kMaxShownWhole ? 1 : std::pow(T(last) / T(0), 1 / kGaps);
   std::vector<std::size_t> shown{last};
   for (std::size_t h = last; h-- > 0;) {
     if (h == 0 || T(h) * ratio <= T(shown.back())) shown.push_back(h);

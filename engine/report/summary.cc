@@ -13,24 +13,24 @@ namespace regretta {
 namespace report {
 namespace {
 
-constexpr std::size_t kMostShown = 12;  // radii, directions, or policies of a sweep
+constexpr std::size_t kMaxShown = 12;  // radii, directions, or policies of a sweep
 constexpr const char* kBellmanLoss = "Bellman loss";
 
 std::string Omitted(std::size_t count, std::string_view things) {
-  if (count <= kMostShown) return "";
+  if (count <= kMaxShown) return "";
   return fmt::format("   ... and {} more {}; `regretta summary --csv` lists every cell.\n",
-                     count - kMostShown, things);
+                     count - kMaxShown, things);
 }
 
 std::string DirectionName(const Dataset& results, std::size_t d) {
-  constexpr std::size_t kMostNamed = 4;
+  constexpr std::size_t kMaxNamed = 4;
   std::vector<std::string> parts;
   for (std::size_t i = 0; i < results.Size("parameter"); ++i) {
     const double entry = results["direction_vector"].at({d, i});
     if (std::abs(entry) < 1e-12) continue;
     parts.push_back(fmt::format("{} {:.3g}", results["parameter"].at<std::string>({i}), entry));
   }
-  if (parts.size() > kMostNamed) return fmt::format("(a mixture of {} parameters)", parts.size());
+  if (parts.size() > kMaxNamed) return fmt::format("(a mixture of {} parameters)", parts.size());
   return fmt::format("({})", fmt::join(parts, ", "));
 }
 
@@ -130,7 +130,7 @@ class Section {
   [[nodiscard]] std::string SweepHeading() const {
     return fmt::format("{}: a sweep of {} settings{}{}\n", Heading(sweep_.name), sweep_.size,
                        results_.Size("direction") > 1 ? ", each in its worst direction" : "",
-                       sweep_.size > kMostShown ? ", from the least mean loss up" : "");
+                       sweep_.size > kMaxShown ? ", from the least mean loss up" : "");
   }
 
   [[nodiscard]] CellIndex InWorstDirection(CellIndex cell) const {
@@ -200,7 +200,7 @@ class Section {
   }
 
   [[nodiscard]] std::string ByDirection() const {
-    std::vector<CellIndex> cells(std::min(results_.Size("direction"), kMostShown), last_);
+    std::vector<CellIndex> cells(std::min(results_.Size("direction"), kMaxShown), last_);
     for (std::size_t d = 0; d < cells.size(); ++d) cells[d].direction = d;
     CellRows rows(results_, cells);
     AddDirection(rows);
@@ -223,14 +223,14 @@ class Section {
     for (std::size_t p = sweep_.first; p < sweep_.first + sweep_.size; ++p) {
       cells.push_back(InWorstDirection({p, last_.radius, 0, last_.horizon}));
     }
-    if (cells.size() > kMostShown) {
+    if (cells.size() > kMaxShown) {
       const auto loss = [&](CellIndex cell) {
         const double mean = EstimateAt(results_, "bellman_loss", cell).value;
         return std::isnan(mean) ? kInfinity : mean;
       };
       std::stable_sort(cells.begin(), cells.end(),
                        [&](CellIndex a, CellIndex b) { return loss(a) < loss(b); });
-      cells.resize(kMostShown);
+      cells.resize(kMaxShown);
     }
     CellRows rows(results_, cells);
     for (const std::string& name : SweptVariables(results_)) {
@@ -266,7 +266,7 @@ std::string WithoutControls(std::string text) {
 std::string Summary(const Dataset& results) {
   std::string text = report::Preamble(results);
   for (const Sweep& sweep : SweepsOf(results)) {
-    for (std::size_t r = 0; r < std::min(results.Size("radius"), report::kMostShown); ++r) {
+    for (std::size_t r = 0; r < std::min(results.Size("radius"), report::kMaxShown); ++r) {
       text += report::Section(results, sweep, r).Text();
     }
     text += report::Omitted(results.Size("radius"), "radii");

@@ -41,11 +41,11 @@ std::vector<Group> FormGroups(const Plan& plan, std::int64_t blocks, int threads
 }
 
 // Finished tasks queue for the merge, so a thread can run on while a slow block or a save delays
-// it. Thinned blocks differ the most in length. Each waiting cell holds about 20 KB.
+// it. Thinned blocks differ the most in length. A waiting cell holds up to about 20 KB.
 std::size_t TasksForEachThread(const Plan& plan, const Group& group, const Blocks& blocks) {
-  constexpr std::size_t kMostCells = 4096;
+  constexpr std::size_t kMaxWaitingCells = 4096;
   const std::size_t cells = group.passes.size() * plan.truths.front().horizons.size();
-  return std::clamp<std::size_t>(kMostCells / cells, 2, blocks.lead > 0 ? 256 : 32);
+  return std::clamp<std::size_t>(kMaxWaitingCells / cells, 2, blocks.lead > 0 ? 256 : 32);
 }
 
 // One group over one block, on its way through the pipeline.

@@ -104,18 +104,18 @@ Batch BatchOf(const Plan& plan, const Pass& pass, std::int64_t first,
 }
 
 kernels::PerLane<double> Probe(const Plan& plan, const kernels::Kernel& kernel, const Pass& pass) {
-  constexpr std::int64_t kMostEpochs = 6;
+  constexpr std::int64_t kMaxEpochs = 6;
   const Family& family = plan.study.system.family;
   const std::int64_t longest = 16 + 2 * (family.states() + family.inputs());
-  const std::array horizon{std::min(plan.study.sampling.horizons.back(), kMostEpochs * longest)};
-  const std::int64_t shortest = std::max<std::int64_t>(horizon[0] / kMostEpochs, 1);
+  const std::array horizon{std::min(plan.study.sampling.horizons.back(), kMaxEpochs * longest)};
+  const std::int64_t shortest = std::max<std::int64_t>(horizon[0] / kMaxEpochs, 1);
   kernels::Pass input = KernelPass(plan, pass);
   input = {input.truth, input.policy, horizon};
   kernels::Schedule& schedule = input.policy.schedule;
   schedule.first_epoch = std::clamp(schedule.first_epoch, shortest, longest);
   schedule.min_epoch = std::clamp(schedule.min_epoch, shortest, longest);
   schedule.max_epoch = std::max(schedule.max_epoch, schedule.min_epoch);
-  input.policy.warmup.steps = std::min(input.policy.warmup.steps, kMostEpochs * longest);
+  input.policy.warmup.steps = std::min(input.policy.warmup.steps, kMaxEpochs * longest);
   kernels::Supervisor unsupervised;
   const auto outcomes = SimulatePass(plan, kernel, pass, input, 0, kLanes, unsupervised);
   return outcomes.front().readings.front().loss;

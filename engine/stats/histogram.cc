@@ -12,7 +12,7 @@ namespace {
 // A bin is the exponent of a double and the first six bits of its mantissa, with its sign.
 constexpr int kBinShift = 46;
 constexpr int kInfiniteBin = static_cast<int>(std::bit_cast<std::uint64_t>(kInfinity) >> kBinShift);
-constexpr std::size_t kMostListed = 512;
+constexpr std::size_t kMaxListed = 512;
 
 int BinOf(double value) {
   const int bin = static_cast<int>(std::bit_cast<std::uint64_t>(std::abs(value)) >> kBinShift);
@@ -65,7 +65,7 @@ inline void Histogram::Count(int bin, double count) {
 }
 
 bool Histogram::CanList(std::size_t more) const {
-  return octaves_.empty() && listed_.size() + more <= kMostListed;
+  return octaves_.empty() && listed_.size() + more <= kMaxListed;
 }
 
 void Histogram::CountListed() {

@@ -36,9 +36,9 @@ bool Synced(const fs::path& path) {
 
 // Links are followed and not replaced, even if the last one's target is yet to be written.
 fs::path Resolved(fs::path path, std::error_code& error) {
-  constexpr int kMostLinks = 40;
+  constexpr int kMaxLinks = 40;
   for (int links = 0; fs::is_symlink(path, error); ++links) {
-    if (links == kMostLinks) {
+    if (links == kMaxLinks) {
       error = std::make_error_code(std::errc::too_many_symbolic_link_levels);
       return {};
     }

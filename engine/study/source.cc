@@ -20,7 +20,7 @@ auto FindInnermost(const Paths& paths, std::string_view path) {
 }
 
 std::string SortAndFormat(const Source& source, std::vector<Diagnostic>& diagnostics) {
-  constexpr std::int64_t kMostShown = 30;
+  constexpr std::int64_t kMaxShown = 30;
   for (Diagnostic& diagnostic : diagnostics) {
     const auto found = FindInnermost(source.positions, diagnostic.key);
     if (found != source.positions.end()) diagnostic.position = found->second;
@@ -32,9 +32,9 @@ std::string SortAndFormat(const Source& source, std::vector<Diagnostic>& diagnos
   });
   std::vector<std::string> lines;
   for (const auto& [key, message, position] : diagnostics) {
-    if (std::ssize(lines) < kMostShown) lines.push_back(source.Location(position) + message);
+    if (std::ssize(lines) < kMaxShown) lines.push_back(source.Location(position) + message);
   }
-  const std::int64_t hidden = std::ssize(diagnostics) - kMostShown;
+  const std::int64_t hidden = std::ssize(diagnostics) - kMaxShown;
   if (hidden > 0) lines.push_back(fmt::format("... and {}.", study::Counted(hidden, "more error")));
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
