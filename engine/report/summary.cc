@@ -28,7 +28,7 @@ std::string DirectionName(const Dataset& results, std::size_t d) {
   for (std::size_t i = 0; i < results.Size("parameter"); ++i) {
     const double entry = results["direction_vector"].at({d, i});
     if (std::abs(entry) < 1e-12) continue;
-    parts.push_back(fmt::format("{} {:.3g}", results["parameter"].at<std::string>({i}), entry));
+    parts.push_back(fmt::format("{} = {:.3g}", results["parameter"].at<std::string>({i}), entry));
   }
   if (parts.size() > kMaxNamed) return fmt::format("(a mixture of {} parameters)", parts.size());
   return fmt::format("({})", fmt::join(parts, ", "));

@@ -45,7 +45,7 @@ constexpr auto kResultVariables = std::to_array<VariableSpec>({
     {"riccati_failures", "cell", "updates whose estimate had no Riccati solution", kInteger},
     {"unstable_epochs", "cell", "epochs whose gain did not stabilize the true plant", kInteger},
     {"exact", "cell", "1 if the cell's expectations are exact", kInteger},
-    {"leapt", "cell", "1 if the cell drew long epochs from their limit law", kInteger},
+    {"leapt", "cell", "1 if the cell may draw long epochs from their limit law", kInteger},
     {"updates_mean", "cell", "mean number of the policy's updates", kReal, kOptional},
     {"final_gain_error_mean", "cell", "mean Frobenius error of the gain at the horizon", kReal, kOptional},
     {"final_gain_error_stderr", "cell", "standard error of the final gain error", kReal, kOptional},
