@@ -19,14 +19,30 @@ std::string Page() {
   return text.str();
 }
 
-std::string KeyRows(std::span<const study::Key> keys, std::string_view prefix = "") {
+std::string KeyRows(std::span<const study::Key> keys) {
   std::string rows;
   for (const study::Key& key : keys) {
-    rows += fmt::format("{}| `{}` | {} | {} | {} |\n", prefix, key.name, key.meaning,
+    rows += fmt::format("| `{}` | {} | {} | {} |\n", key.name, key.meaning,
                         study::Alternatives(study::Split(key.word), key.range.text),
                         key.default_text.empty() ? "required" : key.default_text);
   }
   return rows;
+}
+
+// A key that several kinds share has one row, which names them all.
+std::string RowsOfKinds() {
+  std::vector<std::string> rows;
+  std::map<std::string, std::string> kinds;  // by row
+  for (const study::Kind& kind : study::Kinds()) {
+    for (const study::Key& key : kind.own) {
+      const std::string row = KeyRows({&key, 1});
+      if (!kinds.contains(row)) rows.push_back(row);
+      kinds[row] += fmt::format("{}`{}`", kinds[row].empty() ? "" : ", ", kind.name);
+    }
+  }
+  std::string text;
+  for (const std::string& row : rows) text += fmt::format("| {} {}", kinds[row], row);
+  return text;
 }
 
 // The Markdown tables of the page, by the comment that stands above each.
@@ -38,11 +54,10 @@ std::map<std::string, std::string> GeneratedTables() {
     tables["Keys of " + study::Heading(table.name)] = header + KeyRows(table.keys);
   }
   std::string& kinds = tables["Kinds"] = "| Kind | Policy |\n|---|---|\n";
-  std::string& own = tables["Keys of each kind"] =
-      "| Kind | Key | Meaning | Values | Default |\n|---|---|---|---|---|\n";
+  tables["Keys of each kind"] =
+      "| Kinds | Key | Meaning | Values | Default |\n|---|---|---|---|---|\n" + RowsOfKinds();
   for (const study::Kind& kind : study::Kinds()) {
     kinds += fmt::format("| `{}` | {} |\n", kind.name, kind.summary);
-    own += KeyRows(kind.own, fmt::format("| `{}` ", kind.name));
   }
   return tables;
 }
