@@ -1,9 +1,12 @@
 // Dual control: cautious where the estimate is uncertain, and exploring just as much as the
 // information is worth. Everything is taken at the estimate, so the policy needs no model.
 //
+// The prior. Nobody knows beforehand how good a model is, so the ridge is fitted to the data. The
+// errors that feedback reveals then tell how large the hidden ones are likely to be.
+//
 // Caution. An error Δ in [A B] adds z'Δ'PΔz to the cost of a step from z = (x, u). The policy adds
 // twice the posterior mean of that to the stage cost, which keeps its gain near those that it has
-// tried. It holds the first gain until the data bear out the new one.
+// tried. It holds the first gain until the data support the new one.
 //
 // Exploration. In an epoch of N steps that starts at t, it adds input noise of covariance
 // (e/N)·S⁻¹, where e ≥ 0 minimizes
@@ -48,10 +51,10 @@ class Dual final : public Learner {
       : Learner(context), options_(options) {}
 
   Action Start(Action usual) override {
-    const Loop first = Close(PlantAt(usual.estimate), usual.K);
+    const ClosedLoop first = CloseLoop(PlantAt(usual.estimate), usual.K);
     P_ = Select(first.stable, first.P, model_.Q);
     usual.E = has_model_ ? Exploration(first, RelativeRisk(), NoLane(), 0, NextLength(0, 1))
-                         : BlindExploration();
+                         : ExplorationWithoutModel();
     return usual;
   }
 
@@ -60,18 +63,18 @@ class Dual final : public Learner {
     Projection theta = ProjectToBall(
         Solve(model_.basis, {pooled_.V(), pooled_.Y(), model_.basis.dimension, &weight_, ridge_}),
         settings_.rho_max);
-    ridge_ = RidgeThatAdmits(theta.point);
+    ridge_ = RefittedRidge(theta.point);
     const LinearPlant plant = PlantAt(theta.point);
     const Matrix risk = RelativeRisk();
     const Gain cautious =
         Lqr(model_, Beside(plant.A, plant.B), cost_ + kCaution * Dot(P_, model_.W) * risk).gain;
 
-    Loop loop = Close(plant, cautious.K);
+    ClosedLoop loop = CloseLoop(plant, cautious.K);
     Gain gain{cautious.K, cautious.exists & loop.stable};
-    const Mask doubted = !(gain.exists & IsBorneOut(loop, risk));
+    const Mask doubted = !(gain.exists & IsSupported(loop, risk));
     if (Any(doubted)) {
       // A gain that comes without a model is known to stabilize. A model's gain may prove not to.
-      const Loop first = Close(plant, first_gain_);
+      const ClosedLoop first = CloseLoop(plant, first_gain_);
       const Mask holds = has_model_ ? doubted & first.stable : doubted;
       gain = {Select(holds, first_gain_, gain.K), gain.exists | holds};
       loop.Replace(holds & first.stable, first);
@@ -85,20 +88,21 @@ class Dual final : public Learner {
   }
 
  private:
-  static constexpr double kCaution = 2;
+  static constexpr double kCaution = 2;  // the weight of the risk in the stage cost
   // The cost of exploring, as a share of the average cost:
   static constexpr double kMostExploration = 0.5;
   static constexpr double kLeastExplorationInDoubt = 0.1;
 
   // A gain on the estimated plant.
-  struct Loop {
+  struct ClosedLoop {
     Matrix B, K, F;
     Matrix P;      // the cost to go
     Matrix Sigma;  // the stationary covariance
     Mask stable;
 
-    void Replace(const Mask& where, const Loop& other) {
-      for (Matrix Loop::*part : {&Loop::K, &Loop::F, &Loop::P, &Loop::Sigma}) {
+    void Replace(const Mask& where, const ClosedLoop& other) {
+      for (Matrix ClosedLoop::*part :
+           {&ClosedLoop::K, &ClosedLoop::F, &ClosedLoop::P, &ClosedLoop::Sigma}) {
         this->*part = Select(where, other.*part, this->*part);
       }
       stable = (where & other.stable) | (stable & !where);
@@ -114,14 +118,23 @@ class Dual final : public Learner {
 
   static Lanes Trace(const AnyMatrix auto& a) { return Dot(a, Matrix::Identity(a.rows)); }
 
-  // The prior spreads θ over the radius √(d/ridge). An estimate beyond it shows that the model is
-  // worse than was assumed, also where feedback hides the error, so the prior widens to hold it.
-  [[nodiscard]] Lanes RidgeThatAdmits(const Matrix& theta) const {
-    const Lanes holding = model_.basis.dimension / SquaredNorm(theta);
-    return Select(holding < (1 - 1e-9) * options_.ridge, holding, options_.ridge);
+  // One step of the empirical Bayes iteration ridge = k/‖θ̂‖², where k = tr(I − ridge·Λ⁻¹) counts
+  // the parameters that the data have determined. The study's ridge is the mean of an exponential
+  // prior, which counts as two more parameters. So the ridge never passes 1 + k/2 times that value,
+  // and an error that feedback hides entirely is still explored in the end.
+  [[nodiscard]] Lanes RefittedRidge(const Matrix& theta) const {
+    const int d = model_.basis.dimension;
+    const Matrix C = Posterior(pooled_.V());
+    const Lanes count = kronecker_ ? model_.states() * Dot(C, pooled_.V()) : d - ridge_ * Trace(C);
+    const Lanes k = Min(Max(count, 0), d);  // a nearly singular V can spoil the count
+    const Lanes size = SquaredNorm(theta);
+    const Lanes fitted = options_.ridge * (k + 2) / (options_.ridge * size + 2);
+    // The prior spreads θ over the radius √(d/ridge). It widens only until that holds the estimate,
+    // as a wider one lets the first steps on a poor model give wild gains.
+    return Max(fitted, Min(d / size, options_.ridge));
   }
 
-  [[nodiscard]] Loop Close(const LinearPlant& plant, const Matrix& K) const {
+  [[nodiscard]] ClosedLoop CloseLoop(const LinearPlant& plant, const Matrix& K) const {
     const Matrix F = plant.A - plant.B * K;
     const Matrix stage_cost = model_.Q + Congruence(K.T(), model_.R);
     // The cost to go is the covariance of the transposed loop, in the transposed frame.
@@ -149,7 +162,8 @@ class Dual final : public Learner {
     return SymmetricProduct(R.T(), precision.Solve(Matrix(R)));
   }
 
-  // The posterior mean of Δ'PΔ over the average cost tr(PW), as a matrix on (x, u).
+  // The risk: the posterior mean of Δ'PΔ, divided by the average cost tr(PW), as a matrix on (x,
+  // u).
   [[nodiscard]] Matrix RelativeRisk() const {
     const int n = model_.states();
     const int width = n + model_.inputs();
@@ -169,7 +183,7 @@ class Dual final : public Learner {
   // Whether the error of the estimate is unlikely to make the loop unstable. The variance of a slow
   // pole, over its squared margin, is about the loop's share of risk times its time constant. The
   // trigger cuts an unstable epoch short and a timetable does not, so a timetable asks for more.
-  [[nodiscard]] Mask IsBorneOut(const Loop& loop, const Matrix& risk) const {
+  [[nodiscard]] Mask IsSupported(const ClosedLoop& loop, const Matrix& risk) const {
     const Matrix loop_risk = Congruence(BelowIdentity(-1 * loop.K).T(), risk);
     // Σ ⪰ W, unless the gain is so large that round-off has spoiled Σ.
     const Lanes share = Max(Dot(loop_risk, loop.Sigma), Dot(loop_risk, model_.W));
@@ -187,21 +201,21 @@ class Dual final : public Learner {
                                 : Lanes(static_cast<double>(schedule.Length(epoch)));
   }
 
-  // With neither a model nor data, the noise costs as much as the first gain's answer to one
+  // With neither a model nor data, the noise costs as much as the first gain's response to one
   // disturbance. A gain of 0 leaves two guesses at the scale of the inputs, from the costs and from
   // the disturbance. The smaller is safer, as the noise can grow.
-  [[nodiscard]] Matrix BlindExploration() const {
+  [[nodiscard]] Matrix ExplorationWithoutModel() const {
     const int m = model_.inputs();
-    const Lanes answer = Dot(Congruence(first_gain_.T(), model_.R), model_.W);
+    const Lanes response = Dot(Congruence(first_gain_.T(), model_.R), model_.W);
     const Lanes guess =
         Min(Dot(model_.Q, model_.W), Trace(model_.R) * Trace(model_.W) / model_.states());
-    const Lanes cost = Select(0 < answer, answer, 0.1 * guess);
+    const Lanes cost = Select(0 < response, response, 0.1 * guess);
     return Sqrt(cost / m) * Cholesky(Matrix(model_.R)).ColourInverse(Matrix::Identity(m));
   }
 
   // The factor E of the input noise, which is empty if no trajectory explores. S includes the risk,
   // so the noise on an input of unknown strength starts small and grows with what is known of it.
-  [[nodiscard]] Matrix Exploration(const Loop& loop, const Matrix& risk, const Mask& doubted,
+  [[nodiscard]] Matrix Exploration(const ClosedLoop& loop, const Matrix& risk, const Mask& doubted,
                                    const Lanes& t, const Lanes& N) const {
     const int n = model_.states();
     const int m = model_.inputs();
@@ -220,15 +234,16 @@ class Dual final : public Learner {
                   Matrix::Zero(m, m));
   }
 
-  // After data with the Gram matrix V. `harm` is P F Σ F' P.
+  // The uncertainty that remains after data with the Gram matrix V. `harm` is P F Σ F' P.
   [[nodiscard]] Uncertainty UncertaintyAfter(const Matrix& V, const Matrix& harm,
                                              const Matrix& S_inverse) const {
     const int n = model_.states();
     const int m = model_.inputs();
     const Matrix C = Posterior(V);
     // Every matrix is then a Kronecker product, of which only the factor for the inputs is needed.
-    if (kronecker_)
+    if (kronecker_) {
       return {Dot(model_.W, harm) * S_inverse, Matrix(C.Block(n, n, m, m)), S_inverse};
+    }
     const Constant E = model_.basis.directions;
     const Matrix on_inputs = BlockDiagonal(Matrix::Zero(n, n), S_inverse);
     return {NormalMatrix(E, on_inputs, &harm), C, NormalMatrix(E, on_inputs, &weight_.Omega)};

@@ -183,6 +183,31 @@ TEST(Dual, WidensItsPriorIfTheModelProvesPoor) {
   EXPECT_LT(ShareOfFirstGain(FarFromItsModel("dual")), 0.7);
 }
 
+// Two tanks, whose model is much better than the default prior assumes.
+TEST(Dual, NarrowsItsPriorIfTheModelProvesGood) {
+  const Study study = ParseStudy(R"(
+system = {A = [[0.8, 0.18], [0.18, 0.66]], B = [0.445, 0.05], Q = 1, R = 0.1, unknown = "AB"}
+noise = {W = 0.01}
+truth = {A = [[0.77, 0.21], [0.21, 0.66]], B = [0.5, 0.07]}
+study = {horizons = 20000, trajectories = 64}
+policy = {kind = "dual"}
+)",
+                                 "tanks");
+  EXPECT_LT(ShareOfFirstGain(study), 0.7);
+}
+
+// The model's gain, 0.7935, gives both plants the same closed loop, so the model looks perfect.
+TEST(Dual, FindsAnErrorThatFeedbackHidesEntirely) {
+  const Study study = ParseStudy(R"(
+system = {A = [[1.2, 0], [0, 1.2]], B = [[1, 0], [0, 1]], Q = 1, R = 1, unknown = "AB"}
+truth = {A = 1.9935, B = 2}
+study = {horizons = 4194304, trajectories = 16}
+policy = {kind = "dual"}
+)",
+                                 "hidden");
+  EXPECT_LT(ShareOfFirstGain(study), 0.5);
+}
+
 TEST(Rivals, AreWarnedOfAPriorThatTrustsAPoorModel) {
   using testing::Contains;
   const auto advice = HasSubstr("lower ridge");
