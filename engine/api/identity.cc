@@ -12,6 +12,13 @@
 namespace regretta {
 namespace {
 
+// An ordered object copies all of its values whenever it outgrows its room.
+Json ObjectWithRoom() {
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(16);
+  return object;
+}
+
 // [row, column, value] for each entry that is not zero.
 Json Entries(const Matrix& X) {
   Json entries = Json::array();
@@ -26,13 +33,18 @@ Json Entries(const Matrix& X) {
 Json SystemJson(const Plan& plan) {
   const auto& [family, parameter_names, x0, rank_tolerance, gain, has_model] = plan.study.system;
   const auto& [nominal, parameters, Q, R, unknown] = family;
-  Json json{{"A", JsonRows(nominal.A)}, {"B", JsonRows(nominal.B)},
-            {"Q", JsonRows(Q)},         {"R", JsonRows(R)},
-            {"x0", JsonList(x0)},       {"rank_tolerance", plan.nominal.structure.tolerance}};
+  Json json = ObjectWithRoom();
+  json["A"] = JsonRows(nominal.A);
+  json["B"] = JsonRows(nominal.B);
+  json["Q"] = JsonRows(Q);
+  json["R"] = JsonRows(R);
+  json["x0"] = JsonList(x0);
+  json["rank_tolerance"] = plan.nominal.structure.tolerance;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
-    json["parameter"].push_back({{"name", parameter_names[i]},
-                                 {"A", Entries(parameters[i].A)},
-                                 {"B", Entries(parameters[i].B)}});
+    Json& parameter = json["parameter"].emplace_back(ObjectWithRoom());
+    parameter["name"] = parameter_names[i];
+    parameter["A"] = Entries(parameters[i].A);
+    parameter["B"] = Entries(parameters[i].B);
   }
   if (unknown != Unknown::kListed) {
     json["unknown"] = std::array{"A", "B", "AB"}.at(static_cast<int>(unknown) - 1);
@@ -112,9 +124,13 @@ std::optional<std::string> Difference(const Json& a, const Json& b, const std::s
 }  // namespace
 
 std::string SettingsJson(const Plan& plan) {
-  const Json settings{{"system", SystemJson(plan)},   {"noise", NoiseJson(plan.study.noise)},
-                      {"truth", TruthJson(plan)},     {"study", SamplingJson(plan.study.sampling)},
-                      {"policy", PoliciesJson(plan)}, {"stream_version", kernels::kStreamVersion}};
+  Json settings = ObjectWithRoom();
+  settings["system"] = SystemJson(plan);
+  settings["noise"] = NoiseJson(plan.study.noise);
+  settings["truth"] = TruthJson(plan);
+  settings["study"] = SamplingJson(plan.study.sampling);
+  settings["policy"] = PoliciesJson(plan);
+  settings["stream_version"] = kernels::kStreamVersion;
   return settings.dump();
 }
 

@@ -16,7 +16,7 @@ using fmt::group_digits;
 // One cell of the results.
 class ResultCell {
  public:
-  ResultCell(const Dataset& results, std::span<const PolicyFacts> policies, std::size_t index)
+  ResultCell(const Dataset& results, const PolicyLookup& policies, std::size_t index)
       : results_(results), policies_(policies), index_(index) {}
 
   [[nodiscard]] double Value(std::string_view name) const { return results_[name].all()[index_]; }
@@ -59,9 +59,7 @@ class ResultCell {
                        group_digits(Count("trajectories")), Where());
   }
 
-  [[nodiscard]] const PolicyFacts& Facts() const {
-    return policies_[Place()[0] * results_.Size("radius") + Place()[1]];
-  }
+  [[nodiscard]] PolicyFacts Facts() const { return policies_(Place()[0], Place()[1]); }
 
   // A safeguard falls back on the first gain, so it makes things far worse if that is unstable. A
   // longer first epoch is no remedy: the loss of an unstable epoch is exponential in its length.
@@ -108,7 +106,7 @@ class ResultCell {
   }
 
   const Dataset& results_;
-  std::span<const PolicyFacts> policies_;
+  const PolicyLookup& policies_;
   std::size_t index_;
 };
 
@@ -159,10 +157,11 @@ constexpr ResultCheck kDivergence{
 
 constexpr ResultCheck kUnstableEpochs{
     [](const ResultCell& cell) {
+      const double count = LearnersCount(cell, "unstable_epochs");
       // The determinant trigger ends such an epoch within a few steps.
       const bool harmless =
-          cell.Facts().triggered && !HasHeavyTail(cell) && cell.Count("diverged") == 0;
-      return harmless ? 0 : LearnersCount(cell, "unstable_epochs");
+          count > 0 && cell.Facts().triggered && !HasHeavyTail(cell) && cell.Count("diverged") == 0;
+      return harmless ? 0 : count;
     },
     [](const ResultCell& cell) {
       return fmt::format(
@@ -212,7 +211,7 @@ struct Finding {
 };
 
 Finding Examine(const ResultCheck& check, const Sweep& sweep, const Dataset& results,
-                std::span<const PolicyFacts> policies) {
+                const PolicyLookup& policies) {
   const std::size_t per_policy = results["bellman_loss_mean"].all().size() / results.Size("policy");
   Finding finding{&sweep};
   for (std::size_t p = sweep.first; p < sweep.first + sweep.size; ++p) {
@@ -227,7 +226,7 @@ Finding Examine(const ResultCheck& check, const Sweep& sweep, const Dataset& res
   return finding;
 }
 
-void WarnOf(const ResultCheck& check, const Dataset& results, std::span<const PolicyFacts> policies,
+void WarnOf(const ResultCheck& check, const Dataset& results, const PolicyLookup& policies,
             std::vector<std::string>& warnings) {
   const std::vector<Sweep> sweeps = SweepsOf(results);
   std::vector<Finding> findings;
@@ -288,8 +287,7 @@ double LargestRelativeError(const Dataset& results) {
   return largest;
 }
 
-std::vector<std::string> ResultWarnings(const Dataset& results,
-                                        std::span<const PolicyFacts> policies) {
+std::vector<std::string> ResultWarnings(const Dataset& results, const PolicyLookup& policies) {
   std::vector<std::string> warnings;
   for (const ResultCheck& check : {kUnstableHeldGain, kUnstableEpochs, kDivergence, kHeavyTail,
                                    kRiccatiFailures, kBindingBall}) {

@@ -1,7 +1,7 @@
 // What a reader of some results should know before relying on them.
 #pragma once
 
-#include <span>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -15,12 +15,13 @@ struct PolicyFacts {
   bool has_safeguard = false;
   bool has_rho_max = false;  // that is finite
 };
+using PolicyLookup = std::function<PolicyFacts(std::size_t policy, std::size_t radius)>;
 
 // Each warning is one line, which gives the count, its meaning and what to try. Its first sentence
 // can stand alone. There is at most one of each kind, which describes the worst case and names
-// the other policies or sweeps that it affects. `policies` goes by policy and radius.
+// the other policies or sweeps that it affects.
 [[nodiscard]] std::vector<std::string> ResultWarnings(const Dataset& results,
-                                                      std::span<const PolicyFacts> policies);
+                                                      const PolicyLookup& policies);
 
 // Of the mean Bellman loss in any cell.
 [[nodiscard]] double LargestRelativeError(const Dataset& results);
