@@ -53,7 +53,9 @@ double BytesPerCell(const Study& study, double epochs) {
   const double d = family.dimension();
   const bool reduced = study.sampling.estimator == Estimator::kReduced;
   const double plant = 8 * (10 * width * width + 4 * d) + (reduced ? 16 * d * width * width : 0);
-  return plant + 24e3 + epochs * (reduced ? 4e3 : 600);
+  // The histograms grow with the first thousand trajectories or so.
+  const double count = reduced ? 0 : static_cast<double>(study.sampling.trajectories);
+  return plant + 10e3 + std::min(32 * count, 36e3) + epochs * (reduced ? 4e3 : 600);
 }
 
 }  // namespace
