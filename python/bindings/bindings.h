@@ -2,7 +2,6 @@
 // states the types. Only the package itself calls it.
 #pragma once
 
-#include <pybind11/eigen.h>
 #include <pybind11/functional.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
