@@ -64,6 +64,11 @@ std::string SamplingLines(const Dataset& results) {
   if (results.Get("shard") != "0/1") {
     text += fmt::format("This is shard {}. A mean that it cannot give alone is left blank.\n",
                         results.Get("shard"));
+    if (results["trajectories"].Largest() == 0 && results.Get<std::int64_t>("complete") != 0) {
+      text +=
+          "The study has too few trajectories for this shard to get any, but a merge still needs "
+          "it.\n";
+    }
   }
   if (results["leapt"].Largest() != 0) {
     text += "~ marks a horizon whose long epochs may be leapt, which is an approximation.\n";

@@ -49,6 +49,16 @@ TEST(Tables, PutEachQuantityOverItsColumns) {
             "   θ      1 ± 2        3        4\n");
 }
 
+TEST(Summaries, ExplainAShardThatGotNoTrajectories) {
+  const Study study = examples::ScalarStudy("theta = [0.02]", "horizons = [64], trajectories = 16",
+                                            "{kind = 'ce'}");
+  RunOptions options;
+  options.shard = {0, 2};
+  EXPECT_THAT(Summary(regretta::Run(study, options)), Not(HasSubstr("too few trajectories")));
+  options.shard = {1, 2};
+  EXPECT_THAT(Summary(regretta::Run(study, options)), HasSubstr("too few trajectories"));
+}
+
 TEST(Summaries, KeepApartTheTablesOfOneKind) {
   const std::string text = Summary(ScalarResults(
       "theta = [0.02]", "horizons = [64], trajectories = 16",
