@@ -65,9 +65,9 @@ class BatchArray {
 
 // One pack of the batch, on a stream of its own.
 struct Member {
-  Member(const Pack& batch, int place, std::int64_t steps)
+  Member(const Pack& first_pack, int place, std::int64_t steps)
       : offset(place),
-        pack{batch.model, batch.noise, batch.first + place, batch.supervisor},
+        pack{first_pack.model, first_pack.noise, first_pack.first + place, first_pack.supervisor},
         noise(pack, steps) {}
 
   int offset;
@@ -77,8 +77,8 @@ struct Member {
 
 class EpochMember : public Member {
  public:
-  EpochMember(const Pack& batch, int place, const Pass& pass, Outcome& outcome)
-      : Member(batch, place, SharedSteps(pass)),
+  EpochMember(const Pack& first_pack, int place, const Pass& pass, Outcome& outcome)
+      : Member(first_pack, place, SharedSteps(pass)),
         action{Matrix(pass.policy.first_gain)},
         plant_(pack, pass, outcome) {}
 
@@ -101,10 +101,10 @@ class EpochMember : public Member {
 // The batch as one plant, with its data and its actions in plain arrays.
 class EpochBatch {
  public:
-  EpochBatch(const Pack& batch, int count, const Pass& pass, std::span<Outcome> outcomes)
-      : pass_(pass), model_(batch.model), count_(count) {
+  EpochBatch(const Pack& first_pack, int count, const Pass& pass, std::span<Outcome> outcomes)
+      : pass_(pass), model_(first_pack.model), count_(count) {
     for (Outcome& outcome : outcomes) {
-      members_.emplace_back(batch, static_cast<int>(members_.size()) * kLanes, pass, outcome);
+      members_.emplace_back(first_pack, static_cast<int>(members_.size()) * kLanes, pass, outcome);
     }
   }
 
@@ -167,8 +167,8 @@ class EpochBatch {
 // The input enters as v = u + K_θ x, so that the loss is formed without cancellation.
 class StepMember : public Member {
  public:
-  StepMember(const Pack& batch, int place, const Pass& pass, Outcome& outcome)
-      : Member(batch, place, pass.horizons.back()),
+  StepMember(const Pack& first_pack, int place, const Pass& pass, Outcome& outcome)
+      : Member(first_pack, place, pass.horizons.back()),
         pass_(pass),
         recorder_(pack, pass, outcome),
         loop_(pass.truth, Matrix(pass.truth.K), Matrix::Identity(pass.truth.K.rows)),
