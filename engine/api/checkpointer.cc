@@ -131,12 +131,14 @@ void Checkpointer::Advance(std::int64_t end_block) {
   checkpoint_.contributors.Merge(this_build_);
   UpdateGoal();
   unsaved_ = true;
-  SaveIfDue();
+  SaveAfter(options_.checkpoint_every);
 }
 
-void Checkpointer::SaveIfDue() {
+void Checkpointer::SaveIfOverdue() { SaveAfter(1.1 * options_.checkpoint_every); }
+
+void Checkpointer::SaveAfter(Seconds interval) {
   const std::scoped_lock lock(mutex_);
-  const bool due = Clock::now() - last_save_ >= options_.checkpoint_every;
+  const bool due = Clock::now() - last_save_ >= interval;
   if (output_ != nullptr && unsaved_ && due && !finished_) Save();
 }
 

@@ -31,7 +31,8 @@ class Checkpointer {
   void Add(BlockTallies round, const BlockRange& range);
 
   // Call this on a timer, as blocks can finish far apart. Any thread may call it.
-  void SaveIfDue();
+  // It leaves Add a little time to save first, since only there do all threads share the work.
+  void SaveIfOverdue();
 
   // Saves, if there is anything new, and returns the results.
   Dataset Close();
@@ -48,6 +49,7 @@ class Checkpointer {
   void Advance(std::int64_t end_block);
   // Decides whether the run is finished, and forecasts how many trajectories it needs.
   void UpdateGoal();
+  void SaveAfter(Seconds interval);
   Dataset Save();
 
   const Plan& plan_;

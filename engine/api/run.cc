@@ -111,7 +111,7 @@ void Simulate(const Plan& plan, const kernels::Kernel& kernel, const RunOptions&
               const StopRule& rule, std::optional<Coordinator>& coordinator,
               Checkpointer& checkpointer) {
   RunMonitor monitor(rule, [&, begun = Clock::now()](double work) {
-    checkpointer.SaveIfDue();
+    checkpointer.SaveIfOverdue();
     if (options.on_progress) {
       options.on_progress(ProgressOf(options, checkpointer, work, Clock::now() - begun));
     }
