@@ -34,18 +34,19 @@ struct PassTests {
         truth.theta.norm(), *stable);
   }
 
-  // A learner that starts safely widens its own prior.
+  // A learner that starts safely widens its own prior, but only once its data have moved it.
   [[nodiscard]] Warning TrustsTheModel() const {
     if (!plan.study.system.has_model || std::isfinite(policy.rho_max) || stated.ridge ||
-        policy.kind->starts_safely || !(policy.Option(kernels::kRidge, 0) > 0)) {
+        !(policy.Option(kernels::kRidge, 0) > 0)) {
       return std::nullopt;
     }
     const double stable = sampled.Stable(policy.kind->estimates);
-    if (truth.theta.norm() <= 2 * stable) return std::nullopt;
+    if (truth.theta.norm() <= (policy.kind->starts_safely ? 100 : 2) * stable) return std::nullopt;
     return fmt::format(
         "has the default ridge, which trusts the model to within its stable radius {:.3g}. The "
         "true plant lies at ‖θ‖ = {:.3g}, so it will be slow to leave the model. Try a lower "
-        "ridge.",
+        "ridge. If the entries differ much in scale, name the uncertain ones as parameters "
+        "instead, each as large as its uncertainty.",
         stable, truth.theta.norm());
   }
 
