@@ -60,14 +60,12 @@ class Generator {
 
   HWY_INLINE Words Next() { return sfc32::Next(a_, b_, c_, counter_, hn::Set(Unsigneds(), 1)); }
 
-  // Discards a word in the lanes of the mask.
-  HWY_INLINE void Skip(hn::Mask<Unsigneds> where) {
-    const Generator old = *this;
-    Next();
-    a_ = hn::IfThenElse(where, a_, old.a_);
-    b_ = hn::IfThenElse(where, b_, old.b_);
-    c_ = hn::IfThenElse(where, c_, old.c_);
-    counter_ = hn::IfThenElse(where, counter_, old.counter_);
+  // Takes over those lanes from another generator.
+  HWY_INLINE void Adopt(hn::Mask<Unsigneds> where, const Generator& other) {
+    a_ = hn::IfThenElse(where, other.a_, a_);
+    b_ = hn::IfThenElse(where, other.b_, b_);
+    c_ = hn::IfThenElse(where, other.c_, c_);
+    counter_ = hn::IfThenElse(where, other.counter_, counter_);
   }
 
   HWY_INLINE void Save(GeneratorStates& states, int lane) const {

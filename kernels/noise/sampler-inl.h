@@ -21,13 +21,22 @@ class Sampler {
       : states_(Seeded(name)), distribution_(distribution) {}
 
   // The next draws, in whole groups. They are valid until the next call.
-  const PerLane<float>* Take(int count) { return DrawFrom(states_, count); }
+  const PerLane<float>* Take(int count) {
+    const Draws z = Room(count);
+    Draw(distribution_, states_, z);
+    groups_ahead_ = 0;
+    return z.data();
+  }
 
   // The draws from `offset` on, which is less than a group in each lane, without moving on.
   const PerLane<float>* Peek(const PerLane<std::uint32_t>& offset, int count) {
-    GeneratorStates states = states_;
     const bool shifted = std::ranges::any_of(offset, [](std::uint32_t k) { return k > 0; });
-    PerLane<float>* z = DrawFrom(states, shifted ? count + kDrawGroup - 1 : count);
+    const Draws z = Room(shifted ? count + kDrawGroup - 1 : count);
+    groups_ahead_ = count / kDrawGroup;
+    ahead_ = states_;
+    Draw(distribution_, ahead_, z.first(groups_ahead_ * kDrawGroup));
+    GeneratorStates states = ahead_;
+    Draw(distribution_, states, z.subspan(groups_ahead_ * kDrawGroup));
     for (int lane = 0; shifted && lane < kLanes; lane += kWordWidth) {
       static_assert(kDrawGroup == 4);
       const Words shift = hn::Load(Unsigneds(), &offset[lane]);
@@ -40,32 +49,40 @@ class Sampler {
         laws::Put(hn::IfThenElse(two, far, near), z[i], lane);
       }
     }
-    return z;
+    return z.data();
   }
 
   // Moves each lane on by its own number of groups.
   void Skip(const PerLane<std::uint32_t>& groups) {
     const Unsigneds d;
     for (int lane = 0; lane < kLanes; lane += kWordWidth) {
-      const Words counts = hn::Load(d, &groups[lane]);
-      Generator generator(states_, lane);
+      const Words wanted = hn::Load(d, &groups[lane]);
+      const auto near = hn::Lt(wanted, hn::Set(d, groups_ahead_));
+      const Words counts = hn::IfThenElse(near, wanted, wanted - hn::Set(d, groups_ahead_));
+      Generator generator(groups_ahead_ > 0 ? ahead_ : states_, lane);
+      generator.Adopt(near, Generator(states_, lane));
       const std::uint32_t most = hn::GetLane(hn::MaxOfLanes(d, counts));
       for (std::uint32_t group = 0; group < most; ++group) {
         const auto moving = hn::Lt(hn::Set(d, group), counts);
-        for (int k = WordsPerGroup(distribution_.law); k > 0; --k) generator.Skip(moving);
+        Generator further = generator;
+        for (int k = WordsPerGroup(distribution_.law); k > 0; --k) further.Next();
+        generator.Adopt(moving, further);
       }
       generator.Save(states_, lane);
     }
+    groups_ahead_ = 0;
   }
 
  private:
-  PerLane<float>* DrawFrom(GeneratorStates& states, int count) {
+  Draws Room(int count) {
     buffer_.Reserve(sizeof(PerLane<float>) * WholeGroups(count));
-    Draw(distribution_, states, Draws(buffer_.As<PerLane<float>>(), WholeGroups(count)));
-    return buffer_.As<PerLane<float>>();
+    return Draws(buffer_.As<PerLane<float>>(), WholeGroups(count));
   }
 
   GeneratorStates states_;
+  // Where the last Peek stood after so many groups, which Skip then need not generate again.
+  GeneratorStates ahead_ = states_;
+  std::uint32_t groups_ahead_ = 0;
   Distribution distribution_;
   Scratch buffer_;
 };
