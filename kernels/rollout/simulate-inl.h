@@ -9,7 +9,8 @@
 #endif
 
 #include <algorithm>
-#include <deque>
+#include <list>
+#include <memory_resource>
 
 #include "kernels/policies/policy-inl.h"
 #include "kernels/rollout/plant-inl.h"
@@ -45,7 +46,9 @@ class ControlLoop {
 
 inline bool Simulate(const Pack& pack, std::span<const Pass> passes, std::span<Outcome> outcomes) {
   constexpr int kChunksPerReport = 256 * kActiveLanes;
-  std::deque<ControlLoop> loops;
+  // A short run would spend a twentieth of its time in malloc.
+  thread_local std::pmr::unsynchronized_pool_resource memory({0, 2 * sizeof(ControlLoop)});
+  std::pmr::list<ControlLoop> loops(&memory);
   for (Pack part = pack; part.lane < pack.count;
        part.lane += kActiveLanes, part.first += kActiveLanes) {
     for (std::size_t p = 0; p < passes.size(); ++p)
