@@ -63,7 +63,7 @@ test_sanitizers() {
   # These run the same code as other tests do, on the far larger samples that statistics need.
   local large_samples='^(Intervals|FceMeans|WorstCase)\.|^(Reduced|Leaping)\.(Agrees|NeverHas)'
   # Unoptimized, these take minutes on the scalar target. They still run on the widest one.
-  local scalar_twins='^On/Simulations\.(ACellDoesNot|ATrajectoryDoesNot|TheLayouts).*/scalar'
+  local scalar_twins='^On/Simulations\.(ACellDoesNot|ATrajectoryDoesNot|TheLayouts|Cyclic).*/scalar'
   # GCC's stand-in stack frames are not aligned for AVX-512.
   ASAN_OPTIONS=detect_stack_use_after_return=0 \
     run_ctest "$builds/sanitizers" \

@@ -51,10 +51,10 @@ void Steps(benchmark::State& state) {
   const int n = static_cast<int>(state.range(0));
   Stream stream({}, {}, n, ChunkSteps(n));
   const Chunk<float> noise = stream.Take(ChunkSteps(n));
-  RolloutState rollout{0.1 / n * StandardNormals({}, n, n), Matrix::Zero(n, 1),
-                       Matrix::Zero(2 * n, n)};
-  while (state.KeepRunning()) Step(rollout, noise, {});
-  benchmark::DoNotOptimize(rollout.sums.data);
+  const Matrix H = 0.1 / n * StandardNormals({}, n, n);
+  Stepper stepper(H, Matrix::Zero(n, 1));
+  while (state.KeepRunning()) stepper.Run(noise, {});
+  benchmark::DoNotOptimize(stepper.Gram().data);
   CountRate(state, "steps", noise.steps * kLanes);
 }
 

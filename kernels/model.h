@@ -32,6 +32,15 @@ struct DoublingFrame {
   Constant Q, P0;
 };
 
+// Cyclic reduction solves the Riccati equation of a plant whose condition number, as
+// cyclic_reduction-inl.h defines it, is at most this. Its gain is then good to 1e-12.
+inline constexpr double kLargestCyclicCondition = 500;
+
+// Both are empty if the nominal plant does not suit cyclic reduction.
+struct InverseWeights {
+  Constant Q, R;
+};
+
 struct Model {
   Constant Q, R;
   Constant B0, K0, F0;  // all zero if the learners have no model
@@ -39,6 +48,7 @@ struct Model {
   Constant W_inverse;  // of W + W_floor, if W is singular
   Constant W_floor;    // a covariance that the round-off in an epoch's sums does not reach
   DoublingFrame frame;
+  InverseWeights inverse_weights;
   Basis basis;
 
   [[nodiscard]] int states() const { return B0.rows; }

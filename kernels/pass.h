@@ -36,6 +36,7 @@ struct TruePlant {
   Constant K, S, R;
   Constant theta;  // in the model's basis
   double average_cost = 0;
+  double safe_gain_error = 0;  // every gain that is nearer to K, in the Frobenius norm, stabilizes
 };
 
 struct Warmup {

@@ -9,21 +9,25 @@ kernels::Coordinates MapsOf(const Coordinates& coordinates) {
   return {ViewOf(coordinates.to), ViewOf(coordinates.from)};
 }
 
+// The kernel reads matrices fastest row by row.
+kernels::Constant ViewOfSymmetric(const Matrix& X) { return ViewOf(X).T(); }
+
 }  // namespace
 
 kernels::Model KernelModel(const Plan& plan) {
   const Family& family = plan.study.system.family;
   const Nominal& nominal = plan.nominal;
   const ParameterBasis& basis = nominal.basis;
-  return {.Q = ViewOf(family.Q),
-          .R = ViewOf(family.R),
-          .B0 = ViewOf(family.nominal.B),
-          .K0 = ViewOf(nominal.lqr.K),
-          .F0 = ViewOf(nominal.lqr.F),
-          .W = ViewOf(plan.study.noise.W),
+  return {.Q = ViewOfSymmetric(family.Q),
+          .R = ViewOfSymmetric(family.R),
+          .B0 = ViewOf(nominal.B0),
+          .K0 = ViewOf(nominal.K0),
+          .F0 = ViewOf(nominal.F0),
+          .W = ViewOfSymmetric(plan.study.noise.W),
           .W_inverse = ViewOf(nominal.W_inverse),
           .W_floor = ViewOf(nominal.W_floor),
           .frame = {MapsOf(nominal.frame), ViewOf(nominal.frame_Q), ViewOf(nominal.frame_P0)},
+          .inverse_weights = {ViewOf(nominal.Q_inverse), ViewOf(nominal.R_inverse)},
           .basis = {basis.dimension, basis.visible, basis.redundant, ViewOf(basis.directions),
                     ViewOf(basis.row_space)}};
 }
@@ -48,11 +52,12 @@ kernels::Pass KernelPass(const Plan& plan, const Pass& pass) {
                  .noise_factor = ViewOf(simulated.noise_factor),
                  .stage_cost = ViewOf(simulated.stage_cost),
                  .RK = ViewOf(simulated.RK),
-                 .K = ViewOf(truth.lqr.K),
-                 .S = ViewOf(truth.lqr.S),
-                 .R = ViewOf(system.family.R),
+                 .K = ViewOf(simulated.K),
+                 .S = ViewOfSymmetric(truth.lqr.S),
+                 .R = ViewOfSymmetric(system.family.R),
                  .theta = ViewOf(truth.coordinates),
-                 .average_cost = truth.average_cost};
+                 .average_cost = truth.average_cost,
+                 .safe_gain_error = truth.safe_gain_error};
   input.policy = {
       .kind = policy.kind,
       .learns = policy.learns(),

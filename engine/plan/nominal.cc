@@ -3,6 +3,7 @@
 #include "engine/model/assumptions.h"
 #include "engine/model/decompositions.h"
 #include "engine/model/lyapunov.h"
+#include "kernels/model.h"
 
 namespace regretta {
 namespace {
@@ -18,6 +19,20 @@ Matrix NoiseFloor(const Lqr& lqr, const Matrix& W) {
 Lqr RegulatorOfNoPlant(const Family& family) {
   return {family.Q, family.R, Matrix::Zero(family.inputs(), family.states()),
           Matrix::Zero(family.states(), family.states())};
+}
+
+// Whether the estimates, which lie about the nominal plant, will mostly pass the tests of
+// kernels/algebra/cyclic_reduction-inl.h. The inverse of a singular Q is NaN, which fails here.
+bool SuitsCyclicReduction(const Family& family, const Lqr& lqr, const Matrix& Q_inverse,
+                          const Matrix& R_inverse) {
+  const auto& [A, B] = family.nominal;
+  const Vector scales = Q_inverse.diagonal() +
+                        Product(B, R_inverse).cwiseProduct(B).rowwise().sum() +
+                        Product(A, Q_inverse).cwiseProduct(A).rowwise().sum();
+  const double condition = scales.cwiseProduct(lqr.P.diagonal()).mean();
+  return condition <= kernels::kLargestCyclicCondition / 2 &&
+         IsWellConditioned(family.R, R_inverse) &&
+         SpectralRadius(lqr.F) <= 0.93;  // which takes all but one of the rounds
 }
 
 }  // namespace
@@ -36,10 +51,14 @@ Nominal AnalyzeNominal(const CheckedStudy& checked) {
   nominal.basis = ChooseBasis(family, nominal.lqr.K, nominal.structure);
   nominal.first_gain = system.gain.value_or(nominal.lqr.K);
 
+  nominal.B0 = family.nominal.B;
+  nominal.K0 = nominal.lqr.K;
+  nominal.F0 = nominal.lqr.F;
   nominal.singular_noise = !IsPositiveDefinite(W);
   nominal.W_root = SemidefiniteRoot(W);
-  nominal.W_floor = NoiseFloor(nominal.lqr, W);
-  nominal.W_inverse = InvertPositiveDefinite(nominal.singular_noise ? W + nominal.W_floor : W);
+  const Matrix W_floor = NoiseFloor(nominal.lqr, W);
+  nominal.W_floor = W_floor;
+  nominal.W_inverse = InvertPositiveDefinite(nominal.singular_noise ? W + W_floor : W);
 
   nominal.frame_Q = family.Q;
   nominal.frame_P0 = nominal.lqr.P;
@@ -49,6 +68,14 @@ Nominal AnalyzeNominal(const CheckedStudy& checked) {
     nominal.frame_Q = frame.Cost(family.Q);
     nominal.frame_P0 = frame.Cost(nominal.lqr.P);
   }
+
+  const Matrix Q_inverse = InvertPositiveDefinite(family.Q);
+  const Matrix R_inverse = InvertPositiveDefinite(family.R);
+  if (SuitsCyclicReduction(family, nominal.lqr, Q_inverse, R_inverse)) {
+    nominal.Q_inverse = Q_inverse;
+    nominal.R_inverse = R_inverse;
+  }
+  nominal.least_state_weight = std::max(0.0, SymmetricEigenvalues(family.Q)(0));
   return nominal;
 }
 

@@ -18,12 +18,14 @@ struct Nominal {
   ParameterBasis basis;
   Matrix first_gain;  // system.gain, or else K0
 
-  // kernels::Model describes these.
-  Matrix W_inverse;
-  Matrix W_floor;
+  // kernels::Model describes these. It reads matrices fastest row by row.
+  RowMajorMatrix B0, K0, F0;
+  RowMajorMatrix W_inverse, W_floor;
   Coordinates frame;
-  Matrix frame_Q;
-  Matrix frame_P0;
+  RowMajorMatrix frame_Q, frame_P0;
+  RowMajorMatrix Q_inverse, R_inverse;
+
+  double least_state_weight = 0;  // λ_min(Q)
 
   Matrix W_root;  // W = L L', with Cholesky's L unless W is singular
   bool singular_noise = false;

@@ -136,7 +136,7 @@ kernels::StudyFacts PolicyResolver::FactsFor(const ResolvedPolicy& resolved, dou
   };
   return {.has_model = study_.system.has_model,
           .noise_variance = noise_variance_,
-          .estimated = resolved.kind->Estimated(nominal_.basis),
+          .estimated = resolved.kind->EstimatedCount(nominal_.basis),
           .rho_max = resolved.rho_max,
           .shrinking_radius = shrinks ? radius : kUnlimited,
           .prior_radius = prior_radius,

@@ -92,6 +92,7 @@ SimulatedPlant ToSimulate(const Study& study, const Nominal& nominal, const Plan
   simulated.F = coordinates.Dynamics(plant.A) - simulated.B * K;
   simulated.P = coordinates.Cost(lqr.P);
   simulated.x0 = coordinates.States(study.system.x0);
+  simulated.K = lqr.K;
   simulated.RK = family.R * K;
   simulated.stage_cost = coordinates.Cost(family.Q) + K.transpose() * simulated.RK;
   return simulated;
@@ -123,6 +124,8 @@ TruePlant SolveTruth(const Study& study, const Nominal& nominal, const Vector& t
   truth.simulated = ToSimulate(study, nominal, truth.plant, truth.lqr);
   truth.average_cost = truth.simulated.P.cwiseProduct(truth.simulated.W).sum();
   truth.start_value = x0.dot(truth.lqr.P * x0);
+  // Under a gain K + D, the value x'Px falls by at least x'(Q − D'SD)x in each step.
+  truth.safe_gain_error = std::sqrt(nominal.least_state_weight / (2 * truth.lqr.S.norm()));
   truth.horizons.assign(horizons.begin(), horizons.end());
   truth.horizon_offsets =
       HorizonOffsets(truth.plant, family.Q, family.R, truth.lqr, study.noise.W, x0, horizons);

@@ -28,10 +28,10 @@ struct TruthGrid {
 // A true plant as the kernel simulates it: kernels::TruePlant describes the fields.
 struct SimulatedPlant {
   Coordinates coordinates;
-  Matrix F, B, P, W;
+  RowMajorMatrix F, B, P, W;
   Vector x0;
   Matrix noise_factor;
-  Matrix stage_cost, RK;
+  RowMajorMatrix stage_cost, RK, K;
 };
 
 // One true plant, with the horizons at which it is read.
@@ -41,8 +41,9 @@ struct TruePlant {
   Plant plant;
   Lqr lqr;
   SimulatedPlant simulated;
-  double average_cost = 0;  // J
-  double start_value = 0;   // x0' P x0
+  double average_cost = 0;     // J
+  double start_value = 0;      // x0' P x0
+  double safe_gain_error = 0;  // as in kernels::TruePlant
   std::vector<std::int64_t> horizons;
   std::vector<double> horizon_offsets;  // T·J − V*_T
 

@@ -69,7 +69,7 @@ void CheckEpochs(const Entry& table, const Kind& kind, const Policy& policy) {
     if (field) table[key].ReportConflict(other);
   };
   const kernels::LearnerKind* learner = kind.learner;
-  const bool usual = learner && learner->Triggers(policy.min_epoch || policy.max_epoch);
+  const bool usual = learner && learner->TriggersByDefault(policy.min_epoch || policy.max_epoch);
   const bool triggered =
       policy.growth ? std::holds_alternative<Policy::Determinant>(*policy.growth) : usual;
   if (policy.step_policy) {

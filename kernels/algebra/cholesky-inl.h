@@ -7,32 +7,77 @@
 #define REGRETTA_ALGEBRA_CHOLESKY_INL_H
 #endif
 
+#include <array>
+#include <utility>
+
 #include "kernels/algebra/product-inl.h"
 #include "kernels/algebra/spectrum-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
 
-// A = L D L', with a unit lower triangular L. A pivot that is lost in round-off counts as 0.
+namespace cholesky {
+
+// Factors a block on the diagonal of A, given what the rows above have `left` of it. Returns the
+// lanes in which a pivot is small. No pivot waits for a square root.
+template <int N>
+HWY_INLINE Mask Factor(const View<Lanes> block, const View<Lanes> left, const Target upper,
+                       Lanes* pivots) {
+  Mask doubtful = NoLane();
+  for (int p = 0; p < kParts; ++p) {
+    Register x[N][N];
+    Unrolled<N * N>([&](int e) REGRETTA_INLINE_LAMBDA {
+      if (e / N <= e % N) x[e / N][e % N] = (&left(e / N, 0))[e % N].part[p];
+    });
+    Unrolled<N>([&](int k) REGRETTA_INLINE_LAMBDA {
+      const Register diagonal = block(k, k).part[p];
+      doubtful.part[p] = reg::Or(doubtful.part[p], reg::Le(x[k][k], reg::Set(1e-6) * diagonal));
+      const RegisterMask lost = reg::Le(x[k][k], reg::Set(1e-15) * diagonal);
+      const Register reciprocal = reg::IfThenElse(lost, reg::Set(0), reg::Set(1) / x[k][k]);
+      const Register root = upper.Row(k)[k].part[p] = reg::Sqrt(reciprocal);
+      pivots[k].part[p] = reg::IfThenElse(lost, reg::Set(0), x[k][k]);
+      Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA {
+        if (i <= k) return;
+        upper.Row(k)[i].part[p] = root * x[k][i];
+        const Register multiplier = reciprocal * x[k][i];
+        Unrolled<N>([&](int j) REGRETTA_INLINE_LAMBDA {
+          if (j >= i) x[i][j] = reg::NegMulAdd(multiplier, x[k][j], x[i][j]);
+        });
+      });
+    });
+  }
+  return doubtful;
+}
+
+template <int N>
+HWY_NOINLINE void FactorBlock(const View<Lanes>& block, const View<Lanes>& left, Target upper,
+                              Lanes* pivots, Mask& doubtful) {
+  doubtful = doubtful | Factor<N>(block, left, upper, pivots);
+}
+
+}  // namespace cholesky
+
+// A = L L', with a lower triangular L. A pivot L_ii² that is lost in round-off counts as 0.
 class Cholesky {
  public:
-  // Reads the lower triangle only.
-  explicit Cholesky(const View<Lanes>& a)
-      : multipliers_(a.rows, a.rows), pivots_(a.rows, 1), reciprocals_(a.rows, 1) {
-    const int n = a.rows;
-    Matrix U(a.T());  // becomes D L'
-    for (int first = 0, end = 0; first < n; first = end) {
-      end += NextPanel(n - first);
-      AddProduct(multipliers_.Block(0, first, first, end - first).T(),
-                 U.Block(0, first, first, n - first), U.From(first, first));
-      for (int k = first; k < end; ++k) {
-        // Each row is loaded in the segments that it was stored in.
-        const int j = k & -Segment::kLength;
-        AddRowProduct(multipliers_.Block(first, k, k - first, 1).T(),
-                      U.Block(first, j, k - first, n - j), &U(k, j));
-        SetPivot(k, U(k, k), a(k, k));
-        ScaleRow(-reciprocals_(k, 0), &U(k, j), n - j, &multipliers_(k, j));
-      }
+  // Reads the upper triangle only. The entries of each of its rows must be adjacent.
+  explicit Cholesky(const View<Lanes>& a) : upper_(a.rows, a.rows), pivots_(a.rows, 1) {
+    static constexpr auto kByHeight = []<int... K>(std::integer_sequence<int, K...>) {
+      return std::array{cholesky::FactorBlock<K + 1>...};
+    }
+    (std::make_integer_sequence<int, kHighestPanel>());
+    for (int first = 0, end = 0; first < a.rows; first = end) {
+      const int height = NextPanel(a.rows - first);
+      end += height;
+      const View<Lanes> block = a.Block(first, first, height, height);
+      const View<Lanes> above = upper_.Block(0, first, first, height);
+      if (first > 0)
+        SubtractProduct(block, above.T(), above, upper_.From(first, first), Shape::kSymmetric);
+      kByHeight[height - 1](block, first > 0 ? upper_.Block(first, first, height, height) : block,
+                            upper_.From(first, first), &pivots_(first, 0), doubtful_);
+      if (end == a.rows) break;
+      Substitute(upper_.Block(0, first, end, height).T(), a.Block(first, end, height, a.rows - end),
+                 upper_.From(0, end));
     }
   }
 
@@ -52,77 +97,48 @@ class Cholesky {
     return product;
   }
 
-  // A⁻¹ B.
-  [[nodiscard]] Matrix Solve(Matrix b) const {
-    const View<Lanes> lower = multipliers_.T();
-    for (int first = 0, end = 0; first < b.rows; first = end) {
-      end += NextPanel(b.rows - first);
-      AddProduct(lower.Block(first, 0, end - first, first), b.Rows(0, first), b.From(first, 0));
-      Substitute(lower.Block(first, first, end - first, end - first), b.From(first, 0), b.cols);
-    }
-    return SolveUpper(reciprocals_, std::move(b));
+  [[nodiscard]] const Lanes& ReciprocalRoot(int i) const { return upper_(i, i); }  // 1/L_ii
+
+  // L⁻¹ B.
+  [[nodiscard]] Matrix SolveLower(const View<Lanes>& b) const {
+    const bool in_place = !HasReadableRows(b);
+    Matrix x = in_place ? Matrix(b) : Matrix(b.rows, b.cols);
+    Substitute(upper_.T(), in_place ? x : b, x.From(0, 0));
+    return x;
   }
 
-  // L D^(1/2) ξ, which has covariance A if ξ has covariance I.
+  // A⁻¹ B.
+  [[nodiscard]] Matrix Solve(const View<Lanes>& b) const { return ColourInverse(SolveLower(b)); }
+
+  // L ξ, which has covariance A if ξ has covariance I.
   [[nodiscard]] Matrix Colour(const View<Lanes>& xi) const {
     const int n = xi.rows;
     Matrix root = Matrix::Zero(n, n);
     for (int k = 0; k < n; ++k) {
-      const Lanes deviation = Sqrt(pivots_(k, 0));
-      ScaleRow(-deviation, &multipliers_(k, k), n - k, &root(k, k));
-      root(k, k) = deviation;
+      root.Place(k, k, upper_.Block(k, k, 1, n - k));
+      root(k, k) = Sqrt(pivots_(k, 0));
     }
     return root.T() * xi;
   }
 
-  // L⁻ᵀ D^(−1/2) ξ, which has covariance A⁻¹.
+  // L⁻ᵀ ξ, which has covariance A⁻¹.
   [[nodiscard]] Matrix ColourInverse(Matrix xi) const {
-    Matrix roots = reciprocals_;
-    for (Lanes& entry : roots) entry = Sqrt(entry);
-    return SolveUpper(roots, std::move(xi));
+    // Counted from the last row and column, the upper triangle is a lower one.
+    const int n = xi.rows;
+    if (n == 0) return xi;
+    Substitute({&upper_(n - 1, n - 1), n, n, -n, -1}, {&xi(n - 1, 0), n, xi.cols, -xi.cols, 1},
+               {&xi(n - 1, 0), -xi.cols});
+    return xi;
   }
 
  private:
-  HWY_INLINE void SetPivot(int k, const Lanes& pivot, const Lanes& diagonal) {
-    doubtful_ = doubtful_ | (pivot <= 1e-6 * diagonal);
-    const Mask lost = pivot <= 1e-15 * diagonal;
-    pivots_(k, 0) = Select(lost, 0, pivot);
-    reciprocals_(k, 0) = Select(lost, 0, 1 / pivot);
-  }
-
-  // Adds to each row of a panel, in turn, its multiples of the rows above it.
-  HWY_NOINLINE static void Substitute(const View<Lanes> lower, const Target panel, int width) {
-    AlongRow(0, width, [&](Segment s) REGRETTA_INLINE_LAMBDA {
-      Entries x[kHighestPanel];
-      Unrolled<kHighestPanel>([&](int i) REGRETTA_INLINE_LAMBDA {
-        if (i >= lower.rows) return;
-        x[i] = s.Load(panel.Row(i));
-        for (int k = 0; k < i; ++k) x[i] = MulAdd(lower(i, k), x[k], x[i]);
-        if (i > 0) s.Store(x[i], panel.Row(i));
-      });
-    });
-  }
-
-  // L⁻ᵀ diag(scale) B.
-  [[nodiscard]] Matrix SolveUpper(const Matrix& scale, Matrix b) const {
-    const int n = b.rows;
-    for (int i = 0; i < n; ++i) ScaleRow(scale(i, 0), &b(i, 0), b.cols, &b(i, 0));
-    for (int first = n, end = n; end > 0; end = first) {
-      first -= NextPanel(end);
-      AddProduct(multipliers_.Block(first, end, end - first, n - end), b.Rows(end, n - end),
-                 b.From(first, 0));
-      // Counted from the last row and column, the upper triangle is a lower one.
-      Substitute({&multipliers_(end - 1, end - 1), end - first, end - first, -n, -1},
-                 {&b(end - 1, 0), -b.row_stride}, b.cols);
-    }
-    return b;
-  }
-
-  Matrix multipliers_;  // −L', above the diagonal
-  Matrix pivots_;       // D
-  Matrix reciprocals_;  // of D
+  Matrix upper_;   // L', with reciprocals on the diagonal
+  Matrix pivots_;  // L_ii²
   Mask doubtful_ = NoLane();
 };
+
+// For code that works on a Square too.
+inline Cholesky CholeskyOf(const Matrix& a) { return Cholesky(a); }
 
 // The Moore-Penrose inverse. An eigenvalue is 0 if it is below 1e-12 of the diagonal's weight along
 // its eigenvector.
@@ -142,7 +158,7 @@ inline Matrix PseudoInverse(const Matrix& a) {
 // A⁺ B. The eigenvalues are computed only if some lane needs them.
 inline Matrix SolveSemidefinite(const Matrix& a, const View<Lanes>& b) {
   const Cholesky cholesky(a);
-  Matrix x = cholesky.Solve(Matrix(b));
+  Matrix x = cholesky.Solve(b);
   if (!Any(cholesky.doubtful())) return x;
   return Select(cholesky.doubtful(), PseudoInverse(a) * b, x);
 }

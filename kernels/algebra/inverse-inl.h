@@ -49,12 +49,13 @@ HWY_NOINLINE inline Matrix WithPivoting(Matrix a) {
     }
     const Lanes reciprocal = 1 / a(k, k);
     a(k, k) = 1;
-    ScaleRow(reciprocal, &a(k, 0), n, &a(k, 0));
+    a.Place(k, 0, reciprocal * a.Rows(k, 1));
     for (int i = 0; i < n; ++i) {
       if (i == k) continue;
-      const Lanes factor = -a(i, k);
+      const Lanes factor = a(i, k);
       a(i, k) = 0;
-      AddRowProduct(View<Lanes>::RowMajor(&factor, 1, 1), a.Rows(k, 1), &a(i, 0));
+      SubtractProduct(a.Rows(i, 1), View<Lanes>::RowMajor(&factor, 1, 1), a.Rows(k, 1),
+                      a.From(i, 0));
     }
   }
   for (; !swaps.empty(); swaps.pop_back()) {
@@ -161,11 +162,11 @@ inline void Eliminate(const Matrix& panel, int first, Matrix& a, int row, int co
   const Target to = factors.From(0, 0);
   for (int i = 0; i < count; ++i) {
     AlongRow(0, panel.rows, [&](Segment s) REGRETTA_INLINE_LAMBDA {
-      s.Store(Lanes(0) - s.Load(from.Row(i)), to.Row(i));
+      s.Store(s.Load(from.Row(i)), to.Row(i));
       s.Store(Lanes(0), from.Row(i));
     });
   }
-  AddProduct(factors, panel, a.From(row, 0));
+  SubtractProduct(a.Rows(row, count), factors, panel, a.From(row, 0));
 }
 
 // Returns the lanes in which that was safe.

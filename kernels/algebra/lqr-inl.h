@@ -26,7 +26,7 @@ namespace lqr {
 
 inline RiccatiSolution FromZero(const Matrix& A, const Matrix& B, const Matrix& Q,
                                 const Matrix& R) {
-  const Matrix G = SymmetricProduct(B, Cholesky(R).Solve(Matrix(B.T())));
+  const Matrix G = SymmetricProduct(B, Cholesky(R).Solve(B.T()));
   return Doubling(A, G, Q, Matrix::Zero(A.rows, A.rows));
 }
 

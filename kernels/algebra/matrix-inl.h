@@ -84,7 +84,7 @@ class Matrix : public View<Lanes> {
     Copy(block, From(row, col));
   }
 
-  // Copies the lower triangle onto the upper.
+  // Copies the upper triangle onto the lower.
   void Mirror() {
     const Target a = From(0, 0);
     const int n = rows;
@@ -92,7 +92,7 @@ class Matrix : public View<Lanes> {
     if (MirrorBySquares(a, n)) return;
 #endif
     for (int i = 1; i < n; ++i) {
-      for (int j = 0; j < i; ++j) a.Row(j)[i] = a.Row(i)[j];
+      for (int j = 0; j < i; ++j) a.Row(i)[j] = a.Row(j)[i];
     }
   }
 
@@ -243,6 +243,17 @@ HWY_NOINLINE Lanes Dot(const View<EntryA>& a, const View<EntryB>& b) {
 
 // The squared Frobenius norm.
 HWY_INLINE Lanes SquaredNorm(const AnyMatrix auto& a) { return Dot(a, a); }
+
+// The row of Σ_i a_ij².
+inline Matrix SquaredColumnNorms(const Matrix& a) {
+  Matrix norms(1, a.cols);
+  AlongRow(0, a.cols, [&](Segment s) REGRETTA_INLINE_LAMBDA {
+    Entries sum = Lanes(0);
+    for (int i = 0; i < a.rows; ++i) sum = MulAdd(s.Load(a, i), s.Load(a, i), sum);
+    s.Store(sum, norms.begin());
+  });
+  return norms;
+}
 
 // One trajectory's matrix, as plain doubles.
 inline Constant LaneOf(const Matrix& a, int lane) {

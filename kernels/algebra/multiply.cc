@@ -15,7 +15,7 @@ HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
 
 void MultiplyInto(Constant A, Constant B, double* C) {
-  product::Tiled({A, B, {reinterpret_cast<Lanes*>(C), B.cols}, false}, false);
+  product::Tiled({product::AsLanes(A), product::AsLanes(B), {reinterpret_cast<Lanes*>(C), B.cols}});
 }
 
 }  // namespace regretta::kernels::HWY_NAMESPACE

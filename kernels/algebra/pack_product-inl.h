@@ -8,9 +8,10 @@
 
 #include <algorithm>
 #include <array>
+#include <type_traits>
 #include <utility>
 
-#include "kernels/algebra/matrix-inl.h"
+#include "kernels/algebra/operands-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
@@ -20,60 +21,98 @@ namespace product {
 inline constexpr int kSide = kScalarTarget ? 2 : kRegisters == 32 ? 4 : 3;
 inline constexpr int kShortInner = kScalarTarget ? 0 : 6;
 
-template <class EntryA, class EntryB>
-struct Operands {
-  View<EntryA> a;
-  View<EntryB> b;
-  Target c;
-  bool add;
-  bool mirror;  // each entry is stored across the diagonal too
+// A place in a matrix, from some part of the pack on. Its strides are in bytes, which keeps the
+// compiler from scaling them anew for each entry of a tile.
+template <class Entry>
+class Cursor {
+ public:
+  HWY_INLINE Cursor(const View<Entry>& a, int row, int col, int part)
+      : at_(reinterpret_cast<const char*>(&a(row, col)) + part * kPartSize),
+        down_(a.row_stride * sizeof(Entry)),
+        right_(a.col_stride * sizeof(Entry)) {}
+
+  [[nodiscard]] HWY_INLINE Register Load(int i, int j, int part) const {
+    const auto* entry =
+        reinterpret_cast<const double*>(at_ + i * down_ + j * right_ + part * kPartSize);
+    return kPartSize > 0 ? reg::Load(entry) : reg::Set(*entry);
+  }
+  HWY_INLINE void MoveDown() { at_ += down_; }
+  HWY_INLINE void MoveRight() { at_ += right_; }
+
+ private:
+  static constexpr std::ptrdiff_t kPartSize = std::is_same_v<Entry, Lanes> ? sizeof(Register) : 0;
+
+  const char* at_;
+  std::ptrdiff_t down_;
+  std::ptrdiff_t right_;
 };
 
-// The entries from (row, col) on. A triangle lies on the diagonal of a symmetric product.
+// How many parts of the pack a tile of that size has registers for.
+constexpr int PartsAtOnce(int rows, int cols) {
+  return (2 * rows + 1) * cols + 2 <= kRegisters ? 2 : 1;
+}
+
+// The entries from (row, col) on, in the parts from `first` on. A triangle lies on the diagonal of
+// a symmetric product. A new symmetric product is stored on both sides of the diagonal.
 template <int Rows, int Cols, bool Triangle, class EntryA, class EntryB>
-HWY_NOINLINE void Tile(const Operands<EntryA, EntryB>& operands, int row, int col) {
-  constexpr int kAtOnce = (2 * Rows + 1) * Cols + 2 <= kRegisters ? 2 : 1;
-  const View<EntryA> a = operands.a.Rows(row, Rows);
-  const View<EntryB> b = operands.b.Cols(col, Cols);
-  const Target c = operands.c.From(row, col);
-  Register sum[Rows][Cols][kAtOnce];
+HWY_NOINLINE void Tile(const Operands<EntryA, EntryB>& operands, int row, int col, int first) {
+  constexpr int kAtOnce = PartsAtOnce(Rows, Cols);
+  constexpr bool kMaySubstitute = !Triangle && std::is_same_v<EntryA, Lanes>;
+  const Formula formula = std::is_same_v<EntryB, Lanes> ? operands.formula : Formula::kProduct;
   const auto each = [](auto visit) REGRETTA_INLINE_LAMBDA {
     Unrolled<kAtOnce * Rows * Cols>([&](int e) REGRETTA_INLINE_LAMBDA {
       const int i = e / Cols % Rows;
       const int j = e % Cols;
-      if (!Triangle || j <= i) visit(i, j, e / (Rows * Cols));
+      if (!Triangle || i <= j) visit(i, j, e / (Rows * Cols));
     });
   };
-  HWY_UNROLL(1)
-  for (int first = 0; first < kParts; first += kAtOnce) {
-    if (operands.add) {
-      each([&](int i, int j, int p)
-               REGRETTA_INLINE_LAMBDA { sum[i][j][p] = c.Row(i)[j].part[first + p]; });
-    } else {
-      each([&](int i, int j, int p) REGRETTA_INLINE_LAMBDA { sum[i][j][p] = reg::Set(0); });
-    }
-    int k = 0;
-    do {
-      Register left;
-      Register right[Cols];
-      each([&](int i, int j, int p) REGRETTA_INLINE_LAMBDA {
-        if (j == 0) left = InRegister(Part(a(i, k), first + p));
-        if (i == (Triangle ? j : 0)) right[j] = InRegister(Part(b(k, j), first + p));
-        sum[i][j][p] = hn::MulAdd(left, right[j], sum[i][j][p]);
-      });
-    } while (++k < a.cols);
+
+  Register sum[Rows][Cols][kAtOnce];
+  if (formula == Formula::kProduct) {
+    each([&](int i, int j, int p) REGRETTA_INLINE_LAMBDA { sum[i][j][p] = reg::Set(0); });
+  } else {
+    const Register sign = operands.Sign();
+    const Cursor start(operands.start, row, col, first);
     each([&](int i, int j, int p)
-             REGRETTA_INLINE_LAMBDA { c.Row(i)[j].part[first + p] = sum[i][j][p]; });
-    if (!operands.mirror) continue;
-    const Target across = operands.c.From(col, row);
-    each([&](int i, int j, int p)
-             REGRETTA_INLINE_LAMBDA { across.Row(j)[i].part[first + p] = sum[i][j][p]; });
+             REGRETTA_INLINE_LAMBDA { sum[i][j][p] = hn::Xor(sign, start.Load(i, j, p)); });
   }
+  Cursor a(operands.a, row, 0, first);
+  Cursor b(operands.b, 0, col, first);
+  for (int k = operands.Inner(row); k > 0; --k, a.MoveRight(), b.MoveDown()) {
+    Register left;
+    Register right[Cols];
+    each([&](int i, int j, int p) REGRETTA_INLINE_LAMBDA {
+      if (j == (Triangle ? i : 0)) left = InRegister(a.Load(i, 0, p));
+      if (i == 0) right[j] = InRegister(b.Load(0, j, p));
+      sum[i][j][p] = hn::MulAdd(left, right[j], sum[i][j][p]);
+    });
+  }
+  if (formula == Formula::kDifference) {
+    each([&](int i, int j, int p) REGRETTA_INLINE_LAMBDA { sum[i][j][p] = hn::Neg(sum[i][j][p]); });
+  } else if (kMaySubstitute && formula == Formula::kSubstitution) {
+    Unrolled<Rows>([&](int k) REGRETTA_INLINE_LAMBDA {
+      each([&](int i, int j, int p) REGRETTA_INLINE_LAMBDA {
+        if (i == k) sum[i][j][p] = sum[i][j][p] * hn::Neg(a.Load(i, 0, p));
+        if (i > k) sum[i][j][p] = hn::MulAdd(a.Load(i, 0, p), sum[k][j][p], sum[i][j][p]);
+      });
+      a.MoveRight();
+    });
+  }
+  const std::ptrdiff_t stride = operands.c.row_stride * kParts;
+  const auto corner = [&](int i, int j)
+                          REGRETTA_INLINE_LAMBDA { return &operands.c.Row(i)[j].part[first]; };
+  Register* const c = corner(row, col);
+  Register* const across =
+      operands.upper && formula == Formula::kProduct ? corner(col, row) : nullptr;
+  each([&](int i, int j, int p)
+           REGRETTA_INLINE_LAMBDA { (c + i * stride)[j * kParts + p] = sum[i][j][p]; });
+  if (across == nullptr) return;
+  each([&](int i, int j, int p)
+           REGRETTA_INLINE_LAMBDA { (across + j * stride)[i * kParts + p] = sum[i][j][p]; });
 }
 
-// The entries above the diagonal are left out if `lower` is set.
 template <class EntryA, class EntryB>
-HWY_NOINLINE void Tiled(const Operands<EntryA, EntryB>& operands, bool lower) {
+HWY_NOINLINE void Tiled(const Operands<EntryA, EntryB>& operands) {
   // By height, and then by width. A width of 0 stands for the triangle.
   static constexpr auto kTiles = []<int... K>(std::integer_sequence<int, K...>) {
     constexpr int kWidths = kSide + 1;
@@ -83,13 +122,13 @@ HWY_NOINLINE void Tiled(const Operands<EntryA, EntryB>& operands, bool lower) {
   (std::make_integer_sequence<int, kSide*(kSide + 1)>());
   for (int i = 0, height = 0; i < operands.a.rows; i += height) {
     height = NextTile(operands.a.rows - i, kSide);
-    const auto* tiles = &kTiles[(height - 1) * (kSide + 1)];
-    const int end = lower ? i : operands.b.cols;
-    for (int j = 0, width = 0; j < end; j += width) {
-      width = NextTile(end - j, kSide);
-      tiles[width](operands, i, j);
+    for (int j = operands.upper ? i : 0, width = 0; j < operands.b.cols; j += width) {
+      const bool triangle = operands.upper && j == i;
+      width = triangle ? height : NextTile(operands.b.cols - j, kSide);
+      const auto tile = kTiles[(height - 1) * (kSide + 1) + (triangle ? 0 : width)];
+      for (int part = 0; part < kParts; part += PartsAtOnce(height, width))
+        tile(operands, i, j, part);
     }
-    if (lower) tiles[0](operands, i, i);
   }
 }
 
@@ -102,13 +141,12 @@ HWY_NOINLINE Matrix Short(const View<EntryA>& left, const View<EntryB>& right) {
   Matrix c(a.rows, b.cols);
   Lanes* const entries = c.begin();
   for (int i = 0; i < a.rows; ++i) {
-    const int width = Symmetric ? i + 1 : b.cols;
     for (int first = 0; first < kParts; first += kAtOnce) {
       Register row[Inner][kAtOnce];
       for (int e = 0; e < Inner * kAtOnce; ++e) {
         row[e / kAtOnce][e % kAtOnce] = InRegister(Part(a(i, e / kAtOnce), first + e % kAtOnce));
       }
-      for (int j = 0; j < width; ++j) {
+      for (int j = Symmetric ? i : 0; j < b.cols; ++j) {
         for (int p = 0; p < kAtOnce; ++p) {
           Register sum = hn::Mul(row[0][p], Part(b(0, j), first + p));
           for (int k = 1; k < Inner; ++k) {
@@ -126,7 +164,7 @@ HWY_NOINLINE Matrix Short(const View<EntryA>& left, const View<EntryB>& right) {
 template <bool Symmetric, class EntryA, class EntryB>
 HWY_NOINLINE Matrix Long(const View<EntryA>& a, const View<EntryB>& b) {
   Matrix c(a.rows, b.cols);
-  Tiled<EntryA, EntryB>({a, b, c.From(0, 0), false, Symmetric}, Symmetric);
+  Tiled<EntryA, EntryB>({.a = a, .b = b, .c = c.From(0, 0), .upper = Symmetric});
   return c;
 }
 
@@ -137,10 +175,6 @@ HWY_INLINE Matrix Multiply(const View<EntryA>& a, const View<EntryB>& b) {
   }
   (std::make_integer_sequence<int, kShortInner>());
   return kByInner[std::min(a.cols - 1, kShortInner)](a, b);
-}
-
-HWY_INLINE void Add(const View<Lanes>& a, const View<Lanes>& b, Target c, bool lower) {
-  Tiled<Lanes, Lanes>({a, b, c, true, false}, lower);
 }
 
 }  // namespace product

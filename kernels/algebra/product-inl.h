@@ -41,26 +41,39 @@ HWY_INLINE auto Congruence(const AnyMatrix auto& a, const AnyMatrix auto& x) {
   return SymmetricProduct(a * x, a.T());
 }
 
-// C += AB, where the entries of each row of B are adjacent. For a symmetric product, only the part
-// of C on and below the diagonal is kept up.
-HWY_INLINE void AddProduct(const View<Lanes>& a, const View<Lanes>& b, Target c,
-                           Shape form = Shape::kGeneral) {
-  if (a.cols > 0) product::Add(a, b, c, form == Shape::kSymmetric);
+// C = S + AB and C = S − AB, where S may be C itself. B and S must pass HasReadableRows. Of a
+// symmetric C, only the part on and above the diagonal is sure to be written.
+HWY_INLINE void AddProduct(const View<Lanes>& s, const View<Lanes>& a, const View<Lanes>& b,
+                           Target c, Shape form = Shape::kGeneral) {
+  product::Tiled(product::Operands<Lanes, Lanes>{a, b, c, product::Formula::kSum, s,
+                                                 form == Shape::kSymmetric});
+}
+HWY_INLINE void SubtractProduct(const View<Lanes>& s, const View<Lanes>& a, const View<Lanes>& b,
+                                Target c, Shape form = Shape::kGeneral) {
+  product::Tiled(product::Operands<Lanes, Lanes>{a, b, c, product::Formula::kDifference, s,
+                                                 form == Shape::kSymmetric});
 }
 
-// The same for a short row a, without the tiles' bookkeeping.
-HWY_INLINE void AddRowProduct(const View<Lanes>& a, const View<Lanes>& b, Lanes* c) {
-  if (a.cols == 0) return;
-  AlongRow(0, b.cols, [&](Segment s) REGRETTA_INLINE_LAMBDA {
-    Entries sum = s.Load(c);
-    for (int k = 0; k < a.cols; ++k) sum = MulAdd(a(0, k), s.Load(b, k), sum);
-    s.Store(sum, c);
-  });
+// C −= U'U, on and above the diagonal.
+inline void SubtractGram(const Matrix& U, Matrix& C) {
+  SubtractProduct(C, U.T(), U, C.From(0, 0), Shape::kSymmetric);
 }
 
-HWY_INLINE void ScaleRow(const Lanes factor, const Lanes* row, int length, Lanes* result) {
-  AlongRow(0, length,
-           [&](Segment s) REGRETTA_INLINE_LAMBDA { s.Store(factor * s.Load(row), result); });
+// AB + S in one pass, with the same demands. A and S may both be constants.
+template <class Entry>
+Matrix MulAdd(const View<Entry>& a, const View<Lanes>& b, const View<Entry>& s) {
+  Matrix c(s.rows, s.cols);
+  product::Tiled(product::Operands<Entry, Lanes>{a, b, c.From(0, 0), product::Formula::kSum, s});
+  return c;
+}
+
+// Forward substitution in L X = B, given the last rows of L and of B, for as many last rows of X.
+// The rows above them must be in place. L is lower triangular, and holds its diagonal as
+// reciprocals. B must pass HasReadableRows, and may be X itself.
+HWY_INLINE void Substitute(const View<Lanes>& l, const View<Lanes>& b, Target x) {
+  const View<Lanes> solved{x.data, l.cols, b.cols, x.row_stride, 1};
+  product::Tiled(product::Operands<Lanes, Lanes>{l, solved, x.From(l.cols - l.rows, 0),
+                                                 product::Formula::kSubstitution, b});
 }
 
 // Eliminations work through a panel of rows in registers, and leave the rest to a product.

@@ -151,7 +151,7 @@ struct GreedyGain {
         residual(Q + Congruence(K.T(), R) + Congruence(F.T(), P) - P) {}
 
   [[nodiscard]] RiccatiSolution Correction(const View<Lanes>& B, const Matrix& P) const {
-    return Doubling(F, SymmetricProduct(B, S_factor.Solve(Matrix(B.T()))), residual, P);
+    return Doubling(F, SymmetricProduct(B, S_factor.Solve(B.T())), residual, P);
   }
 
   // The gain that is greedy for P + X.

@@ -10,6 +10,7 @@
 
 #include <type_traits>
 
+#include "kernels/algebra/cholesky-inl.h"
 #include "kernels/algebra/inverse-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -142,6 +143,52 @@ HWY_INLINE Square<2> Inverse(const Square<2>& a) {
   inverse(1, 0) = -a(1, 0) * reciprocal;
   inverse(1, 1) = a(0, 0) * reciprocal;
   return inverse;
+}
+
+// The part of Cholesky that cyclic reduction uses.
+template <int N>
+class SquareCholesky {
+ public:
+  HWY_INLINE explicit SquareCholesky(const Square<N>& a) {
+    Lanes pivots[N];
+    cholesky::Factor<N>(a, a, {upper_.entries, N}, pivots);
+  }
+
+  [[nodiscard]] HWY_INLINE const Lanes& ReciprocalRoot(int i) const { return upper_(i, i); }
+
+  [[nodiscard]] Square<N> SolveLower(const AnySquare auto& b) const {
+    Square<N> x;
+    for (int j = 0; j < N; ++j) {
+      Lanes column[N];
+      Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA {
+        column[i] = b(i, j);
+        for (int k = 0; k < i; ++k) column[i] = NegMulAdd(upper_(k, i), column[k], column[i]);
+        x(i, j) = column[i] = column[i] * upper_(i, i);
+      });
+    }
+    return x;
+  }
+
+ private:
+  Square<N> upper_;
+};
+
+template <int N>
+HWY_INLINE SquareCholesky<N> CholeskyOf(const Square<N>& a) {
+  return SquareCholesky<N>(a);
+}
+
+template <int N>
+void SubtractGram(const Square<N>& U, Square<N>& C) {
+  for (int p = 0; p < kParts; ++p) {
+    Unrolled<N * N>([&](int e) REGRETTA_INLINE_LAMBDA {
+      if (e / N > e % N) return;
+      Register sum = C.entries[e].part[p];
+      for (int k = 0; k < N; ++k)
+        sum = reg::NegMulAdd(U(k, e / N).part[p], U(k, e % N).part[p], sum);
+      C.entries[e].part[p] = sum;
+    });
+  }
 }
 
 // Calls algorithm(std::type_identity<T>()) with the fastest type T for n×n matrices.

@@ -66,20 +66,20 @@ HWY_NOINLINE inline void CopyByColumns(const Constant a, const Target target) {
   }
 }
 
-// Copies the lower triangle of an n×n matrix onto the upper, unless it is smaller than a square.
+// Copies the upper triangle of an n×n matrix onto the lower, unless it is smaller than a square.
 HWY_NOINLINE inline bool MirrorBySquares(const Target a, int n) {
   if (n < kVectorWidth) return false;
   for (int row = 0; row < n; row += kVectorWidth) {
     const int i = transpose::Start(row, n);
-    for (int col = row; col < n; col += kVectorWidth) {
+    for (int col = 0; col <= row; col += kVectorWidth) {
       const int j = transpose::Start(col, n);
       transpose::Square square;
       transpose::LoadTransposed(AsDoubles(a.Row(j) + i), a.row_stride, square);
       for (int k = 0; k < kVectorWidth; ++k) {
         double* to = AsDoubles(a.Row(i + k) + j);
-        if (j < i + kVectorWidth) {
-          const auto lower = hn::FirstN(Doubles(), std::max(0, i + k - j));
-          square[k] = hn::IfThenElse(lower, LoadVector(to), square[k]);
+        if (i < j + kVectorWidth) {
+          const auto lower = hn::FirstN(Doubles(), i + k - j);
+          square[k] = hn::IfThenElse(lower, square[k], LoadVector(to));
         }
         hn::StoreU(square[k], Doubles(), to);
       }

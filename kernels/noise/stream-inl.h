@@ -31,6 +31,19 @@ struct Chunk {
   }
 };
 
+// Of a matrix with a contiguous row for each step.
+inline Chunk<double> ChunkOf(const View<Lanes>& steps) {
+  return {reinterpret_cast<const PerActiveLane<double>*>(steps.data), steps.rows, steps.cols};
+}
+
+// With a row for each step.
+template <class Sample>
+Matrix MatrixOf(Chunk<Sample> chunk) {
+  Matrix steps(chunk.steps, chunk.width);
+  for (Lanes& entry : steps) entry = Load(*chunk.z++);
+  return steps;
+}
+
 constexpr int ChunkSteps(int width) {
   return kSingleLayout ? 256 : std::max(32, 256 / width / kDrawGroup * kDrawGroup);
 }
@@ -85,10 +98,7 @@ class Recording {
 // The first draws of a Gaussian stream, row by row.
 inline Matrix StandardNormals(const StreamName& name, int rows, int cols) {
   Sampler sampler({Law::kGaussian}, name);
-  const PerActiveLane<float>* z = sampler.Take(rows * cols);
-  Matrix normals(rows, cols);
-  for (Lanes& entry : normals) entry = Load(*z++);
-  return normals;
+  return MatrixOf(Chunk<float>{sampler.Take(rows * cols), rows, cols});
 }
 
 }  // namespace regretta::kernels::HWY_NAMESPACE

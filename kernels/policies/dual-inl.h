@@ -81,7 +81,7 @@ class Dual final : public Learner {
     }
     P_ = Select(loop.stable, loop.P, P_);
 
-    Action action = Adopt(std::move(gain), std::move(theta), data.action());
+    Action action = PlayOrKeepLast(std::move(gain), std::move(theta), data.action());
     action.E = Exploration(loop, risk, doubted, data.end_time(),
                            NextLength(data.epoch() + 1, data.steps()));
     return action;

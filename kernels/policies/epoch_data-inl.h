@@ -18,7 +18,7 @@ HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
 
 // When an epoch ends: after `steps`, or sooner in a trajectory whose determinant has doubled.
-struct Until {
+struct EpochEnd {
   std::int64_t steps = Schedule::kEndless;
   Matrix V = {};  // λI + Σ z z' at the start of the epoch, for z = (x, u + K0 x); empty: no trigger
   std::int64_t min_steps = 1;
@@ -31,19 +31,26 @@ struct Action {
   Mask projected = Mask();
   Mask riccati_failed = Mask();
   Matrix E = {};  // empty: no exploration
-  Until until = {};
+  EpochEnd until = {};
 };
 
 // The sums of an epoch as the plant forms them: in its own coordinates, and over the regressor
 // s = (x, v), where u = −K x + E v. If E is empty, s is x alone.
 struct EpochSums {
-  // Over the transitions that the policy learns from:
-  Matrix gram;       // Σ s_t s_t'
-  Matrix cross;      // Σ x_{t+1} s_t'
-  Matrix next_gram;  // Σ x_{t+1} x_{t+1}'
+  // Σ x_{t+1} x_{t+1}', over the transitions that the policy learns from.
+  [[nodiscard]] Matrix NextGram() const {
+    if (next_gram.rows > 0) return next_gram;
+    return gram.Block(0, 0, end.rows, end.rows) - Outer(start) + Outer(end);
+  }
 
-  Matrix whole_gram;  // Σ s_t s_t' over every step, for the loss
-  Matrix end;         // the state that the next epoch starts from
+  // Over the transitions that the policy learns from:
+  Matrix gram;            // Σ s_t s_t'
+  Matrix cross;           // Σ x_{t+1} s_t'
+  Matrix next_gram = {};  // if they were leapt; otherwise it follows from the others
+  Matrix start = {};      // the first state, if they were stepped
+
+  Matrix whole_gram = {};  // Σ s_t s_t' over every step, for the loss
+  Matrix end;              // the state that the next epoch starts from
 };
 
 // Sums over transitions, for some regressor z.
@@ -71,15 +78,16 @@ class EpochData {
     Lanes end_time;
   };
 
-  // If `overridden`, v is whatever was added to −K x, by the action or by a safeguard.
+  // `from` takes the plant's coordinates to the user's. If `safeguarded`, v is whatever was added
+  // to −K x, by the action or by a safeguard.
   EpochData(const Model& model, const Action& action, const Timing& timing, Constant from,
-            EpochSums sums, bool overridden = false)
+            EpochSums sums, bool safeguarded = false)
       : model_(model),
         action_(action),
         timing_(timing),
         from_(from),
         sums_(std::move(sums)),
-        overridden_(overridden) {}
+        safeguarded_(safeguarded) {}
 
   [[nodiscard]] std::int64_t epoch() const { return timing_.epoch; }
   [[nodiscard]] const Lanes& steps() const { return timing_.steps; }
@@ -90,7 +98,7 @@ class EpochData {
   [[nodiscard]] Matrix EndState() const { return from_ * sums_.end; }
 
   // Σ x_next x_next'.
-  [[nodiscard]] Matrix NextGram() const { return Congruence(from_, sums_.next_gram); }
+  [[nodiscard]] Matrix NextGram() const { return Congruence(from_, sums_.NextGram()); }
 
   // For z = x.
   [[nodiscard]] Transitions OfStates() const {
@@ -102,7 +110,7 @@ class EpochData {
   // For z = (x, u + C x).
   [[nodiscard]] Transitions OfStatesAndInputs(Constant C) const {
     const Matrix T =
-        ToStateAndInput(from_, action_.K, overridden_ ? Matrix::Identity(C.rows) : action_.E, C);
+        ToStateAndInput(from_, action_.K, safeguarded_ ? Matrix::Identity(C.rows) : action_.E, C);
     return {Congruence(T, sums_.gram), from_ * sums_.cross * T.T()};
   }
 
@@ -115,7 +123,7 @@ class EpochData {
   // The K for which least squares of x_next on x estimates A − BK. It is the action's, unless a
   // safeguard has played another gain for some of the steps.
   [[nodiscard]] Matrix GainPlayed() const {
-    if (!overridden_) return action_.K;
+    if (!safeguarded_) return action_.K;
     const int n = from_.rows;
     const Matrix xv = from_ * sums_.gram.Block(0, n, n, action_.K.rows);
     return action_.K - SolveSemidefinite(OfStates().zz, xv).T();
@@ -127,7 +135,7 @@ class EpochData {
   Timing timing_;
   Constant from_;
   EpochSums sums_;
-  bool overridden_;
+  bool safeguarded_;
   mutable std::optional<Transitions> about_nominal_;
 };
 

@@ -68,7 +68,7 @@ class Fce final : public Learner {
     }
     const int n = K.cols;
     const Constant E = basis.directions.Reshaped(basis.visible * n, n + K.rows);
-    const Matrix images = E.Cols(0, n) + E.Cols(n, K.rows) * (model_.K0 - K);
+    const Matrix images = MulAdd(E.Cols(n, K.rows), model_.K0 - K, E.Cols(0, n));
     const View<Lanes> L_K = images.Reshaped(basis.visible, n * n).T();
     return SolveSemidefinite(Outer(L_K.T()), L_K.T() * X.Vec());
   }

@@ -8,7 +8,7 @@
 #endif
 
 #include "kernels/algebra/largest_eigenvalue-inl.h"
-#include "kernels/policies/confidence-inl.h"
+#include "kernels/policies/optimistic-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {

@@ -27,7 +27,9 @@ struct LearnerKind {
   bool explores = false;                // whether the schedule's exploration is on by default
   bool weighs_by_noise = false;         // whether its least squares are in units of the noise
   bool drops_first_transition = false;  // whether its sums leave out each epoch's first step
-  bool starts_safely = false;           // whether it needs neither a model nor a warm-up
+  // Whether it guards against its own errors. It then needs neither a model nor a warm-up, fits its
+  // ridge to the data, and ends its epochs on the trigger if it has no ball.
+  bool starts_safely = false;
 
   // The list of learners fills these in from the policy's function Choose.
   std::span<const Key> options = {};  // its own keys; those that every learner takes are left out
@@ -35,12 +37,12 @@ struct LearnerKind {
 
   // Whether its epochs end on the trigger when the study states no growth. `bounded` says that the
   // study states min_epoch or max_epoch, which only the trigger has.
-  [[nodiscard]] bool Triggers(bool bounded) const {
+  [[nodiscard]] bool TriggersByDefault(bool bounded) const {
     return growth == kOnTrigger || (starts_safely && bounded);
   }
 
   // How many of the basis's leading directions it estimates.
-  [[nodiscard]] int Estimated(const auto& basis) const {
+  [[nodiscard]] int EstimatedCount(const auto& basis) const {
     return estimates == Estimates::kVisiblePart ? basis.visible : basis.dimension;
   }
 };

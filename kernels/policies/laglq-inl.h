@@ -7,7 +7,7 @@
 #define REGRETTA_POLICIES_LAGLQ_INL_H
 #endif
 
-#include "kernels/policies/confidence-inl.h"
+#include "kernels/policies/optimistic-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
@@ -50,6 +50,7 @@ class Laglq final : public OptimisticLearner {
     Lanes slack;
   };
 
+  // The allowance is β²V⁻¹, which bounds the fictitious input by the uncertainty along z.
   [[nodiscard]] Trial Try(const Matrix& Theta, const Matrix& allowance, const Lanes& mu) const {
     const int n = model_.states();
     const int m = model_.inputs();

@@ -28,7 +28,7 @@ struct PolicyContext {
 
 struct Projection {
   Matrix point;
-  Mask moved;
+  Mask projected;
 };
 
 // The nearest point of the Frobenius ball about zero.
@@ -70,17 +70,17 @@ class Learner {
   }
 
   // Plays the gain where it exists. Elsewhere a trajectory keeps its last estimate and gain.
-  [[nodiscard]] static Action Adopt(Gain gain, Projection theta, const Action& last) {
+  [[nodiscard]] static Action PlayOrKeepLast(Gain gain, Projection theta, const Action& last) {
     const Mask& exists = gain.exists;
-    if (All(exists)) return {std::move(gain.K), std::move(theta.point), theta.moved};
+    if (All(exists)) return {std::move(gain.K), std::move(theta.point), theta.projected};
     return {Select(exists, gain.K, last.K), Select(exists, theta.point, last.estimate),
-            theta.moved & exists, !exists};
+            theta.projected & exists, !exists};
   }
 
   // The optimal gain of the plant at θ.
   [[nodiscard]] Action CertaintyEquivalent(Projection theta, const Action& last) const {
     Gain gain = OptimalGain(model_, PlantAt(theta.point));
-    return Adopt(std::move(gain), std::move(theta), last);
+    return PlayOrKeepLast(std::move(gain), std::move(theta), last);
   }
 
   const Model& model_;

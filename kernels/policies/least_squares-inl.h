@@ -1,6 +1,6 @@
 // Structured least squares: the θ that best explains y = Σ θ_i E_i z, under a weight Ω.
 //
-// With V = Σ z z' and Y = Σ y z', it solves (N + ridge·I) θ = b, where N_ik = tr(Ω E_i V E_k') and
+// With V = Σ z z' and Y = Σ y z', it solves (Γ + ridge·I) θ = b, where Γ_ik = tr(Ω E_i V E_k') and
 // b_i = tr(Ω Y E_i'). Without a ridge, it takes the solution of least norm.
 #if defined(REGRETTA_POLICIES_LEAST_SQUARES_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_POLICIES_LEAST_SQUARES_INL_H
@@ -64,32 +64,32 @@ struct LeastSquares {
   int dimension;                   // the leading directions of the basis to estimate
   const Weight* weight = nullptr;  // null: the identity
   Lanes ridge = 0;
-  // If given, the answer gains (N + ridge·I)^(−1/2) times this. It needs a weight.
+  // If given, the answer gains (Γ + ridge·I)^(−1/2) times this. It needs a weight.
   const Matrix* draw = nullptr;
 };
 
-// N, for the rows E of a basis that is not a Kronecker one. A null weight is the identity.
+// Γ, for the rows E of a basis that is not a Kronecker one. A null weight is the identity.
 inline Matrix NormalMatrix(Constant E, const Matrix& V, const Matrix* Omega) {
-  Matrix N(E.rows, E.rows);
+  Matrix Gamma(E.rows, E.rows);
   for (int i = 0; i < E.rows; ++i) {
     Matrix image = E.Rows(i, 1).Reshaped(E.cols / V.rows, V.rows) * V;
     if (Omega != nullptr) image = *Omega * image;
     const Matrix column = E.Rows(0, i + 1) * image.Vec();
-    N.Place(0, i, column);
-    N.Place(i, 0, column.T());
+    Gamma.Place(0, i, column);
+    Gamma.Place(i, 0, column.T());
   }
-  return N;
+  return Gamma;
 }
 
 namespace least_squares {
 
-inline Matrix SolveNormal(Matrix N, const View<Lanes>& b, const Lanes& ridge,
+inline Matrix SolveNormal(Matrix Gamma, const View<Lanes>& b, const Lanes& ridge,
                           const View<Lanes>* draw) {
   const bool definite = Any(0 < ridge);
-  N = std::move(N).PlusDiagonal(ridge);
-  if (!definite && draw == nullptr) return SolveSemidefinite(N, b);
-  const Cholesky cholesky(N);
-  Matrix theta = definite ? cholesky.Solve(Matrix(b)) : SolveSemidefinite(N, b);
+  Gamma = std::move(Gamma).PlusDiagonal(ridge);
+  if (!definite && draw == nullptr) return SolveSemidefinite(Gamma, b);
+  const Cholesky cholesky(Gamma);
+  Matrix theta = definite ? cholesky.Solve(b) : SolveSemidefinite(Gamma, b);
   return draw == nullptr ? theta : theta + cholesky.ColourInverse(Matrix(*draw));
 }
 
@@ -100,7 +100,7 @@ inline Matrix Dense(const Basis& basis, const LeastSquares& problem) {
   return SolveNormal(NormalMatrix(E, problem.V, Omega), b, problem.ridge, problem.draw);
 }
 
-// N = (R V R') ⊗ Ω. Along the eigenvectors of Ω, each row of the plant is a small problem of its
+// Γ = (R V R') ⊗ Ω. Along the eigenvectors of Ω, each row of the plant is a small problem of its
 // own, and rows with the same eigenvalue share their matrix.
 inline Matrix Kronecker(const Basis& basis, const LeastSquares& problem) {
   const int n = problem.Y.rows;
@@ -110,14 +110,14 @@ inline Matrix Kronecker(const Basis& basis, const LeastSquares& problem) {
   if (problem.weight == nullptr) return Matrix(SolveNormal(V, b, problem.ridge, nullptr).Vec());
 
   const auto& [omega, axes] = problem.weight->spectrum;
-  const Matrix turned = b * axes;
+  const Matrix rotated = b * axes;
   Matrix theta(R.rows, n);
   for (int a = 0, count = 1; a < n; a += count) {
     for (count = 1; a + count < n && All(omega(a + count, 0) == omega(a, 0));) ++count;
     const View<Lanes> draw =
         problem.draw ? problem.draw->Reshaped(n, R.rows).Rows(a, count).T() : View<Lanes>();
     theta.Place(0, a,
-                SolveNormal(omega(a, 0) * V, omega(a, 0) * turned.Cols(a, count), problem.ridge,
+                SolveNormal(omega(a, 0) * V, omega(a, 0) * rotated.Cols(a, count), problem.ridge,
                             problem.draw ? &draw : nullptr));
   }
   return Matrix((theta * axes.T()).Vec());

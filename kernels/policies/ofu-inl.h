@@ -9,7 +9,7 @@
 
 #include <cmath>
 
-#include "kernels/policies/confidence-inl.h"
+#include "kernels/policies/optimistic-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
@@ -79,10 +79,10 @@ class Ofu final : public OptimisticLearner {
   // root of that trace rises to the right ν from 0.
   static Matrix Project(const Matrix& D, const Spectrum& V, const Lanes& bound) {
     constexpr int kNewtonSteps = 12;
-    Matrix turned = D * V.vectors;
+    Matrix rotated = D * V.vectors;
     Matrix weights(D.cols, 1);
     for (int j = 0; j < D.cols; ++j)
-      weights(j, 0) = SquaredNorm(turned.Cols(j, 1)) * V.values(j, 0);
+      weights(j, 0) = SquaredNorm(rotated.Cols(j, 1)) * V.values(j, 0);
     Lanes nu = 0;
     for (int step = 0; step < kNewtonSteps; ++step) {
       Lanes size = 0;
@@ -98,9 +98,9 @@ class Ofu final : public OptimisticLearner {
       nu = Select(outside, nu + (Sqrt(size / bound) - 1) * size / slope, nu);
     }
     for (int j = 0; j < D.cols; ++j) {
-      turned.Place(0, j, 1 / MulAdd(nu, V.values(j, 0), 1) * turned.Cols(j, 1));
+      rotated.Place(0, j, 1 / MulAdd(nu, V.values(j, 0), 1) * rotated.Cols(j, 1));
     }
-    return turned * V.vectors.T();
+    return rotated * V.vectors.T();
   }
 
   Options options_;

@@ -1,4 +1,4 @@
-// A policy as the plant meets it: a learner, or a gain that is held, on a schedule.
+// Runs a learner, or a gain that is held, on its schedule.
 #if defined(REGRETTA_POLICIES_POLICY_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_POLICIES_POLICY_INL_H
 #undef REGRETTA_POLICIES_POLICY_INL_H
@@ -24,7 +24,7 @@ class Policy {
   }
 
   Action Start() {
-    const int estimated = learner_ ? settings_.kind->Estimated(model_.basis) : 0;
+    const int estimated = learner_ ? settings_.kind->EstimatedCount(model_.basis) : 0;
     Action usual{Matrix(settings_.first_gain), Matrix::Zero(estimated, 1)};
     return Scheduled(learner_ ? learner_->Start(std::move(usual)) : std::move(usual), 0, 0);
   }

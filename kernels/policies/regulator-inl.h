@@ -10,8 +10,8 @@
 #include "kernels/model.h"
 
 #include "kernels/algebra/blocks-inl.h"
+#include "kernels/algebra/cyclic_reduction-inl.h"
 #include "kernels/algebra/moments-inl.h"
-#include "kernels/algebra/riccati-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
@@ -21,13 +21,23 @@ struct LinearPlant {
   Matrix B;
 };
 
-// Equation (1), under the study's Q and R.
-inline Gain OptimalGain(const Model& model, const LinearPlant& plant) {
+inline Gain GainByDoubling(const Model& model, const LinearPlant& plant) {
   const auto& [coordinates, Q, P0] = model.frame;
   const auto& [to, from] = coordinates;
   if (to.rows == 0) return OptimalGain(plant.A, plant.B, Q, model.R, P0);
   const Gain moved = OptimalGain(to * plant.A * from, to * plant.B, Q, model.R, P0);
   return {moved.K * to, moved.exists};
+}
+
+// Equation (1), under the study's Q and R: by cyclic reduction where that is accurate.
+inline Gain OptimalGain(const Model& model, const LinearPlant& plant) {
+  const auto& [Q_inverse, R_inverse] = model.inverse_weights;
+  if (Q_inverse.rows == 0) return GainByDoubling(model, plant);
+  Gain quick = GainByCyclicReduction(plant.A, plant.B, model.Q, Q_inverse, R_inverse,
+                                     kLargestCyclicCondition);
+  if (All(quick.exists)) return quick;
+  const Gain sure = GainByDoubling(model, plant);
+  return {Select(quick.exists, quick.K, sure.K), quick.exists | sure.exists};
 }
 
 struct Regulator {

@@ -5,7 +5,7 @@
 
 namespace regretta::kernels {
 
-// The plan acts on this one, as it replaces first_epoch and rho_max.
+// The plan reads fixed_radius, since it replaces first_epoch and rho_max.
 inline constexpr Key kFixedRadius{"fixed_radius", "the constant radius of Remark 3", "none",
                                   kPositive, "truth"};
 inline constexpr Key kCRho{"c_rho", "c in the shrinking radius c · N^(−1/4)",
@@ -20,7 +20,7 @@ inline constexpr Key kRidge{"ridge", "the penalty that pulls an estimate toward 
 // The c_ρ of the radius min(ρ̄, c_ρ N^(−1/4)), equation (14). A radius that shrank faster than the
 // truth would pass it, and the loss would turn linear.
 inline double ChooseCRho(Keys& keys) {
-  keys.Number(kFixedRadius, kNotANumber);
+  keys.Number(kFixedRadius, kNotANumber);  // asked for only so that the policy has the key
   return keys.Number(kCRho, [](const StudyFacts& facts) { return 1.2 * facts.shrinking_radius; });
 }
 

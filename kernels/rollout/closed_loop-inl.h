@@ -23,7 +23,7 @@ struct Costs {
 // Under u = −K x + E v, the regressor is s = (x, v). Then u + K_θ x = D s, and x_next = H s + w.
 struct ClosedLoop {
   ClosedLoop(const TruePlant& truth, const Matrix& K, const Matrix& E)
-      : D((truth.K - K) * truth.coordinates.from), H(truth.F + truth.B * D) {
+      : D((truth.K - K) * truth.coordinates.from), H(MulAdd(truth.B, D, truth.F)) {
     if (E.rows == 0) return;
     D = Beside(D, E);
     H = Beside(H, truth.B * E);

@@ -190,11 +190,12 @@ class StepMember : public Member {
     }
     const SharedNoise::Draws draws = noise.Take(1);
     if (const auto* drawn = std::get_if<Chunk<float>>(&draws)) {
-      rollout_.StepWhere(all, s, drawn->z);
+      rollout_.StepWhere(all, s, *drawn);
     } else {
-      rollout_.StepWhere(all, s, std::get<Chunk<double>>(draws).z);
+      rollout_.StepWhere(all, s, std::get<Chunk<double>>(draws));
     }
     if (!All(recorder_.next_horizon() == static_cast<double>(t + 1))) return;
+    rollout_.Flush();
     recorder_.CountStep(t);
     recorder_.Read(all, loop_.CostsOf(pass_.truth, rollout_.Gram()), Dot(x, pass_.truth.P * x));
   }

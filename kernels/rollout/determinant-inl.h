@@ -17,7 +17,7 @@ namespace regretta::kernels::HWY_NAMESPACE {
 class DeterminantRatio {
  public:
   DeterminantRatio(const Matrix& V0, const Matrix& T)
-      : M0_(SymmetricProduct(T.T(), Cholesky(V0).Solve(T))), M_(M0_), Ms_(T.cols, 1) {}
+      : M0_(Outer(Cholesky(V0).SolveLower(T).T())), M_(M0_), Ms_(T.cols, 1) {}
 
   // The ratio after steps with that Gram matrix, in all.
   [[nodiscard]] Lanes After(const Matrix& gram) { return RatioOf(Factor(gram)); }
@@ -26,7 +26,7 @@ class DeterminantRatio {
   void Resume(const Matrix& gram) {
     const Cholesky factor = Factor(gram);
     ratio_ = RatioOf(factor);
-    M_ = SymmetricProduct(R_, factor.Solve(Matrix(R_.T())));
+    M_ = Outer(factor.SolveLower(R_.T()).T());
   }
 
   // The ratio after one more step, by Sherman and Morrison's formula for M = T'V⁻¹T.
@@ -34,7 +34,7 @@ class DeterminantRatio {
 #ifdef REGRETTA_SINGLE_LAYOUT
     Ms_ = M_.T() * s;
     const Lanes growth = 1 + Dot(Ms_, s);
-    AddProduct(-1 / growth * Ms_, Ms_.Reshaped(1, s.rows), M_.From(0, 0));
+    SubtractProduct(M_, 1 / growth * Ms_, Ms_.Reshaped(1, s.rows), M_.From(0, 0));
 #else
     const int width = s.rows;
     Lanes* HWY_RESTRICT M = M_.begin();

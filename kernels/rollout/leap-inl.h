@@ -36,9 +36,11 @@ inline EpochSums Leap(const TruePlant& truth, const ClosedLoop& loop, const Fore
 }
 
 inline EpochSums Select(const Mask& where, const EpochSums& yes, const EpochSums& no) {
-  return {Select(where, yes.gram, no.gram), Select(where, yes.cross, no.cross),
-          Select(where, yes.next_gram, no.next_gram), Select(where, yes.whole_gram, no.whole_gram),
-          Select(where, yes.end, no.end)};
+  return {.gram = Select(where, yes.gram, no.gram),
+          .cross = Select(where, yes.cross, no.cross),
+          .next_gram = Select(where, yes.NextGram(), no.NextGram()),
+          .whole_gram = Select(where, yes.whole_gram, no.whole_gram),
+          .end = Select(where, yes.end, no.end)};
 }
 
 }  // namespace regretta::kernels::HWY_NAMESPACE

@@ -1,5 +1,5 @@
-// The inner loop of the pack layout. Every path below adds the same terms in the same order, so the
-// choice of path never shows in a result.
+// The steps x_{t+1} = H s_t + w_t and their sums, in the pack layout. Every path below adds the
+// same terms in the same order, so the choice of path never shows in a result.
 #if defined(REGRETTA_ROLLOUT_PACK_STEPS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_ROLLOUT_PACK_STEPS_INL_H
 #undef REGRETTA_ROLLOUT_PACK_STEPS_INL_H
@@ -111,23 +111,112 @@ HWY_NOINLINE void Staged(RolloutState& state, Chunk<Sample> noise, Chunk<float> 
   }
 }
 
-}  // namespace steps
-
-// There is at least one step. η has as many steps as the noise, or a width of 0.
 template <int N = 1, class Sample>
 HWY_INLINE void Step(RolloutState& state, Chunk<Sample> noise, Chunk<float> eta) {
-  if constexpr (N > steps::kLargestFixedSize) {
+  if constexpr (N > kLargestFixedSize) {
     StepTiled(state, noise, eta);
   } else if (noise.width != N) {
     Step<N + 1>(state, noise, eta);
   } else if (kScalarTarget || eta.width > 0) {
-    steps::Staged<N, true>(state, noise, eta);
-  } else if constexpr (!kScalarTarget && steps::Fuses(N)) {
-    steps::Fused<N>(state, noise);
+    Staged<N, true>(state, noise, eta);
+  } else if constexpr (!kScalarTarget && Fuses(N)) {
+    Fused<N>(state, noise);
   } else if constexpr (!kScalarTarget) {
-    steps::Staged<N, false>(state, noise, eta);
+    Staged<N, false>(state, noise, eta);
   }
 }
+
+}  // namespace steps
+
+class Stepper {
+ public:
+  // H must outlive the stepper.
+  Stepper(const Matrix& H, Matrix x)
+      : state_{H, std::move(x), Matrix::Zero(H.cols + H.rows, H.cols)} {
+    if (H.rows > steps::kLargestFixedSize) state_.columns = ColumnsOf(H);
+  }
+
+  [[nodiscard]] const Matrix& x() const { return state_.x; }
+
+  // There is at least one step. η has as many steps as the noise, or a width of 0.
+  template <class Sample>
+  void Run(Chunk<Sample> noise, Chunk<float> eta) {
+    steps::Step(state_, noise, eta);
+  }
+
+  // One step of the live lanes, whose noise is w, and whose regressor is s. In the others, s is 0.
+  // Such steps are stored, and must be flushed before anything but x is used.
+  template <class Sample>
+  HWY_INLINE void StepWhere(const Mask& live, const Matrix& s, Chunk<Sample> w) {
+    const int n = state_.H.rows;
+    const int width = state_.H.cols;
+    if (stored_steps_ == 0) stored_ = Matrix(kMostStoredSteps, width + n);
+    Register* HWY_RESTRICT const row = StoredRows(0) + stored_steps_ * stored_.cols;
+    const std::ptrdiff_t part_stride = kMostStoredSteps * stored_.cols;
+    const auto store = [&](int j, const Lanes& value) REGRETTA_INLINE_LAMBDA {
+      for (int p = 0; p < kParts; ++p) row[p * part_stride + j] = value.part[p];
+    };
+    const Lanes* HWY_RESTRICT regressor = s.data;
+    const Lanes* HWY_RESTRICT H = state_.H.data;
+    Lanes* HWY_RESTRICT x = state_.x.begin();
+    for (int j = 0; j < width; ++j) store(j, regressor[j]);
+    for (int i = 0; i < n; ++i, H += width) {
+      Lanes next = Load(w.z[i]);
+      for (int j = n; j < width; ++j) next = MulAdd(H[j], regressor[j], next);
+      for (int j = 0; j < n; ++j) next = MulAdd(H[j], regressor[j], next);
+      store(width + i, next);
+      x[i] = Select(live, next, x[i]);
+    }
+    if (++stored_steps_ == kMostStoredSteps) Flush();
+  }
+
+  void Flush() {
+    if (stored_steps_ == 0) return;
+    for (int p = 0; p < kParts; ++p)
+      AddSums({StoredRows(p), stored_steps_, stored_.cols, p}, state_.sums);
+    stored_ = Matrix();
+    stored_steps_ = 0;
+  }
+
+  // Takes over those lanes from a copy that has gone further.
+  void Adopt(const Mask& where, Stepper further) {
+    if (All(where)) {
+      *this = std::move(further);
+    } else {
+      state_.x = Select(where, further.state_.x, state_.x);
+      state_.sums = Select(where, further.state_.sums, state_.sums);
+    }
+  }
+
+  // Goes on from another state, before any step is taken.
+  void MoveTo(Matrix x) { state_.x = std::move(x); }
+
+  // Σ s_t s_t'.
+  [[nodiscard]] Matrix Gram() const {
+    const int width = state_.H.cols;
+    Matrix gram(width, width);
+    for (int i = 0; i < width; ++i) {
+      for (int j = 0; j <= i; ++j) gram(j, i) = gram(i, j) = state_.sums(i, j);
+    }
+    return gram;
+  }
+
+  // Σ x_{t+1} s_t'.
+  [[nodiscard]] Matrix Cross() const {
+    return Matrix(state_.sums.Rows(state_.H.cols, state_.H.rows));
+  }
+
+ private:
+  static constexpr int kMostStoredSteps = 16;
+
+  Register* StoredRows(int part) {
+    return reinterpret_cast<Register*>(stored_.begin()) + part * kMostStoredSteps * stored_.cols;
+  }
+
+  RolloutState state_;
+  Matrix stored_;  // the rows (s_t, x_{t+1}), part by part
+  int stored_steps_ = 0;
+};
 
 }  // namespace regretta::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

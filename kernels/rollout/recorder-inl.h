@@ -27,9 +27,11 @@ class Recorder {
 
   void BeginEpoch(std::int64_t epoch, const Action& action, const ClosedLoop& loop) {
     epoch_ = epoch;
-    unstable_epochs_ = unstable_epochs_ + Indicator(!IsStable(loop.G()));
     riccati_failures_ = riccati_failures_ + Indicator(action.riccati_failed);
     gain_error_ = Sqrt(SquaredNorm(action.K - pass_.truth.K));
+    if (const Mask safe = gain_error_ < pass_.truth.safe_gain_error; !All(safe)) {
+      unstable_epochs_ = unstable_epochs_ + Indicator(!(safe | IsStable(loop.G())));
+    }
     const Lanes visible = SquaredError(action.estimate, 0, basis_.visible);
     parameter_error_ =
         Sqrt(visible + SquaredError(action.estimate, basis_.visible, basis_.dimension));

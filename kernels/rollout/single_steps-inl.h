@@ -1,5 +1,5 @@
-// The inner loop of the single layout. The regressors of a few dozen steps are stored row by row,
-// and their sums are then two matrix products.
+// The steps x_{t+1} = H s_t + w_t and their sums, in the single layout. The regressors of a few
+// dozen steps are stored row by row, and their sums are then matrix products.
 #if defined(REGRETTA_ROLLOUT_SINGLE_STEPS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_ROLLOUT_SINGLE_STEPS_INL_H
 #undef REGRETTA_ROLLOUT_SINGLE_STEPS_INL_H
@@ -11,7 +11,8 @@
 #include <array>
 #include <utility>
 
-#include "kernels/rollout/state-inl.h"
+#include "kernels/noise/stream-inl.h"
+#include "kernels/rollout/paired_sums-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
@@ -20,8 +21,8 @@ namespace steps {
 
 // Each entry of the next state has this many partial sums, which do not wait for each other. They
 // are the same on every target.
-inline constexpr int kPartialSums = 4;
-inline constexpr int kMostVectors = kRegisters == 32 ? 6 : 3;
+inline constexpr int kPartialSums = 2;
+inline constexpr int kMostVectors = kRegisters == 32 ? 8 : 6;
 
 // Adds H s to some vectors of the next state, from entry `first` on. `columns` holds H'.
 template <int Vectors>
@@ -47,9 +48,8 @@ HWY_INLINE void AddLoop(const View<Lanes>& columns, int first, const Lanes* s, L
   Unrolled<kPartialSums - 1>([&](int k) REGRETTA_INLINE_LAMBDA {
     if (k < left) add(k);
   });
-  Unrolled<Vectors>([&](int v) REGRETTA_INLINE_LAMBDA {
-    segment(v).Store((sum[0][v] + sum[1][v]) + (sum[2][v] + sum[3][v]), next + first);
-  });
+  Unrolled<Vectors>(
+      [&](int v) REGRETTA_INLINE_LAMBDA { segment(v).Store(sum[0][v] + sum[1][v], next + first); });
 }
 
 template <class Sample>
@@ -99,31 +99,60 @@ inline Matrix Padded(int rows, int cols) {
 
 }  // namespace steps
 
-// There is at least one step. η has as many steps as the noise, or a width of 0.
-template <class Sample, class Input>
-HWY_NOINLINE void Step(RolloutState& state, Chunk<Sample> noise, Chunk<Input> eta) {
-  static constexpr auto kByVectors = []<int... K>(std::integer_sequence<int, K...>) {
-    return std::array{steps::StepRows<K + 1, Sample, Input>...};
+// pack_steps-inl.h describes each member.
+class Stepper {
+ public:
+  Stepper(const Matrix& H, Matrix x)
+      : columns_(steps::Padded(H.cols, H.rows)), x_(std::move(x)), sums_(H.rows, H.cols) {
+    columns_.Place(0, 0, H.T());
   }
-  (std::make_integer_sequence<int, steps::kMostVectors>());
-  constexpr int kStoredSteps = 64;
-  const int n = state.H.rows;
-  const int width = state.H.cols;
-  const int vectors = steps::WholeVectors(n);
-  Matrix columns = steps::Padded(width, n);
-  columns.Place(0, 0, state.H.T());
-  Matrix rows = steps::Padded(std::min(noise.steps, kStoredSteps) + 1, width);
-  while (noise.steps > 0) {
-    const Chunk<Sample> z = noise.Take(kStoredSteps);
-    const Chunk<Input> inputs = eta.Take(kStoredSteps);
-    rows.Place(0, 0, state.x.T());
-    kByVectors[NextTile(vectors, steps::kMostVectors) - 1](columns, z, inputs, rows.From(0, 0));
-    const View<Lanes> s = rows.Block(0, 0, z.steps, width);
-    AddProduct(s.T(), s, state.sums.From(0, 0), Shape::kSymmetric);
-    AddProduct(rows.Block(1, 0, z.steps, n).T(), s, state.sums.From(width, 0));
-    state.x.Place(0, 0, rows.Block(z.steps, 0, 1, n).T());
+
+  [[nodiscard]] const Matrix& x() const { return x_; }
+
+  template <class Sample, class Input>
+  HWY_NOINLINE void Run(Chunk<Sample> noise, Chunk<Input> eta) {
+    static constexpr auto kByVectors = []<int... K>(std::integer_sequence<int, K...>) {
+      return std::array{steps::StepRows<K + 1, Sample, Input>...};
+    }
+    (std::make_integer_sequence<int, steps::kMostVectors>());
+    const auto step_rows =
+        kByVectors[NextTile(steps::WholeVectors(states()), steps::kMostVectors) - 1];
+    Matrix rows = steps::Padded(std::min(noise.steps, kStoredSteps) + 2, width());
+    while (noise.steps > 0) {
+      const Chunk<Sample> z = noise.Take(kStoredSteps);
+      rows.Place(1, 0, x_.T());
+      step_rows(columns_, z, eta.Take(kStoredSteps), rows.From(1, 0));
+      x_.Place(0, 0, rows.Block(1 + z.steps, 0, 1, states()).T());
+      sums_.Add(rows, z.steps);
+    }
   }
-}
+
+  template <class Sample>
+  void StepWhere(const Mask& live, const Matrix& s, Chunk<Sample> w) {
+    if (Any(live)) Run(w, ChunkOf(s.Rows(states(), width() - states()).T()));
+  }
+
+  void Flush() {}
+
+  void Adopt(const Mask& where, Stepper further) {
+    if (Any(where)) *this = std::move(further);
+  }
+
+  void MoveTo(Matrix x) { x_ = std::move(x); }
+
+  [[nodiscard]] Matrix Gram() const { return sums_.Gram(); }
+  [[nodiscard]] Matrix Cross() const { return sums_.Cross(x_); }
+
+ private:
+  static constexpr int kStoredSteps = 128;
+
+  [[nodiscard]] int states() const { return x_.rows; }
+  [[nodiscard]] int width() const { return columns_.rows; }
+
+  Matrix columns_;  // H', padded
+  Matrix x_;
+  PairedSums sums_;
+};
 
 }  // namespace regretta::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

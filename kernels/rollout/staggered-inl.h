@@ -131,7 +131,7 @@ class StaggeredPlant {
         striding = striding & ((ratio <= 2 - 1e-6) | (epoch.age < too_young) |
                                Exploded(SquaredNorm(epoch.rollout.x())));
       }
-      epoch.rollout.Adopt(striding, further);
+      epoch.rollout.Adopt(striding, std::move(further));
       Spend(epoch, Select(striding, stride, 0));
       striding = striding & (stride <= Room(epoch));
     }
@@ -146,26 +146,31 @@ class StaggeredPlant {
     Mask live = 0 < room;
     if (!Any(live)) return;
     const Lanes too_young = static_cast<double>(epoch.action.until.min_steps) - epoch.age;
-    const auto draws = noise_.Peek(static_cast<int>(Largest(room)));
+    auto draws = noise_.Peek(static_cast<int>(Largest(room)));
     const Chunk<float> eta = epoch.eta ? epoch.eta->Peek(draws.steps) : Chunk<float>();
     const int n = x_.rows;
     Matrix s(epoch.loop.H.cols, 1);
     Lanes taken = 0;
     for (int t = 0; Any(live); ++t) {
       for (int i = 0; i < n; ++i) s(i, 0) = Select(live, epoch.rollout.x()(i, 0), 0);
-      for (int i = 0; i < eta.width; ++i)
-        s(n + i, 0) = Select(live, Load(eta.z[t * eta.width + i]), 0);
+      for (int i = 0; i < s.rows - n; ++i) {
+        s(n + i, 0) = epoch.eta ? Select(live, Load(eta.z[t * eta.width + i]), 0) : 0;
+      }
       const Mask guarded = pass_.policy.safeguard ? Guard(epoch.action, live, s) : NoLane();
       if (pass_.tracer != nullptr) Trace(epoch, live, guarded, s);
-      epoch.rollout.StepWhere(live, s, draws.z + t * n);
+      if (dropped) {
+        epoch.rollout.StepAndDrop(live, s, draws.Take(1));
+      } else {
+        epoch.rollout.StepWhere(live, s, draws.Take(1));
+      }
       taken = taken + Indicator(live);
       if (epoch.ratio) {
         epoch.running = epoch.running & !(live & (2 < epoch.ratio->Add(s)) & (too_young <= taken));
       }
       live = live & epoch.running & (taken < room);
     }
+    epoch.rollout.Flush();
     Spend(epoch, taken);
-    if (dropped) epoch.rollout.DropTransitions();
   }
 
   // Turns the η in s into v, and returns the lanes in which the safeguard plays this step.
@@ -177,9 +182,9 @@ class StaggeredPlant {
     guard_steps_ = Select(passed, static_cast<double>(steps), guard_steps_);
     const Mask guarded = live & (0 < guard_steps_);
     guard_steps_ = guard_steps_ - Indicator(guarded);
-    Matrix v = action.E.rows > 0 ? action.E * s.Rows(n, gain.rows) : Matrix::Zero(gain.rows, 1);
-    if (Any(guarded)) v = Select(guarded, (action.K - gain) * x, v);
-    s.Place(n, 0, v);
+    const View<Lanes> v = s.Rows(n, gain.rows);
+    if (action.E.rows > 0) s.Place(n, 0, action.E * v);
+    if (Any(guarded)) s.Place(n, 0, Select(guarded, (action.K - gain) * x, v));
     return guarded;
   }
 

@@ -1,5 +1,6 @@
-// What the inner loop works on. Over a chunk of noise it takes the steps x_{t+1} = H s_t + z_t, and
-// adds up their outer products. The regressor s_t is x_t, followed by η_t if the policy explores.
+// What the pack layout's inner loops work on. Over a chunk of noise they take the steps x_{t+1} = H
+// s_t + z_t, and add up their outer products. The regressor s_t is x_t, followed by η_t if the
+// policy explores.
 #if defined(REGRETTA_ROLLOUT_STATE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_ROLLOUT_STATE_INL_H
 #undef REGRETTA_ROLLOUT_STATE_INL_H
@@ -13,11 +14,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
 
-// Trajectories in the middle of an epoch.
 struct RolloutState {
-  Matrix H;
+  View<Lanes> H;
   Matrix x;
-  Matrix sums;  // Σ (s_t, x_{t+1}) s_t', on and below the diagonal
+  Matrix sums;          // Σ (s_t, x_{t+1}) s_t', on and below the diagonal
+  Matrix columns = {};  // H once more, as tiled-inl.h reads it
 };
 
 }  // namespace regretta::kernels::HWY_NAMESPACE

@@ -18,11 +18,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
 
-// One part of the pack's lanes, over `steps` rows of `width` regressors and a last row of states.
+// One part of the pack's lanes, over `steps` rows that lie `stride` apart.
 struct StoredSteps {
   const Register* rows;
   int steps;
-  int width;
+  int stride;
   int part;
 };
 
@@ -34,7 +34,7 @@ inline constexpr int kMostCols = kScalarTarget ? 2 : kRegisters == 32 ? 4 : 3;
 // A tile at the top of its columns starts on the diagonal.
 template <int Rows, int Cols, bool Top>
 HWY_NOINLINE void Tile(const StoredSteps& stored, int row, int col, Matrix& sums) {
-  const std::ptrdiff_t width = stored.width;
+  const std::ptrdiff_t width = sums.cols;
   const int part = stored.part;
   Lanes* HWY_RESTRICT corner = &sums(row, col);
   const auto each = [](auto visit) REGRETTA_INLINE_LAMBDA {
@@ -55,8 +55,8 @@ HWY_NOINLINE void Tile(const StoredSteps& stored, int row, int col, Matrix& sums
       if (i == (Top ? j : 0)) right[j] = Top ? left : InRegister(of_cols[j]);
       sum[i][j] = hn::MulAdd(left, right[j], sum[i][j]);
     });
-    of_rows += width;
-    of_cols += width;
+    of_rows += stored.stride;
+    of_cols += stored.stride;
   } while (--steps > 0);
   each([&](int i, int j) REGRETTA_INLINE_LAMBDA { corner[i * width + j].part[part] = sum[i][j]; });
 }
@@ -70,8 +70,8 @@ inline void AddSums(const StoredSteps& stored, Matrix& sums) {
     return std::array{sums::Tile<K / 2 % kMostRows + 1, K / 2 / kMostRows + 1, K % 2 == 1>...};
   }
   (std::make_integer_sequence<int, 2 * kMostRows * kMostCols>());
-  for (int col = 0, width = 0; col < stored.width; col += width) {
-    width = NextTile(stored.width - col, kMostCols);
+  for (int col = 0, width = 0; col < sums.cols; col += width) {
+    width = NextTile(sums.cols - col, kMostCols);
     for (int row = col, height = 0; row < sums.rows; row += height) {
       height = NextTile(sums.rows - row, kMostRows);
       kTiles[2 * ((width - 1) * kMostRows + height - 1) + (row == col)](stored, row, col, sums);

@@ -63,6 +63,18 @@ HWY_NOINLINE void StepPart(const StoredLoop loop, Chunk<Sample> noise, Chunk<flo
 
 }  // namespace tiled
 
+// The entries of H part by part, and in each part column by column.
+inline Matrix ColumnsOf(const Matrix& H) {
+  Matrix columns(H.cols, H.rows);
+  auto* to = reinterpret_cast<Register*>(columns.begin());
+  for (int part = 0; part < kParts; ++part) {
+    for (int j = 0; j < H.cols; ++j) {
+      for (int i = 0; i < H.rows; ++i) *to++ = H(i, j).part[part];
+    }
+  }
+  return columns;
+}
+
 // For more than 8 states.
 template <class Sample>
 HWY_NOINLINE void StepTiled(RolloutState& state, Chunk<Sample> noise, Chunk<float> eta) {
@@ -73,15 +85,11 @@ HWY_NOINLINE void StepTiled(RolloutState& state, Chunk<Sample> noise, Chunk<floa
   (std::make_integer_sequence<int, tiled::kMostRows - kLowest + 1>());
   const int n = state.H.rows;
   const int width = state.H.cols;
-  const Scratch memory(sizeof(Register) * (n + noise.steps + 1) * width);
-  Register* const columns = memory.As<Register>();
-  Register* const rows = columns + n * width;
-  const Lanes* const H = state.H.data;
-  for (int part = 0; part < kParts; ++part) {
-    for (int i = 0; i < n; ++i) {
-      rows[i] = state.x(i, 0).part[part];
-      for (int j = 0; j < width; ++j) columns[j * n + i] = H[i * width + j].part[part];
-    }
+  const Scratch memory(sizeof(Register) * (noise.steps + 1) * width);
+  Register* const rows = memory.As<Register>();
+  const auto* columns = reinterpret_cast<const Register*>(state.columns.data);
+  for (int part = 0; part < kParts; ++part, columns += n * width) {
+    for (int i = 0; i < n; ++i) rows[i] = state.x(i, 0).part[part];
     kByHeight[NextTile(n, tiled::kMostRows) - kLowest]({columns, n, width}, noise, eta, part, rows);
     for (int i = 0; i < n; ++i) state.x(i, 0).part[part] = rows[noise.steps * width + i];
     AddSums({rows, noise.steps, width, part}, state.sums);

@@ -47,9 +47,12 @@ class FixedEpoch {
       const std::int64_t most = dropped ? 1 : std::min<std::int64_t>(age - age_, draws.steps);
       const Chunk<float> eta = eta_ ? eta_->Take(most) : Chunk<float>();
       const Chunk<Sample> taken = draws.Take(eta_ ? eta.steps : most);
-      rollout_.Run(taken, eta);
+      if (dropped) {
+        rollout_.StepAndDrop(!NoLane(), Matrix(Beside(rollout_.x().T(), MatrixOf(eta)).T()), taken);
+      } else {
+        rollout_.Run(taken, eta);
+      }
       age_ += taken.steps;
-      if (dropped) rollout_.DropTransitions();
     }
   }
 

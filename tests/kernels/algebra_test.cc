@@ -70,6 +70,14 @@ TEST_P(Algebra, ProductsAreExact) {
   }
 }
 
+TEST_P(Algebra, AProductIsAddedToAConstantThatLiesColumnByColumn) {
+  for (const int n : kSizes) {
+    const Plain A = Random(n, n);
+    const Plain B = Random(n, 11);
+    ASSERT_EQ(Of(Operation::kMulAdd, A, B).entries, (B.T() * A + B.T()).entries) << n;
+  }
+}
+
 TEST_P(Algebra, DotProductsAreExact) {
   for (const int rows : kSizes) {
     for (const int cols : kSizes) {
@@ -101,17 +109,17 @@ TEST_P(Algebra, InversesPivotInEachLaneAsItNeeds) {
 TEST_P(Algebra, CholeskySolvesAndColours) {
   for (const int n : kSizes) {
     const Plain A = Definite(n);
-    Plain lower = A;
+    Plain upper = A;
     for (int i = 0; i < n; ++i) {
-      for (int j = i + 1; j < n; ++j) lower(i, j) = NAN;
+      for (int j = 0; j < i; ++j) upper(i, j) = NAN;
     }
     for (const int cols : {1, 3, 8, 27}) {
       const Plain B = Random(n, cols);
-      EXPECT_LT(LargestEntry(A * Of(Operation::kSolve, lower, B) - B), 1e-13) << n << ' ' << cols;
+      EXPECT_LT(LargestEntry(A * Of(Operation::kSolve, upper, B) - B), 1e-13) << n << ' ' << cols;
     }
-    const Plain C = Of(Operation::kColour, lower, Unit(n));
+    const Plain C = Of(Operation::kColour, upper, Unit(n));
     EXPECT_LT(LargestEntry(C * C.T() - A), 1e-13) << n;
-    EXPECT_LT(LargestEntry(C.T() * Of(Operation::kColourInverse, lower, Unit(n)) - Unit(n)), 1e-13)
+    EXPECT_LT(LargestEntry(C.T() * Of(Operation::kColourInverse, upper, Unit(n)) - Unit(n)), 1e-13)
         << n;
   }
 }

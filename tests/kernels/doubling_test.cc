@@ -1,6 +1,7 @@
 // The Riccati and Lyapunov equations in lanes.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <vector>
@@ -35,19 +36,20 @@ Plain ClosedLoopOf(const Equation& e, Plain& K) {
 }
 
 // Each entry is held to the diagonal of X, so that small states count as much as large ones.
-void ExpectResidualIsRoundOff(const Plain& residual, const Plain& X) {
+void ExpectResidualIsRoundOff(const Plain& residual, const Plain& X, double tolerance = 1e-11) {
   for (int i = 0; i < X.rows; ++i) {
     for (int j = 0; j < X.cols; ++j) {
-      ASSERT_LE(std::abs(residual(i, j)), 1e-11 * std::sqrt(X(i, i) * X(j, j))) << i << ' ' << j;
+      ASSERT_LE(std::abs(residual(i, j)), tolerance * std::sqrt(X(i, i) * X(j, j)))
+          << i << ' ' << j;
     }
   }
 }
 
-void ExpectStabilizingSolution(const Equation& e) {
+void ExpectStabilizingSolution(const Equation& e, double tolerance = 1e-11) {
   ASSERT_TRUE(e.solved);
   Plain K;
   Plain F = ClosedLoopOf(e, K);
-  ExpectResidualIsRoundOff(e.Q + K.T() * K + F.T() * e.X * F - e.X, e.X);
+  ExpectResidualIsRoundOff(e.Q + K.T() * K + F.T() * e.X * F - e.X, e.X, tolerance);
   for (int k = 0; k < 14; ++k) F = F * F;
   for (const double entry : F.entries) ASSERT_LT(std::abs(entry), 1e-20);
 }
@@ -96,7 +98,11 @@ class Doublings : public EveryLayout {
 TEST_P(Doublings, RiccatiSolutionsStabilizeAndLeaveNoResidual) {
   for (const int n : {1, 2, 3, 4, 5, 6, 8, 13}) {
     SCOPED_TRACE(n);
-    for (const Equation& e : Riccati(RandomPack(n, 1.7))) ExpectStabilizingSolution(e);
+    for (const Equation& e : Riccati(RandomPack(n, 1.7))) {
+      // With one input, a few of these are ill conditioned, which shows in the size of X.
+      const double size = std::ranges::max(e.X.entries) / std::ranges::max(e.Q.entries);
+      ExpectStabilizingSolution(e, 1e-13 * size);
+    }
   }
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tests/kernels/every_kernel.h"
+#include "tests/kernels/operations.h"
 #include "tests/kernels/plain.h"
 
 namespace regretta::kernels {
@@ -42,6 +43,12 @@ class Regulators : public EveryLayout {
 
   static void ExpectGain(const Plain& K, const std::vector<double>& exact, double tolerance) {
     for (int j = 0; j < K.cols; ++j) EXPECT_NEAR(K(0, j) / exact[j], 1, tolerance) << j;
+  }
+
+  // Under unit weights.
+  static std::vector<Plain> ByCyclicReduction(const std::vector<Plain>& As, const Plain& B) {
+    return (single() ? OperationsOf<1> : OperationsOf<kLanes>)(kernel().target)(
+        Operation::kCyclicGain, As, B);
   }
 
   const Plain one_{1, 1, {1}};
@@ -108,6 +115,49 @@ TEST_P(Regulators, ACompanionFormKeepsItsDigits) {
              {-0.9582726463104527, 4.997502024296301, -10.479928507621327, 11.051253475720914,
               -5.8632074312835165, 1.2527838186862374},
              1e-8);
+}
+
+// The plants run from well conditioned ones to those that are sampled fast, or have cheap control.
+TEST_P(Regulators, CyclicReductionRefusesAPlantOrAgreesWithTheDoubling) {
+  PlainSfc32 random = SeededSfc32(6);
+  for (const int n : {1, 2, 3, 6, 7, 10, 17}) {
+    const int m = (n + 1) / 2;
+    const Plain I = Plain::Diagonal(n, n, 1);
+    int solved = 0;
+    int refused = 0;
+    for (const double reach : {0x1p-10, 0x1p-4, 1.0, 8.0, 0x1p12}) {
+      const Plain B = Plain::Dyadic(n, m, reach / 2, random) + Plain::Diagonal(n, m, reach);
+      std::vector<Plain> As{Plain::Dyadic(n, n, 1 / std::sqrt(n), random),
+                            Plain::Dyadic(n, n, 3 / std::sqrt(n), random)};
+      for (const double step : {0.3, 0.03, 1e-3})
+        As.push_back(I + Plain::Dyadic(n, n, step / std::sqrt(n), random));
+      const std::vector<Plain> gains = ByCyclicReduction(As, B);
+      for (std::size_t k = 0; k < As.size(); ++k) {
+        if (std::isnan(gains[k](0, 0))) {
+          ++refused;
+          continue;
+        }
+        ++solved;
+        const Plain K = Solve(As[k], B, I, Plain::Diagonal(m, m, 1)).K;
+        const double size =
+            std::abs(std::ranges::max(K.entries, {}, [](double x) { return std::abs(x); }));
+        for (const double error : (gains[k] - K).entries)
+          ASSERT_NEAR(error, 0, 2e-12 * size) << n << ' ' << reach << ' ' << k;
+        ASSERT_EQ(ByCyclicReduction({As[k]}, B)[0].entries, gains[k].entries);
+      }
+    }
+    EXPECT_GE(solved, 4) << n;
+    EXPECT_GE(refused, 4) << n;
+  }
+}
+
+TEST_P(Regulators, CyclicReductionRefusesAPlantThatCannotBeStabilized) {
+  const std::vector<Plain> gains = ByCyclicReduction({{2, 2, {0.5, 0, 0, 1.25}},
+                                                      {2, 2, {2, 0, 0, 0.5}},
+                                                      {2, 2, {0.5, 0, 0, 1}},
+                                                      {2, 2, {0.5, 0, 0, 1e200}}},
+                                                     {2, 1, {1, 0}});
+  for (int k = 0; k < 4; ++k) EXPECT_EQ(std::isnan(gains[k](0, 0)), k != 1) << k;
 }
 
 INSTANTIATE_TEST_SUITE_P(On, Regulators, LayoutIndices(), LayoutName);

@@ -1,5 +1,8 @@
 #include "tests/kernels/operations.h"
 
+#include <cmath>
+
+#include "kernels/model.h"
 #include "kernels/targets.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -7,6 +10,7 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "kernels/algebra/cyclic_reduction-inl.h"
 #include "kernels/algebra/doubling-inl.h"
 #include "kernels/algebra/largest_eigenvalue-inl.h"
 
@@ -16,12 +20,23 @@ namespace {
 
 Matrix OneByOne(const Lanes& value) { return Matrix::Zero(1, 1).PlusDiagonal(value); }
 
-Matrix Apply(Operation operation, const Matrix& A, const Matrix& B) {
+Matrix CyclicGain(const Matrix& A, const Matrix& B) {
+  const Plain Q = Plain::Diagonal(B.rows, B.rows, 1);
+  const Plain R = Plain::Diagonal(B.cols, B.cols, 1);
+  const auto [K, exists] =
+      GainByCyclicReduction(A, B, Q.view(), Q.view(), R.view(), kLargestCyclicCondition);
+  return Select(exists, 1, NAN) * K;
+}
+
+Matrix Apply(Operation operation, const Matrix& A, Constant constant) {
+  const Matrix B(constant);
   switch (operation) {
     case Operation::kProduct:
       return A * B;
     case Operation::kProductOfTransposes:
       return B.T() * A.T();
+    case Operation::kMulAdd:
+      return MulAdd(constant.T(), A, constant.T());
     case Operation::kOuter:
       return Outer(A);
     case Operation::kDot:
@@ -40,6 +55,8 @@ Matrix Apply(Operation operation, const Matrix& A, const Matrix& B) {
       return SpectrumOf(A).vectors;
     case Operation::kLargestEigenvalue:
       return OneByOne(LargestEigenvalue(A));
+    case Operation::kCyclicGain:
+      return CyclicGain(A, B);
     default:
       return OneByOne(Indicator(IsStable(A)));
   }
@@ -52,7 +69,7 @@ std::vector<Plain> ApplyToEach(Operation operation, const std::vector<Plain>& As
   for (stack::Group group{0, std::ssize(As)}; group.size() > 0; group.first += kActiveLanes) {
     const Matrix A =
         group.Gather(As[0].rows, As[0].cols, [&](auto k) { return As[k].entries.data(); });
-    const Matrix result = Apply(operation, A, Matrix(B.view()));
+    const Matrix result = Apply(operation, A, B.view());
     results.resize(As.size(), Plain{result.rows, result.cols});
     group.Scatter(result, [&](auto k) { return results[k].entries.data(); });
   }

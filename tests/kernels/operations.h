@@ -14,6 +14,7 @@ namespace regretta::kernels {
 enum class Operation : std::uint8_t {
   kProduct,              // AB
   kProductOfTransposes,  // B'A'
+  kMulAdd,               // B'A + B', with B' a constant that lies column by column
   kOuter,                // AA'
   kDot,                  // tr(A'B)
   kInverse,              // A⁻¹
@@ -24,6 +25,7 @@ enum class Operation : std::uint8_t {
   kEigenvectors,
   kLargestEigenvalue,
   kIsStable,
+  kCyclicGain,  // of the plant (A, B) under unit weights, and NaN if it is refused
 };
 
 // One result for each A, all of which have the same size. Each is in a lane of its own.

@@ -13,37 +13,39 @@ namespace {
 // With these on record, a machine that has one target is still compared with all the others. After
 // a deliberate change to the order of the arithmetic, paste in what kernel_hashes prints.
 const std::map<std::string_view, std::uint64_t> kFusedHashes{
-    {"fce_1", 0xb8bd7d44b8e3a194},
-    {"fce_2", 0x5d281bbd38a56264},
-    {"fce_3", 0x017798a16537bff7},
-    {"fce_4", 0x8e47b78447bec58f},
-    {"fce_5", 0x36164fa1f3373e47},
-    {"fce_8", 0xd1d5dbf8f3837fcc},
-    {"fce_11", 0x5b546b3446c82fd0},
-    {"fce_singular", 0x6530f4eae990f275},
-    {"fce_recorded", 0x88abbbe97116903d},
-    {"fce_reduced", 0x839801a0e1ffa839},
-    {"fce_leap", 0x32e9c4f9243a27c9},
+    {"fce_1", 0x8120449e20469aa0},
+    {"fce_2", 0x1848ac86f65351f7},
+    {"fce_3", 0xd40bb49a6d1e8d39},
+    {"fce_4", 0x7161d0fbda68e292},
+    {"fce_5", 0x9f454f193cd34b4d},
+    {"fce_8", 0x3d03cc3e8f56e4b1},
+    {"fce_11", 0x9c627d17b235dbcb},
+    {"fce_singular", 0x01538a087fc4b7a1},
+    {"fce_recorded", 0xdb20c472f9fadcfc},
+    {"fce_reduced", 0xb173ae3b340f3b77},
+    {"fce_leap", 0x9ef30140f09ed4e7},
     {"held", 0xe7fa1ce1dc97db96},
-    {"pooled_fce", 0x6c778da0359c6757},
-    {"pooled_fce_kronecker", 0x15489baf5e2f1259},
-    {"ce", 0x92b80aa1d60764fc},
-    {"ce_kronecker", 0x90f20c7afed27e33},
-    {"ce_leap", 0x37b6f029a0b91f10},
-    {"thompson", 0x22bfe415db226981},
-    {"thompson_kronecker", 0xe2be27d45153a443},
-    {"fce_coloured", 0x548830b1dfb1b4d0},
-    {"fce_guarded", 0x71f17f788c4e8627},
-    {"ce_triggered", 0xc18b2fefb54950c3},
-    {"dual", 0x79416baa09eb12c2},
-    {"dual_kronecker", 0x47eea146960b7636},
-    {"irlqr", 0xdb847c7d800fd49b},
-    {"laglq", 0xa8420c403ea2f282},
-    {"ofu", 0x51b08637fb0b5e23},
-    {"ce_13", 0xb76a605dafae0dab},
-    {"fce_26", 0x63d041ea528e1514},
-    {"ce_25", 0x6aaea40d1f7c98a3},
-    {"irlqr_9", 0x633ae21b724d515f},
+    {"pooled_fce", 0x1ac64034831a2186},
+    {"pooled_fce_kronecker", 0x5a3106ae51d060e0},
+    {"ce", 0xf123331a992571c7},
+    {"ce_kronecker", 0x33f277796bddabf4},
+    {"ce_leap", 0x2acb47fe58b1a177},
+    {"thompson", 0x9b696ecdfbb5340e},
+    {"thompson_kronecker", 0x8ab96e0b16a40207},
+    {"fce_coloured", 0x23aa302cedc6a38c},
+    {"fce_doubling_2", 0x39ce25a94b53e6e4},
+    {"fce_doubling_9", 0xdfab79d0f0f4cdb2},
+    {"fce_guarded", 0x44f0b9ab8bc09ada},
+    {"ce_triggered", 0x6d4d291a3fcf7ca4},
+    {"dual", 0x54e3c1ba0c33bcb6},
+    {"dual_kronecker", 0x7315263f3c175c61},
+    {"irlqr", 0x47f96edf74ad8c70},
+    {"laglq", 0x81eca8b07ed75f1d},
+    {"ofu", 0x6186dac8cc8f00fc},
+    {"ce_13", 0xfe0309cc3447f1db},
+    {"fce_26", 0x5397db31ff8aa976},
+    {"ce_25", 0x5b7d49b3e38e6d3f},
+    {"irlqr_9", 0x214ce1d0c77c244b},
 };
 
 TEST(Targets, ThoseWithFusedMultiplyAddsGiveTheSameBits) {
@@ -80,7 +82,19 @@ class Impatient final : public Supervisor {
   mutable int asked_ = 0;
 };
 
-class Simulations : public EveryKernel {};
+class Simulations : public EveryKernel {
+ protected:
+  static void ExpectTheSameToRoundOff(const KernelTestCase& one, const KernelTestCase& other) {
+    const auto numbers = Simulate(kernel(), one);
+    const auto others = Simulate(kernel(), other);
+    ASSERT_EQ(others.size(), numbers.size());
+    for (std::size_t k = 0; k < numbers.size() * kLanes; ++k) {
+      const double expected = numbers[k / kLanes][k % kLanes];
+      ASSERT_NEAR(others[k / kLanes][k % kLanes], expected, 1e-9 * (1 + std::abs(expected)))
+          << one.name << ' ' << k;
+    }
+  }
+};
 
 TEST_P(Simulations, ATrajectoryDoesNotDependOnItsLaneOrItsNeighbours) {
   constexpr int kShift = 7;
@@ -106,16 +120,19 @@ TEST_P(Simulations, ACellDoesNotDependOnThoseThatShareItsNoise) {
 
 // The draws are the same, and only the order of some sums is not.
 TEST_P(Simulations, TheLayoutsAgreeToRoundOff) {
-  for (KernelTestCase test_case : TestCases()) {
-    const auto numbers = Simulate(kernel(), test_case);
-    test_case.single = !test_case.single;
-    const auto others = Simulate(kernel(), test_case);
-    ASSERT_EQ(others.size(), numbers.size());
-    for (std::size_t k = 0; k < numbers.size() * kLanes; ++k) {
-      const double expected = numbers[k / kLanes][k % kLanes];
-      ASSERT_NEAR(others[k / kLanes][k % kLanes], expected, 1e-9 * (1 + std::abs(expected)))
-          << test_case.name << ' ' << k;
-    }
+  for (const KernelTestCase& test_case : TestCases()) {
+    KernelTestCase other = test_case;
+    other.single = !test_case.single;
+    ExpectTheSameToRoundOff(test_case, other);
+  }
+}
+
+TEST_P(Simulations, CyclicReductionAndDoublingAgreeToRoundOff) {
+  for (const KernelTestCase& test_case : TestCases()) {
+    if (test_case.coloured || test_case.states > 11) continue;
+    KernelTestCase other = test_case;
+    other.doubles = !test_case.doubles;
+    ExpectTheSameToRoundOff(test_case, other);
   }
 }
 

@@ -29,7 +29,9 @@ constexpr auto kTestCases = std::to_array<KernelTestCase>({
     {.name = "ce_leap", .states = 3, .learner = "ce", .explores = true, .leaps = true},
     {.name = "thompson", .states = 4, .learner = "thompson"},
     {.name = "thompson_kronecker", .states = 3, .learner = "thompson", .kronecker = true},
-    {.name = "fce_coloured", .states = 3, .coloured = true},
+    {.name = "fce_coloured", .states = 3, .coloured = true, .doubles = true},
+    {.name = "fce_doubling_2", .doubles = true},
+    {.name = "fce_doubling_9", .states = 9, .doubles = true},
     {.name = "fce_guarded", .guarded = true},
     {.name = "ce_triggered", .states = 3, .learner = "ce", .explores = true, .triggered = true},
     {.name = "dual", .states = 3, .learner = "dual", .coloured = true},
@@ -84,8 +86,10 @@ class Inputs {
     const DoublingFrame frame{
         case_.coloured ? Coordinates{L_inverse_.view(), L_.view()} : Coordinates(), Q_.view(),
         P0_.view()};
-    return {Q_.view(), R_.view(),         B0_.view(),      K0_.view(), F0_.view(),
-            W_.view(), W_inverse_.view(), W_floor_.view(), frame,      basis};
+    const InverseWeights inverse_weights =
+        case_.doubles ? InverseWeights() : InverseWeights{Q_.view(), R_.view()};
+    return {Q_.view(),         R_.view(),       B0_.view(), K0_.view(),      F0_.view(), W_.view(),
+            W_inverse_.view(), W_floor_.view(), frame,      inverse_weights, basis};
   }
 
   [[nodiscard]] NoiseSource noise() const { return {{case_.law}, samples_.view(), 2026}; }

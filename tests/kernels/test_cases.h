@@ -22,6 +22,7 @@ struct KernelTestCase {
   bool triggered = false;
   bool guarded = false;
   bool coloured = false;  // neither the steps nor the doublings are in the usual coordinates
+  bool doubles = false;   // no gain is found by cyclic reduction
   bool single = false;    // the layout
   std::int64_t first_epoch = 40;
   double drift = 0;  // added to the diagonal of the true A

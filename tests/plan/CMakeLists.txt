@@ -1,1 +1,2 @@
-regretta_test(plan blocks_test.cc settings_test.cc warnings_test.cc LIBRARIES regretta_plan)
+regretta_test(plan blocks_test.cc settings_test.cc shortcuts_test.cc warnings_test.cc
+  LIBRARIES regretta_plan)

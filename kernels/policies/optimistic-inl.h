@@ -1,10 +1,10 @@
 // What the optimistic policies share: the ridge estimate of Θ = [A B], and its confidence ellipsoid
 // tr((Θ − Θ̂) V (Θ − Θ̂)') ≤ bound, with V = λI + Σ z z' for z = (x, u).
-#if defined(REGRETTA_POLICIES_CONFIDENCE_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_POLICIES_CONFIDENCE_INL_H
-#undef REGRETTA_POLICIES_CONFIDENCE_INL_H
+#if defined(REGRETTA_POLICIES_OPTIMISTIC_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef REGRETTA_POLICIES_OPTIMISTIC_INL_H
+#undef REGRETTA_POLICIES_OPTIMISTIC_INL_H
 #else
-#define REGRETTA_POLICIES_CONFIDENCE_INL_H
+#define REGRETTA_POLICIES_OPTIMISTIC_INL_H
 #endif
 
 #include "kernels/policies/shared_keys.h"
@@ -40,7 +40,7 @@ class OptimisticLearner : public Learner {
     Projection theta = ProjectToBall(Matrix((to_basis_ * change.T()).Vec()), settings_.rho_max);
     const LinearPlant plant = PlantAt(theta.point);
     Gain gain = OptimisticGain({Beside(plant.A, plant.B), V, V_inverse});
-    return Adopt(std::move(gain), std::move(theta), last);
+    return PlayOrKeepLast(std::move(gain), std::move(theta), last);
   }
 
   // H = diag(Q, R).
@@ -50,6 +50,7 @@ class OptimisticLearner : public Learner {
   double ridge_;
   Regression pooled_{model_};
   Matrix cost_ = BlockDiagonal(model_.Q, model_.R);
+  // The first takes (x, u + K0 x) to (x, u), and the second a change in [A B] to θ.
   Matrix to_plain_ = Shear(-1 * model_.K0);
   Matrix to_basis_ = model_.basis.row_space * Shear(Matrix(model_.K0));
 };
