@@ -39,6 +39,14 @@ HWY_INLINE hn::Vec<Doubles> InRegister(hn::Vec<Doubles> x) {
   return x;
 }
 
+// For the start of a row that unrolled code indexes. GCC would work out the address of each entry
+// ahead of the loop, and then spill them all.
+template <class T>
+HWY_INLINE T* InRegister(T* row) {
+  asm("" : "+r"(row));
+  return row;
+}
+
 // Calls visit(k) for k from 0 to N − 1, with no loop. An array that k indexes can live in
 // registers.
 template <int N, class Visit>

@@ -1,4 +1,4 @@
-// Noise, step after step, in chunks that fit the L1 cache.
+// Noise, step after step, in chunks that stay in the cache.
 #if defined(REGRETTA_NOISE_STREAM_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_NOISE_STREAM_INL_H
 #undef REGRETTA_NOISE_STREAM_INL_H
@@ -44,8 +44,10 @@ Matrix MatrixOf(Chunk<Sample> chunk) {
   return steps;
 }
 
+// A small plant's chunk fits the L1 cache. A larger one's is long enough for the sums' tiles.
 constexpr int ChunkSteps(int width) {
-  return kSingleLayout ? 256 : std::max(32, 256 / width / kDrawGroup * kDrawGroup);
+  if (kSingleLayout) return 256;
+  return width > 8 ? 64 : 256 / width / kDrawGroup * kDrawGroup;
 }
 
 // The steps of a Source, which has Sampler's constructor and its Take.

@@ -1,5 +1,5 @@
-// The steps x_{t+1} = H s_t + w_t and their sums, in the pack layout. Every path below adds the
-// same terms in the same order, so the choice of path never shows in a result.
+// The steps x_{t+1} = H s_t + w_t and their sums, in the pack layout. Unless the steps are paired,
+// every path below adds the same terms in the same order, so the choice of path never shows.
 #if defined(REGRETTA_ROLLOUT_PACK_STEPS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_ROLLOUT_PACK_STEPS_INL_H
 #undef REGRETTA_ROLLOUT_PACK_STEPS_INL_H
@@ -17,6 +17,9 @@ namespace regretta::kernels::HWY_NAMESPACE {
 namespace steps {
 
 inline constexpr int kLargestFixedSize = 8;
+
+// Pairs gain nothing on fewer states. On more, what they store drives H out of the L1 cache.
+constexpr bool Pairs(int states) { return 10 < states && states < 26; }
 
 // Whether the sums of N states fit in registers beside the states.
 constexpr bool Fuses(int N) { return N <= (kRegisters == 32 ? 4 : 2); }
@@ -51,7 +54,7 @@ HWY_NOINLINE void Fused(RolloutState& state, Chunk<Sample> noise) {
     Unrolled<kAtOnce>([&](int p) REGRETTA_INLINE_LAMBDA {
       Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA { x[p][i] = state.x(i, 0).part[first + p]; });
       each([&](int i, int j)
-               REGRETTA_INLINE_LAMBDA { sum[p][i][j] = sums[i * N + j].part[first + p]; });
+               REGRETTA_INLINE_LAMBDA { sum[p][i][j] = sums[j * 2 * N + i].part[first + p]; });
     });
     const PerLane<Sample>* z = noise.z;
     for (int t = 0; t < noise.steps; ++t, z += N) {
@@ -68,7 +71,7 @@ HWY_NOINLINE void Fused(RolloutState& state, Chunk<Sample> noise) {
     Unrolled<kAtOnce>([&](int p) REGRETTA_INLINE_LAMBDA {
       Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA { state.x(i, 0).part[first + p] = x[p][i]; });
       each([&](int i, int j)
-               REGRETTA_INLINE_LAMBDA { sums[i * N + j].part[first + p] = sum[p][i][j]; });
+               REGRETTA_INLINE_LAMBDA { sums[j * 2 * N + i].part[first + p] = sum[p][i][j]; });
     });
   }
 }
@@ -90,7 +93,7 @@ HWY_NOINLINE void Staged(RolloutState& state, Chunk<Sample> noise, Chunk<float> 
     }
     for (int t = 0; t < noise.steps; ++t) {
       Unrolled<kAtOnce>([&](int p) REGRETTA_INLINE_LAMBDA {
-        Register* const s = rows + p * size + t * width;
+        Register* const s = InRegister(rows + p * size + t * width);
         Register next[N];
         for (int i = 0; i < N; ++i) next[i] = Part(noise.z[t * N + i], first + p);
         for (int j = N; j < width; ++j) {
@@ -106,7 +109,7 @@ HWY_NOINLINE void Staged(RolloutState& state, Chunk<Sample> noise, Chunk<float> 
     for (int p = 0; p < kAtOnce; ++p) {
       const Register* const stored = rows + p * size;
       for (int i = 0; i < N; ++i) state.x(i, 0).part[first + p] = stored[size - width + i];
-      AddSums({stored, noise.steps, static_cast<int>(width), first + p}, state.sums);
+      AddSums(stored, noise.steps, static_cast<int>(width), first + p, state.sums);
     }
   }
 }
@@ -130,10 +133,14 @@ HWY_INLINE void Step(RolloutState& state, Chunk<Sample> noise, Chunk<float> eta)
 
 class Stepper {
  public:
-  // H must outlive the stepper.
-  Stepper(const Matrix& H, Matrix x)
-      : state_{H, std::move(x), Matrix::Zero(H.cols + H.rows, H.cols)} {
+  // H must outlive the stepper. Lanes on a common clock may use neither StepWhere nor Adopt.
+  Stepper(const Matrix& H, Matrix x, Clock clock) : state_{H, std::move(x)} {
     if (H.rows > steps::kLargestFixedSize) state_.columns = ColumnsOf(H);
+    if (clock == Clock::kCommon && steps::Pairs(H.rows)) {
+      state_.paired.emplace(H.rows, H.cols);
+    } else {
+      state_.sums = Matrix::Zero(H.cols, H.cols + H.rows);
+    }
   }
 
   [[nodiscard]] const Matrix& x() const { return state_.x; }
@@ -172,8 +179,9 @@ class Stepper {
 
   void Flush() {
     if (stored_steps_ == 0) return;
-    for (int p = 0; p < kParts; ++p)
-      AddSums({StoredRows(p), stored_steps_, stored_.cols, p}, state_.sums);
+    for (int p = 0; p < kParts; ++p) {
+      AddSums(StoredRows(p), stored_steps_, stored_.cols, p, state_.sums);
+    }
     stored_ = Matrix();
     stored_steps_ = 0;
   }
@@ -193,17 +201,16 @@ class Stepper {
 
   // Σ s_t s_t'.
   [[nodiscard]] Matrix Gram() const {
-    const int width = state_.H.cols;
-    Matrix gram(width, width);
-    for (int i = 0; i < width; ++i) {
-      for (int j = 0; j <= i; ++j) gram(j, i) = gram(i, j) = state_.sums(i, j);
-    }
+    if (state_.paired) return state_.paired->Gram();
+    Matrix gram(state_.sums.Cols(0, state_.H.cols));
+    gram.Mirror();
     return gram;
   }
 
   // Σ x_{t+1} s_t'.
   [[nodiscard]] Matrix Cross() const {
-    return Matrix(state_.sums.Rows(state_.H.cols, state_.H.rows));
+    if (state_.paired) return state_.paired->Cross(state_.x);
+    return Matrix(state_.sums.Cols(state_.H.cols, state_.H.rows).T());
   }
 
  private:

@@ -19,8 +19,9 @@ namespace regretta::kernels::HWY_NAMESPACE {
 class Rollout {
  public:
   // The loop must outlive the rollout.
-  Rollout(const TruePlant& truth, const ClosedLoop& loop, const Matrix& x)
-      : noise_factor_(truth.noise_factor), H_(loop.H), stepper_(loop.H, x), first_x_(x) {}
+  Rollout(const TruePlant& truth, const ClosedLoop& loop, const Matrix& x,
+          Clock clock = Clock::kOwn)
+      : noise_factor_(truth.noise_factor), H_(loop.H), stepper_(loop.H, x, clock), first_x_(x) {}
 
   [[nodiscard]] const Matrix& x() const { return stepper_.x(); }
 

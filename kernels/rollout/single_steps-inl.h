@@ -61,11 +61,24 @@ HWY_INLINE void CopyDraws(const PerActiveLane<Sample>* z, int count, Lanes* to) 
   for (; i < count; ++i) to[i] = Load(z[i]);
 }
 
-// Fills the rows after the first. Each step is covered by tiles of that many vectors, and then by
-// tiles of one less.
+// From the rows a, b and c of a pair, stores a + b and a − b, and replaces a by c − a.
+HWY_INLINE void Mix(const Target pair, const Target mixed) {
+  for (int j = 0; j < pair.row_stride; j += kVectorWidth) {
+    const Segment s{j, kVectorWidth};
+    const Entries a = s.Load(pair.Row(0));
+    const Entries b = s.Load(pair.Row(1));
+    s.Store(a + b, mixed.Row(0));
+    s.Store(a - b, mixed.Row(1));
+    s.Store(s.Load(pair.Row(2)) - a, pair.Row(0));
+  }
+}
+
+// Steps from row `first` of the stored ones. Each step is covered by tiles of that many vectors,
+// and then by tiles of one less.
 template <int Vectors, class Sample, class Input>
 HWY_NOINLINE void StepRows(const View<Lanes> columns, Chunk<Sample> z, Chunk<Input> eta,
-                           const Target rows) {
+                           const Target stored, const Target mixed, int first) {
+  const Target rows = stored.From(first, 0);
   const int vectors = columns.cols / kVectorWidth;
   const int wider = (vectors - (vectors + Vectors - 1) / Vectors * (Vectors - 1)) * Vectors;
   // The draws are laid down ahead of their step, while the processor waits for the one before.
@@ -84,6 +97,7 @@ HWY_NOINLINE void StepRows(const View<Lanes> columns, Chunk<Sample> z, Chunk<Inp
       for (; v < vectors; v += Vectors - 1)
         AddLoop<Vectors - 1>(columns, v * kVectorWidth, rows.Row(t), rows.Row(t + 1));
     }
+    if ((first + t) % 2 == 1) Mix(rows.From(t - 1, 0), mixed.From(first + t - 1, 0));
   }
 }
 
@@ -97,12 +111,22 @@ inline Matrix Padded(int rows, int cols) {
   return padded;
 }
 
+inline void AddPairs(const Matrix& rows, const Matrix& mixed, int pairs, PairedSums& sums) {
+  const auto add = [&](const Lanes* left, const Lanes* right, Matrix& sum, Shape form) HWY_ATTR {
+    AddProduct(sum, {left, sum.rows, pairs, 1, 2 * rows.row_stride},
+               {right, pairs, sum.cols, 2 * rows.row_stride, 1}, sum.From(0, 0), form);
+  };
+  add(&rows(0, 0), &rows(1, 0), sums.rest, Shape::kGeneral);
+  add(&mixed(0, 0), &mixed(0, 0), sums.P, Shape::kSymmetric);
+  add(&mixed(1, 0), &mixed(1, 0), sums.N, Shape::kSymmetric);
+}
+
 }  // namespace steps
 
 // pack_steps-inl.h describes each member.
 class Stepper {
  public:
-  Stepper(const Matrix& H, Matrix x)
+  Stepper(const Matrix& H, Matrix x, Clock /*clock*/)
       : columns_(steps::Padded(H.cols, H.rows)), x_(std::move(x)), sums_(H.rows, H.cols) {
     columns_.Place(0, 0, H.T());
   }
@@ -118,12 +142,17 @@ class Stepper {
     const auto step_rows =
         kByVectors[NextTile(steps::WholeVectors(states()), steps::kMostVectors) - 1];
     Matrix rows = steps::Padded(std::min(noise.steps, kStoredSteps) + 2, width());
+    Matrix mixed(rows.rows, rows.cols);
     while (noise.steps > 0) {
       const Chunk<Sample> z = noise.Take(kStoredSteps);
-      rows.Place(1, 0, x_.T());
-      step_rows(columns_, z, eta.Take(kStoredSteps), rows.From(1, 0));
-      x_.Place(0, 0, rows.Block(1 + z.steps, 0, 1, states()).T());
-      sums_.Add(rows, z.steps);
+      const int first = sums_.unpaired.rows;
+      const int end = first + z.steps;
+      rows.Place(0, 0, sums_.unpaired);
+      rows.Place(first, 0, x_.T());
+      step_rows(columns_, z, eta.Take(kStoredSteps), rows.From(0, 0), mixed.From(0, 0), first);
+      x_.Place(0, 0, rows.Block(end, 0, 1, states()).T());
+      sums_.unpaired = Matrix(rows.Block(end - 1, 0, end % 2, width()));
+      if (end > 1) steps::AddPairs(rows, mixed, end / 2, sums_);
     }
   }
 

@@ -1,6 +1,5 @@
-// What the pack layout's inner loops work on. Over a chunk of noise they take the steps x_{t+1} = H
-// s_t + z_t, and add up their outer products. The regressor s_t is x_t, followed by η_t if the
-// policy explores.
+// What the pack layout's inner loops work on. They take the steps x_{t+1} = H s_t + w_t, and add up
+// their outer products. The regressor s_t is x_t, followed by η_t if the policy explores.
 #if defined(REGRETTA_ROLLOUT_STATE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_ROLLOUT_STATE_INL_H
 #undef REGRETTA_ROLLOUT_STATE_INL_H
@@ -8,8 +7,10 @@
 #define REGRETTA_ROLLOUT_STATE_INL_H
 #endif
 
-#include "kernels/algebra/product-inl.h"
+#include <optional>
+
 #include "kernels/noise/stream-inl.h"
+#include "kernels/rollout/paired_sums-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
@@ -17,8 +18,9 @@ namespace regretta::kernels::HWY_NAMESPACE {
 struct RolloutState {
   View<Lanes> H;
   Matrix x;
-  Matrix sums;          // Σ (s_t, x_{t+1}) s_t', on and below the diagonal
-  Matrix columns = {};  // H once more, as tiled-inl.h reads it
+  Matrix sums = {};                       // Σ s_t (s_t, x_{t+1})', on and above the diagonal
+  std::optional<PairedSums> paired = {};  // in its place
+  Matrix columns = {};                    // H once more, as tiled-inl.h reads it
 };
 
 }  // namespace regretta::kernels::HWY_NAMESPACE

@@ -1,8 +1,5 @@
-// The sums of outer products over a chunk of stored steps, in tiles that fill the registers.
-//
-// Row t of the chunk is the regressor s_t = (x_t, η_t), and x_{t+1} follows it in memory. So Σ s s'
-// and Σ x_{t+1} s' are together one tall matrix, Σ (s_t, x_{t+1}) s_t', of which the part on and
-// below the diagonal is needed. Each entry adds its terms in the order of time, whatever its tile.
+// Sums of outer products over stored steps, in one part of the pack, by tiles that fill the
+// registers. Each entry adds its terms in the order of time, whatever its tile.
 #if defined(REGRETTA_ROLLOUT_SUMS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef REGRETTA_ROLLOUT_SUMS_INL_H
 #undef REGRETTA_ROLLOUT_SUMS_INL_H
@@ -10,17 +7,19 @@
 #define REGRETTA_ROLLOUT_SUMS_INL_H
 #endif
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
-#include "kernels/algebra/matrix-inl.h"
+#include "kernels/algebra/product-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::HWY_NAMESPACE {
 
-// One part of the pack's lanes, over `steps` rows that lie `stride` apart.
+// The vectors of step t start at left + t · stride, and at right + t · stride.
 struct StoredSteps {
-  const Register* rows;
+  const Register* left;
+  const Register* right;
   int steps;
   int stride;
   int part;
@@ -28,55 +27,65 @@ struct StoredSteps {
 
 namespace sums {
 
-inline constexpr int kMostRows = kScalarTarget ? 3 : kRegisters == 32 ? 6 : 4;
-inline constexpr int kMostCols = kScalarTarget ? 2 : kRegisters == 32 ? 4 : 3;
+inline constexpr int kMostRows = kScalarTarget ? 2 : kRegisters == 32 ? 4 : 3;
+inline constexpr int kMostCols = kScalarTarget ? 3 : kRegisters == 32 ? 6 : 4;
 
-// A tile at the top of its columns starts on the diagonal.
-template <int Rows, int Cols, bool Top>
-HWY_NOINLINE void Tile(const StoredSteps& stored, int row, int col, Matrix& sums) {
-  const std::ptrdiff_t width = sums.cols;
-  const int part = stored.part;
-  Lanes* HWY_RESTRICT corner = &sums(row, col);
+// A tile on the diagonal leaves out what is below it.
+template <int Rows, int Cols, bool Diagonal>
+HWY_NOINLINE void Tile(const StoredSteps& stored, int row, int col, const Target sums) {
+  Register* rows[Rows];
+  Unrolled<Rows>([&](int i) REGRETTA_INLINE_LAMBDA {
+    rows[i] = InRegister(&sums.Row(row + i)[col].part[stored.part]);
+  });
   const auto each = [](auto visit) REGRETTA_INLINE_LAMBDA {
     Unrolled<Rows * Cols>([&](int e) REGRETTA_INLINE_LAMBDA {
-      if (!Top || e % Cols <= e / Cols) visit(e / Cols, e % Cols);
+      if (!Diagonal || e % Rows <= e / Rows) visit(e % Rows, e / Rows);
     });
   };
   Register sum[Rows][Cols];
-  each([&](int i, int j) REGRETTA_INLINE_LAMBDA { sum[i][j] = corner[i * width + j].part[part]; });
-  const Register* of_rows = stored.rows + row;
-  const Register* of_cols = stored.rows + col;
+  each([&](int i, int j) REGRETTA_INLINE_LAMBDA { sum[i][j] = rows[i][j * kParts]; });
+  const Register* of_rows = stored.left + row;
+  const Register* of_cols = stored.right + col;
   int steps = stored.steps;
   do {
-    Register left;
-    Register right[Cols];
+    Register left[Rows];
+    Register right;
     each([&](int i, int j) REGRETTA_INLINE_LAMBDA {
-      if (j == 0) left = InRegister(of_rows[i]);
-      if (i == (Top ? j : 0)) right[j] = Top ? left : InRegister(of_cols[j]);
-      sum[i][j] = hn::MulAdd(left, right[j], sum[i][j]);
+      if (i == 0) right = InRegister(of_cols[j]);
+      if (j == (Diagonal ? i : 0)) left[i] = Diagonal ? right : InRegister(of_rows[i]);
+      sum[i][j] = hn::MulAdd(left[i], right, sum[i][j]);
     });
     of_rows += stored.stride;
     of_cols += stored.stride;
   } while (--steps > 0);
-  each([&](int i, int j) REGRETTA_INLINE_LAMBDA { corner[i * width + j].part[part] = sum[i][j]; });
+  each([&](int i, int j) REGRETTA_INLINE_LAMBDA { rows[i][j * kParts] = sum[i][j]; });
 }
 
 }  // namespace sums
 
-// Adds the chunk's steps to `sums`, which has a row for each regressor and then one for each state.
-inline void AddSums(const StoredSteps& stored, Matrix& sums) {
+// Adds Σ left_t right_t' to a block of sums. In the symmetric form, the two are the same vector or
+// `right` goes on after it, and the entries below the diagonal are left out.
+inline void AddSums(const StoredSteps& stored, int rows, int cols, Target sums, Shape form) {
   using sums::kMostCols, sums::kMostRows;
   static constexpr auto kTiles = []<int... K>(std::integer_sequence<int, K...>) {
-    return std::array{sums::Tile<K / 2 % kMostRows + 1, K / 2 / kMostRows + 1, K % 2 == 1>...};
+    return std::array{sums::Tile<K / 2 / kMostCols + 1, K / 2 % kMostCols + 1, K % 2 == 1>...};
   }
   (std::make_integer_sequence<int, 2 * kMostRows * kMostCols>());
-  for (int col = 0, width = 0; col < sums.cols; col += width) {
-    width = NextTile(sums.cols - col, kMostCols);
-    for (int row = col, height = 0; row < sums.rows; row += height) {
-      height = NextTile(sums.rows - row, kMostRows);
-      kTiles[2 * ((width - 1) * kMostRows + height - 1) + (row == col)](stored, row, col, sums);
+  const bool upper = form == Shape::kSymmetric;
+  for (int row = 0, height = 0; row < rows; row += height) {
+    height = NextTile(rows - row, kMostRows);
+    for (int col = upper ? row : 0, width = 0; col < cols; col += width) {
+      const bool diagonal = upper && row == col;
+      width = std::max(diagonal ? height : 1, NextTile(cols - col, kMostCols));
+      kTiles[2 * ((height - 1) * kMostCols + width - 1) + diagonal](stored, row, col, sums);
     }
   }
+}
+
+// The same for all of Σ s_t (s_t, x_{t+1})', where each x_{t+1} follows its s_t in memory.
+inline void AddSums(const Register* rows, int steps, int stride, int part, Matrix& sums) {
+  AddSums({rows, rows, steps, stride, part}, sums.rows, sums.cols, sums.From(0, 0),
+          Shape::kSymmetric);
 }
 
 }  // namespace regretta::kernels::HWY_NAMESPACE

@@ -7,6 +7,7 @@
 #endif
 
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "kernels/rollout/state-inl.h"
@@ -17,53 +18,108 @@ namespace regretta::kernels::HWY_NAMESPACE {
 
 namespace tiled {
 
-inline constexpr int kMostRows = 12;
+inline constexpr int kMostRows = kRegisters == 32 ? 16 : 12;
 
-// One part of the pack. Its share of H is copied out column by column, so that it is read in order
-// and takes no more of the cache than it must.
-struct StoredLoop {
-  const Register* columns;
+// The work on one part of the pack.
+struct Work {
+  const Register* columns;  // of H
   std::ptrdiff_t states;
   std::ptrdiff_t width;
+  std::ptrdiff_t stride;  // of the stored steps
+  // In a pair, c − a replaces a, and a + b and a − b lie this far from a and b. 0: no pairs.
+  std::ptrdiff_t to_mixed;
+  int part;
+};
+
+// The rows that hold a pair of steps, from some entry on.
+struct Pair {
+  HWY_INLINE Pair(const Work& work, Register* second)
+      : a(InRegister(second - work.stride)),
+        b(InRegister(second)),
+        sum(InRegister(a + work.to_mixed)),
+        difference(InRegister(b + work.to_mixed)) {}
+
+  // Stores a + b and a − b for entry j, and returns a.
+  HWY_INLINE Register Mix(int j) {
+    const Register first = InRegister(a[j]);
+    const Register second = InRegister(b[j]);
+    sum[j] = first + second;
+    difference[j] = first - second;
+    return first;
+  }
+
+  Register *a, *b, *sum, *difference;
 };
 
 // The entries of the next state from `row` on. η comes first in each sum, as it does not wait for
 // the step before.
 template <int Rows, class Sample>
-HWY_INLINE void StepRows(const StoredLoop& loop, const PerLane<Sample>* z, int part, int row,
-                         Register* s) {
+HWY_INLINE void StepRows(const Work& work, const PerLane<Sample>* z, int row, Register* s,
+                         bool ends_pair) {
   Register next[Rows];
-  Unrolled<Rows>([&](int i) REGRETTA_INLINE_LAMBDA { next[i] = Part(z[row + i], part); });
+  z = InRegister(z + row);
+  Unrolled<Rows>([&](int i) REGRETTA_INLINE_LAMBDA { next[i] = Part(z[i], work.part); });
   const auto add_columns = [&](std::ptrdiff_t begin, std::ptrdiff_t end) REGRETTA_INLINE_LAMBDA {
-    const Register* column = loop.columns + begin * loop.states + row;
-    for (std::ptrdiff_t j = begin; j < end; ++j, column += loop.states) {
-      const Register factor = InRegister(s[j]);
+    const Register* column = work.columns + begin * work.states + row;
+    for (const Register* entry = s + begin; entry != s + end; ++entry, column += work.states) {
+      const Register factor = InRegister(*entry);
       Unrolled<Rows>(
           [&](int i) REGRETTA_INLINE_LAMBDA { next[i] = hn::MulAdd(column[i], factor, next[i]); });
     }
   };
-  add_columns(loop.states, loop.width);
-  add_columns(0, loop.states);
-  Unrolled<Rows>([&](int i) REGRETTA_INLINE_LAMBDA { s[loop.width + row + i] = next[i]; });
+  add_columns(work.states, work.width);
+  add_columns(0, work.states);
+  Register* const c = InRegister(s + work.stride + row);
+  Unrolled<Rows>([&](int i) REGRETTA_INLINE_LAMBDA { c[i] = next[i]; });
+  if (!ends_pair) return;
+  Pair pair(work, s + row);
+  Unrolled<Rows>([&](int i) REGRETTA_INLINE_LAMBDA { pair.a[i] = next[i] - pair.Mix(i); });
 }
 
-// Each step is covered by tiles of that many rows, and then by tiles of one row less.
+// Steps from row `first` of the stored ones. Each step is covered by tiles of that many rows, and
+// then by tiles of one row less.
 template <int Rows, class Sample>
-HWY_NOINLINE void StepPart(const StoredLoop loop, Chunk<Sample> noise, Chunk<float> eta, int part,
-                           Register* s) {
-  const int n = static_cast<int>(loop.states);
+HWY_NOINLINE void StepPart(const Work work, Chunk<Sample> noise, Chunk<float> eta, Register* rows,
+                           int first) {
+  const int n = static_cast<int>(work.states);
   const int higher = (n - (n + Rows - 1) / Rows * (Rows - 1)) * Rows;
-  for (int t = 0; t < noise.steps; ++t, s += loop.width) {
-    for (int j = 0; j < eta.width; ++j) s[n + j] = Part(eta.z[t * eta.width + j], part);
+  Register* s = rows + first * work.stride;
+  for (int t = 0; t < noise.steps; ++t, s += work.stride) {
+    const bool ends_pair = work.to_mixed > 0 && (first + t) % 2 == 1;
+    for (int j = 0; j < eta.width; ++j) {
+      s[n + j] = Part(eta.z[t * eta.width + j], work.part);
+      if (ends_pair) Pair(work, s).Mix(n + j);
+    }
     int row = 0;
-    for (; row < higher; row += Rows) StepRows<Rows>(loop, noise.z + t * n, part, row, s);
-    for (; row < n; row += Rows - 1) StepRows<Rows - 1>(loop, noise.z + t * n, part, row, s);
+    for (; row < higher; row += Rows) StepRows<Rows>(work, noise.z + t * n, row, s, ends_pair);
+    for (; row < n; row += Rows - 1) StepRows<Rows - 1>(work, noise.z + t * n, row, s, ends_pair);
   }
+}
+
+inline void AddPairs(const Work& work, const Register* rows, int pairs, PairedSums& sums) {
+  const auto add = [&](const Register* left, const Register* right, Matrix& sum, Shape form)
+                       HWY_ATTR {
+                         AddSums({left, right, pairs, 2 * static_cast<int>(work.stride), work.part},
+                                 sum.rows, sum.cols, sum.From(0, 0), form);
+                       };
+  const Register* const mixed = rows + work.to_mixed;
+  add(rows, rows + work.stride, sums.rest, Shape::kGeneral);
+  add(mixed, mixed, sums.P, Shape::kSymmetric);
+  add(mixed + work.stride, mixed + work.stride, sums.N, Shape::kSymmetric);
+}
+
+inline void AddSteps(const Work& work, const Register* rows, int steps, Matrix& sums) {
+  const int width = sums.rows;
+  const int stride = static_cast<int>(work.stride);
+  AddSums({rows, rows, steps, stride, work.part}, width, width, sums.From(0, 0), Shape::kSymmetric);
+  AddSums({rows, rows + stride, steps, stride, work.part}, width, sums.cols - width,
+          sums.From(0, width), Shape::kGeneral);
 }
 
 }  // namespace tiled
 
-// The entries of H part by part, and in each part column by column.
+// The entries of H part by part, and in each part column by column. They are then read in order,
+// and take no more of the cache than they must.
 inline Matrix ColumnsOf(const Matrix& H) {
   Matrix columns(H.cols, H.rows);
   auto* to = reinterpret_cast<Register*>(columns.begin());
@@ -85,15 +141,27 @@ HWY_NOINLINE void StepTiled(RolloutState& state, Chunk<Sample> noise, Chunk<floa
   (std::make_integer_sequence<int, tiled::kMostRows - kLowest + 1>());
   const int n = state.H.rows;
   const int width = state.H.cols;
-  const Scratch memory(sizeof(Register) * (noise.steps + 1) * width);
+  const int stride = width | 1;  // an odd one spreads the steps over the cache's sets
+  std::optional<PairedSums>& paired = state.paired;
+  const int first = paired ? paired->unpaired.rows : 0;
+  const int end = first + noise.steps;
+  const int size = (end + 1) * stride;
+  const Scratch memory(sizeof(Register) * 2 * size);
   Register* const rows = memory.As<Register>();
-  const auto* columns = reinterpret_cast<const Register*>(state.columns.data);
-  for (int part = 0; part < kParts; ++part, columns += n * width) {
-    for (int i = 0; i < n; ++i) rows[i] = state.x(i, 0).part[part];
-    kByHeight[NextTile(n, tiled::kMostRows) - kLowest]({columns, n, width}, noise, eta, part, rows);
-    for (int i = 0; i < n; ++i) state.x(i, 0).part[part] = rows[noise.steps * width + i];
-    AddSums({rows, noise.steps, width, part}, state.sums);
+  Matrix unpaired(paired ? end % 2 : 0, width);
+  for (int part = 0; part < kParts; ++part) {
+    const auto* columns = reinterpret_cast<const Register*>(state.columns.data) + part * n * width;
+    const tiled::Work work{columns, n, width, stride, paired ? size : 0, part};
+    for (int j = 0; j < first * width; ++j) rows[j] = paired->unpaired(0, j).part[part];
+    for (int i = 0; i < n; ++i) rows[first * stride + i] = state.x(i, 0).part[part];
+    kByHeight[NextTile(n, tiled::kMostRows) - kLowest](work, noise, eta, rows, first);
+    for (int i = 0; i < n; ++i) state.x(i, 0).part[part] = rows[end * stride + i];
+    for (int j = 0; j < unpaired.rows * width; ++j)
+      unpaired(0, j).part[part] = rows[(end - 1) * stride + j];
+    if (!paired) tiled::AddSteps(work, rows, end, state.sums);
+    if (paired && end > 1) tiled::AddPairs(work, rows, end / 2, *paired);
   }
+  if (paired) paired->unpaired = std::move(unpaired);
 }
 
 }  // namespace regretta::kernels::HWY_NAMESPACE

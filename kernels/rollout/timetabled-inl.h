@@ -27,7 +27,7 @@ class FixedEpoch {
  public:
   FixedEpoch(const Pass& pass, const Action& action, const Matrix& x, const StreamName& stream)
       : loop_(pass.truth, action.K, action.E),
-        rollout_(pass.truth, loop_, x),
+        rollout_(pass.truth, loop_, x, Clock::kCommon),
         drops_first_(pass.policy.kind != nullptr && pass.policy.kind->drops_first_transition) {
     if (loop_.added() == 0) return;
     eta_.emplace(Distribution{}, stream.For(Purpose::kExploration, stream.epoch), loop_.added(),

@@ -40,6 +40,7 @@ constexpr auto kTestCases = std::to_array<KernelTestCase>({
     {.name = "laglq", .learner = "laglq", .kronecker = true, .triggered = true},
     {.name = "ofu", .learner = "ofu", .kronecker = true, .first_epoch = 10},
     {.name = "ce_13", .states = 13, .learner = "ce", .explores = true, .coloured = true},
+    {.name = "ce_triggered_12", .states = 12, .learner = "ce", .explores = true, .triggered = true},
     {.name = "fce_26", .states = 26, .single = true},
     {.name = "ce_25", .states = 25, .learner = "ce", .explores = true, .single = true},
     {.name = "irlqr_9",
