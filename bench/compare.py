@@ -86,12 +86,25 @@ class Bench:
             "4 states, T = 2^16": dense(4, 2**16), "8 states, T = 2^16": dense(8, 2**16)})
 
     def states(self) -> Rows:
-        sizes = (1, 2, 3, 4, 6, 8, 12, 16, 20, 27, 32, 64)
+        sizes = (1, 2, 3, 4, 6, 8, 12, 16, 20, 24, 27, 32, 64)
         return self.against_peers("States", {str(n): dense(n, 2**15) for n in sizes})
 
     def short(self) -> Rows:
-        sizes = (2, 4, 6, 8, 12, 16, 32, 64)
+        sizes = (2, 4, 6, 8, 12, 16, 24, 32, 64)
         return self.against_peers("States", {str(n): dense(n, 1024) for n in sizes})
+
+    def updates(self) -> Rows:
+        """From the extra time of 64 equal epochs over 2."""
+        yield ["States", "An update, µs", "In multiply-adds at the peak, over n³"]
+        for n in (2, 4, 8, 16, 24, 32, 64):
+            base = dense(n, 64 * 8 * n)
+            with one_core():
+                many, few = (self.regretta.time(changed(base, policy=[
+                    base["policy"][0] | {"first_epoch": 64 * 8 * n // epochs, "growth": 1}]))
+                    for epochs in (64, 2))
+                peak, _ = self.limits
+            seconds = (many.seconds / many.trajectories - few.seconds / few.trajectories) / 62
+            yield [str(n), f"{1e6 * seconds:.3g}", f"{seconds * peak / n**3:.0f}"]
 
     def horizons(self) -> Rows:
         cases = [(2, k) for k in (6, 9, 12, 18, 24)] + [(6, k) for k in (6, 9, 12)]
@@ -264,10 +277,10 @@ class Bench:
 
 
 SECTIONS: dict[str, Callable[[Bench], Rows]] = {section.__name__: section for section in (
-    Bench.headline, Bench.states, Bench.short, Bench.horizons, Bench.parameters, Bench.policies,
-    Bench.trigger, Bench.features, Bench.exploration, Bench.laws, Bench.targets, Bench.cells,
-    Bench.custom, Bench.lqr, Bench.estimators, Bench.leaping, Bench.cores, Bench.commands,
-    Bench.memory)}
+    Bench.headline, Bench.states, Bench.short, Bench.updates, Bench.horizons, Bench.parameters,
+    Bench.policies, Bench.trigger, Bench.features, Bench.exploration, Bench.laws, Bench.targets,
+    Bench.cells, Bench.custom, Bench.lqr, Bench.estimators, Bench.leaping, Bench.cores,
+    Bench.commands, Bench.memory)}
 
 
 def main() -> None:
