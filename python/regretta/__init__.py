@@ -12,8 +12,9 @@ Results are an xarray.Dataset. Subclass EpochPolicy or StepPolicy to try a polic
 
 from ._core import __version__
 from .analysis import analyze
-from .control import Regulator, linearize, lqr
+from .control import Regulator, lqr
 from .errors import InputError, Interrupted, StudyWarning
+from .linearization import linearize
 from .plotting import plot
 from .policies import Action, EpochData, EpochPolicy, StepPolicy
 from .results import read, summary, table
