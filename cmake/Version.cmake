@@ -10,7 +10,7 @@ if(CMAKE_SCRIPT_MODE_FILE)
     endif()
   endif()
   file(CONFIGURE OUTPUT ${OUTPUT} CONTENT [[
-#include "engine/api/version.h"
+#include "engine/store/version.h"
 
 std::string_view regretta::Version() { return "${VERSION}"; }
 std::string_view regretta::Commit() { return "${commit}"; }

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <bit>
 
-#include "engine/api/design.h"
 #include "engine/api/resume.h"
-#include "engine/api/version.h"
+#include "engine/describe/design.h"
 #include "engine/stats/warnings.h"
+#include "engine/store/version.h"
 
 namespace regretta {
 namespace {

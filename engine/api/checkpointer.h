@@ -5,10 +5,10 @@
 #include <mutex>
 #include <optional>
 
-#include "engine/api/checkpoint.h"
 #include "engine/api/run.h"
 #include "engine/plan/plan.h"
 #include "engine/schedule/pipeline.h"
+#include "engine/store/checkpoint.h"
 #include "engine/store/output.h"
 
 namespace regretta {

@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <map>
 
-#include "engine/api/checkpoint.h"
-#include "engine/api/identity.h"
 #include "engine/api/run.h"
+#include "engine/describe/identity.h"
+#include "engine/store/checkpoint.h"
 #include "engine/store/output.h"
 
 namespace regretta {

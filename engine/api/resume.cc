@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "engine/api/identity.h"
+#include "engine/describe/identity.h"
 
 namespace regretta {
 namespace {

@@ -2,8 +2,8 @@
 // it may not, with the reason and what to do.
 #pragma once
 
-#include "engine/api/checkpoint.h"
 #include "engine/api/run.h"
+#include "engine/store/checkpoint.h"
 
 namespace regretta {
 

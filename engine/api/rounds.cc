@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "engine/api/identity.h"
+#include "engine/describe/identity.h"
 
 namespace regretta {
 namespace {

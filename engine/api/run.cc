@@ -4,9 +4,9 @@
 #include <fmt/ranges.h>
 
 #include "engine/api/checkpointer.h"
-#include "engine/api/result_warnings.h"
 #include "engine/api/rounds.h"
 #include "engine/schedule/threads.h"
+#include "engine/store/result_warnings.h"
 
 namespace regretta {
 namespace {

@@ -6,9 +6,7 @@
 #include <iostream>
 
 #include "engine/analysis/analysis.h"
-#include "engine/api/result_warnings.h"
 #include "engine/api/run.h"
-#include "engine/api/version.h"
 #include "engine/cli/messages.h"
 #include "engine/cli/options.h"
 #include "engine/cli/run_command.h"
@@ -16,6 +14,8 @@
 #include "engine/report/csv.h"
 #include "engine/report/latex.h"
 #include "engine/report/summary.h"
+#include "engine/store/result_warnings.h"
+#include "engine/store/version.h"
 #include "engine/study/limits.h"
 #include "engine/study/read.h"
 #include "engine/study/wording.h"

@@ -1,11 +1,17 @@
+include(${PROJECT_SOURCE_DIR}/cmake/Version.cmake)
+
 regretta_module(store
   additions.cc
   arrays.cc
+  checkpoint.cc
   hdf5.cc
   manifest.cc
   output.cc
   read.cc
+  result_warnings.cc
   scales.cc
   write.cc
-  PUBLIC regretta_stats
+  ${REGRETTA_VERSION_SOURCE}
+  PUBLIC regretta_plan regretta_stats
   PRIVATE fmt::fmt nlohmann_json::nlohmann_json regretta_hdf5)
+add_dependencies(regretta_store regretta_version)

@@ -1,4 +1,4 @@
-#include "engine/api/version.h"
+#include "engine/store/version.h"
 #include "python/bindings/bindings.h"
 
 namespace regretta::python {

@@ -1,5 +1,5 @@
 // Every key that can change a result changes the study's identity.
-#include "engine/api/identity.h"
+#include "engine/describe/identity.h"
 
 #include <gtest/gtest.h>
 

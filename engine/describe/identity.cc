@@ -1,10 +1,10 @@
-#include "engine/api/identity.h"
+#include "engine/describe/identity.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "engine/api/policy_settings.h"
+#include "engine/describe/policy_settings.h"
 #include "kernels/noise/seed.h"
 
 // The structured bindings in this file name every field of a table, so a new key does not compile

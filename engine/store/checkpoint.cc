@@ -1,4 +1,4 @@
-#include "engine/api/checkpoint.h"
+#include "engine/store/checkpoint.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,10 +8,10 @@
 #include <sstream>
 #include <utility>
 
-#include "engine/api/result_warnings.h"
-#include "engine/api/version.h"
 #include "engine/input_error.h"
 #include "engine/stats/derive.h"
+#include "engine/store/result_warnings.h"
+#include "engine/store/version.h"
 
 namespace regretta {
 namespace {

@@ -1,4 +1,4 @@
-#include "engine/api/policy_settings.h"
+#include "engine/describe/policy_settings.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

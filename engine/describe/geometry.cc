@@ -1,4 +1,4 @@
-#include "engine/api/geometry.h"
+#include "engine/describe/geometry.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "engine/api/result_warnings.h"
+#include "engine/store/result_warnings.h"
 
 #include <nlohmann/json.hpp>
 #include <optional>

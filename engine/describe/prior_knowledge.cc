@@ -1,4 +1,4 @@
-#include "engine/api/prior_knowledge.h"
+#include "engine/describe/prior_knowledge.h"
 
 #include <fmt/format.h>
 

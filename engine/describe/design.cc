@@ -1,14 +1,14 @@
-#include "engine/api/design.h"
+#include "engine/describe/design.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
-#include "engine/api/geometry.h"
-#include "engine/api/identity.h"
-#include "engine/api/policy_settings.h"
-#include "engine/api/prior_knowledge.h"
+#include "engine/describe/geometry.h"
+#include "engine/describe/identity.h"
+#include "engine/describe/policy_settings.h"
+#include "engine/describe/prior_knowledge.h"
 #include "engine/plan/prediction.h"
 #include "engine/stats/columns.h"
 
