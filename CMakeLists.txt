@@ -37,13 +37,8 @@ if(REGRETTA_PYTHON)
   add_subdirectory(python)
 endif()
 
-if(REGRETTA_SANITIZE)
-  # Unoptimized, with every SIMD temporary tracked in memory, the kernel is ten times slower.
-  target_compile_options(regretta_kernels PRIVATE -Og -fno-sanitize-address-use-after-scope)
-endif()
 if(REGRETTA_FUZZ)
-  # The fuzzer is after the reader, and these two take minutes to compile with instrumentation.
-  target_compile_options(regretta_kernels PRIVATE -O0 -fno-sanitize=all)
+  # The fuzzer is after the reader, and this takes minutes to compile with instrumentation.
   target_compile_options(regretta_model PRIVATE -fno-sanitize=all)
 endif()
 

@@ -58,7 +58,8 @@ instrumented=(-DREGRETTA_SANITIZE=ON -DREGRETTA_MPI=OFF -DREGRETTA_PYTHON=OFF
   -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=)
 
 test_sanitizers() {
-  configure "$builds/sanitizers" "${instrumented[@]}"
+  # AVX-512 would take minutes more to compile, and AVX2 runs the same source.
+  configure "$builds/sanitizers" "${instrumented[@]}" "-DREGRETTA_SIMD=avx2;neon;scalar"
   build "$builds/sanitizers" tests/all
   # These run the same code as other tests do, on the far larger samples that statistics need.
   local large_samples='^(Intervals|FceMeans|WorstCase)\.|^(Reduced|Leaping)\.(Agrees|NeverHas)'
@@ -74,7 +75,7 @@ test_sanitizers() {
 test_fuzz() {
   local folder=$builds/fuzz
   configure "$folder" "${instrumented[@]}" -DREGRETTA_FUZZ=ON -DCMAKE_CXX_COMPILER=clang++ \
-    -DCMAKE_CXX_FLAGS="-fsanitize=fuzzer-no-link -DHWY_COMPILE_ONLY_SCALAR"
+    -DCMAKE_CXX_FLAGS="-fsanitize=fuzzer-no-link" -DREGRETTA_SIMD=scalar
   build "$folder" fuzz_reader
   rm -rf "$folder/corpus"
   cp -R "$root/configs" "$folder/corpus"
@@ -141,7 +142,7 @@ run_checks() {
     esac
   done
   need "${packages[@]}"
-  configure "$release" -DBUILD_TESTING=ON
+  configure "$release" -DBUILD_TESTING=ON -DREGRETTA_SIMD=all
   build "$release" regretta_version
   if uses_apt; then compile_locale; fi
   : >"$builds/failed"

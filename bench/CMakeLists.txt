@@ -1,9 +1,8 @@
-add_executable(regretta_bench kernel_bench.cc study_bench.cc)
-target_link_libraries(regretta_bench PRIVATE regretta_api hwy::hwy benchmark::benchmark_main)
+add_executable(regretta_bench study_bench.cc)
+target_link_libraries(regretta_bench PRIVATE regretta_api benchmark::benchmark_main)
 target_compile_definitions(regretta_bench PRIVATE REGRETTA_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-get_target_property(kernel_options regretta_kernels COMPILE_OPTIONS)
-set_source_files_properties(kernel_bench.cc PROPERTIES
-  COMPILE_OPTIONS "${kernel_options}" SKIP_UNITY_BUILD_INCLUSION ON)
+regretta_simd_sources(regretta_bench pack kernel_bench.cc OPTIONS ${kernel_options}
+  LIBRARIES benchmark::benchmark)
 
 # compare.py builds this peer for each size, and for the machine at hand. Here it is only linted.
 add_executable(fce_eigen EXCLUDE_FROM_ALL peers/fce_eigen.cc)

@@ -4,17 +4,11 @@
 #include <string>
 
 #include "kernels/kernel.h"
-#include "kernels/targets.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "bench/kernel_bench.cc"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-
-#include "kernels/rollout/pack_steps-inl.h"
+#include "kernels/steps/pack_steps-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 void CountRate(benchmark::State& state, const char* name, double per_iteration) {
   state.counters[name] = {per_iteration, benchmark::Counter::kIsIterationInvariantRate};
@@ -69,20 +63,17 @@ void RegisterFor(const std::string& target) {
   for (const int n : {1, 2, 3, 4, 5, 6, 8, 12, 16, 23}) steps->Arg(n);
 }
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace regretta::kernels {
-namespace {
+namespace regretta::kernels::REGRETTA_SIMD {
 
-[[maybe_unused]] const bool registered = [] {
+// This runs at start-up on any machine, so it stands outside the instruction set.
+const bool registered = [] {
   for (const Kernel& kernel : AvailableKernels()) {
-    REGRETTA_COMPILED_FOR(kernel.target, RegisterFor)(std::string(kernel.target));
+    if (kernel.target == REGRETTA_TARGET_NAME) RegisterFor(REGRETTA_TARGET_NAME);
   }
   return true;
 }();
 
-}  // namespace
-}  // namespace regretta::kernels
-#endif
+}  // namespace regretta::kernels::REGRETTA_SIMD

@@ -23,9 +23,11 @@ add_compile_definitions(${REGRETTA_EIGEN_ALIGNMENT})
 
 if(REGRETTA_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
-  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS REGRETTA_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/Simd.cmake)
 
 # regretta_module(NAME SOURCES... [PUBLIC libraries...] [PRIVATE libraries...])
 # One static library for each folder. It may link only to modules that were added before it, and

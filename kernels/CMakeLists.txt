@@ -1,9 +1,41 @@
-regretta_module(kernels dispatch.cc single.cc algebra/multiply.cc algebra/pool.cc noise/seed.cc
-  policies/schedule.cc PRIVATE hwy::hwy)
-target_compile_definitions(regretta_kernels PUBLIC $<$<BOOL:${REGRETTA_SANITIZE}>:REGRETTA_SANITIZE>)
-# -O3 unrolls the loops over parts and tiles. The other two keep the compiler from turning copies of
-# registers into calls of memcpy or into moves of another width, on which the next load stalls.
-target_compile_options(regretta_kernels PRIVATE
-  "$<$<NOT:$<CONFIG:Debug>>:-O3;-fno-builtin;-fno-tree-vectorize>")
-# Highway includes some of these once for each target, so they cannot be joined with others.
-set_target_properties(regretta_kernels PROPERTIES UNITY_BUILD OFF)
+regretta_module(kernels dispatch.cc algebra/pool.cc noise/seed.cc policies/schedule.cc
+  PRIVATE hwy::hwy)
+set_source_files_properties(noise/seed.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+list(TRANSFORM simd_targets REPLACE ".+" "REGRETTA_TARGET(\\0)" OUTPUT_VARIABLE listed)
+list(JOIN listed " " listed)
+target_compile_definitions(regretta_kernels PRIVATE "REGRETTA_TARGETS=${listed}"
+  REGRETTA_SIMD=seeding REGRETTA_HWY_TARGET=HWY_BASELINE_SCALAR)
+
+if(REGRETTA_FUZZ)
+  # The fuzzer is after the reader, and the kernel takes minutes to compile with instrumentation.
+  set(options -O0 -fno-sanitize=all)
+elseif(REGRETTA_SANITIZE)
+  # Unoptimized, with every SIMD temporary tracked in memory, the kernel is ten times slower.
+  set(options -Og -fno-sanitize-address-use-after-scope)
+else()
+  # -O3 unrolls the loops over parts and tiles. The other two keep the compiler from turning copies
+  # of registers into calls of memcpy or into moves of another width, on which the next load stalls.
+  set(options "$<$<NOT:$<CONFIG:Debug>>:-O3$<SEMICOLON>-fno-builtin$<SEMICOLON>-fno-tree-vectorize>")
+endif()
+set(kernel_options ${options} PARENT_SCOPE)
+
+set(algebra cholesky cyclic_reduction doubling inverse largest_eigenvalue lqr moments riccati
+  spectrum)
+list(TRANSFORM algebra REPLACE ".+" "algebra/\\0.cc")
+list(APPEND algebra policies/least_squares.cc policies/regulator.cc)
+set(plant layout.cc noise/normals.cc policies/learners.cc)
+set_source_files_properties(${algebra} algebra/pack_product.cc algebra/single_product.cc
+  PROPERTIES UNITY_GROUP algebra)
+set_source_files_properties(${plant} PROPERTIES UNITY_GROUP plant)
+
+# Every other source of this folder is a learner, and is compiled on its own.
+file(GLOB learners CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} policies/*.cc)
+list(REMOVE_ITEM learners ${algebra} ${plant} policies/schedule.cc)
+if(REGRETTA_SANITIZE OR CMAKE_CROSSCOMPILING)
+  set_source_files_properties(${learners} PROPERTIES UNITY_GROUP algebra)
+endif()
+
+foreach(layout pack single)
+  regretta_simd_sources(regretta_kernels ${layout} algebra/${layout}_product.cc ${algebra} ${plant}
+    ${learners} OPTIONS ${options})
+endforeach()

@@ -1,39 +1,25 @@
-// Compiles the kernel once for each target, and lists those that the machine can run.
+// Lists the instruction sets that were compiled and that the machine can run.
+#include <hwy/targets.h>
+
 #include <algorithm>
+#include <stdexcept>
 
+#include "kernels/algebra/multiply.h"
 #include "kernels/kernel.h"
-#include "kernels/single.h"
-#include "kernels/targets.h"
 
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "kernels/dispatch.cc"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-
-#include "kernels/layout-inl.h"
-#include "kernels/rollout/custom-inl.h"
-
-HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
-
-void DrawFirst(Distribution distribution, const StreamName& first, std::span<PerLane<float>> z) {
-  Stream stream(distribution, first, 1, std::ssize(z));
-  for (auto next = z.begin(); next != z.end();) {
-    const Chunk<float> chunk = stream.Take(z.end() - next);
-    next = std::copy_n(chunk.z, chunk.steps, next);
-  }
-}
-
-Kernel Entry(std::string_view target) {
-  return {target,        ThisLayout(), SingleLayout(target), SimulateEpochs,
-          SimulateSteps, DrawFirst,    Learners::Kinds};
-}
-
-}  // namespace regretta::kernels::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
-
-#if HWY_ONCE
+// Simd.cmake defines REGRETTA_TARGETS as REGRETTA_TARGET(avx512) REGRETTA_TARGET(avx2) ...
 namespace regretta::kernels {
+
+#define REGRETTA_TARGET(name)            \
+  namespace name##_pack {                \
+    void AddEntryPoints(Kernel& kernel); \
+  }                                      \
+  namespace name##_single {              \
+    void AddEntryPoints(Kernel& kernel); \
+  }
+REGRETTA_TARGETS
+#undef REGRETTA_TARGET
+
 namespace {
 
 // Only x86 has targets that a machine may lack.
@@ -47,11 +33,18 @@ bool MachineRuns([[maybe_unused]] std::string_view target) {
 
 std::vector<Kernel> FindKernels() {
   std::vector<Kernel> kernels;
-  for (const std::string_view target : {"avx512", "avx2", "neon", "scalar"}) {
-    const auto entry = REGRETTA_COMPILED_FOR(target, Entry);
-    if (entry != nullptr && MachineRuns(target)) kernels.push_back(entry(target));
+#define REGRETTA_TARGET(name)                      \
+  if (MachineRuns(#name)) {                        \
+    kernels.emplace_back().target = #name;         \
+    name##_pack::AddEntryPoints(kernels.back());   \
+    name##_single::AddEntryPoints(kernels.back()); \
   }
-  return kernels;
+  REGRETTA_TARGETS
+#undef REGRETTA_TARGET
+  if (!kernels.empty()) return kernels;
+  throw std::runtime_error(
+      "This copy of Regretta was built for another machine's processor. Build it again with "
+      "REGRETTA_SIMD=all.");
 }
 
 // Most calls bring too few problems to fill a pack, so the single layout pays off sooner.
@@ -79,7 +72,12 @@ void SolveLqr(const LqrProblems& problems) {
   AvailableKernels().front().For(problems.states).solve_lqr(problems);
 }
 
-std::span<const LearnerKind> LearnerKinds() { return AvailableKernels().front().learner_kinds(); }
+void Multiply(int rows, int inner, int cols, const double* A, const double* B, double* C) {
+  AvailableKernels().front().multiply(Constant::RowMajor(A, rows, inner),
+                                      Constant::RowMajor(B, inner, cols), C);
+}
+
+std::span<const LearnerKind> LearnerKinds() { return AvailableKernels().front().learner_kinds; }
 
 const LearnerKind* FindLearnerKind(std::string_view name) {
   const std::span<const LearnerKind> kinds = LearnerKinds();
@@ -89,4 +87,3 @@ const LearnerKind* FindLearnerKind(std::string_view name) {
 }
 
 }  // namespace regretta::kernels
-#endif

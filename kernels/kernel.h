@@ -33,7 +33,7 @@ struct Pack {
   int lane = 0;        // inside the kernel: the lane of the outcomes that belongs to `first`
 };
 
-// What is compiled in both layouts of layout.h.
+// What is compiled in both layouts of simd.h.
 struct Layout {
   // Fills an outcome for each pass. Returns false, with the outcomes unfinished, if asked to stop.
   bool (*simulate)(const Pack& pack, std::span<const Pass> passes, std::span<Outcome> outcomes);
@@ -60,10 +60,12 @@ struct Kernel {
                          std::span<Outcome> outcomes);
   // The first draws of the pack of streams that starts at `first`.
   void (*draw)(Distribution distribution, const StreamName& first, std::span<PerLane<float>> z);
-  std::span<const LearnerKind> (*learner_kinds)();
+  void (*multiply)(Constant A, Constant B, double* C);
+  std::vector<LearnerKind> learner_kinds;
 };
 
-// The kernels that this machine can run, fastest first. The last is "scalar".
+// The kernels of this build that the machine can run, fastest first. Throws std::runtime_error if
+// there is none.
 const std::vector<Kernel>& AvailableKernels();
 
 }  // namespace regretta::kernels

@@ -1,15 +1,10 @@
 // Matrices that are put together from blocks.
-#if defined(REGRETTA_ALGEBRA_BLOCKS_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_BLOCKS_INL_H
-#undef REGRETTA_ALGEBRA_BLOCKS_INL_H
-#else
-#define REGRETTA_ALGEBRA_BLOCKS_INL_H
-#endif
+#pragma once
 
 #include "kernels/algebra/matrix-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 // [X Y].
 template <class EntryX, class EntryY>
@@ -44,7 +39,5 @@ inline Matrix Shear(const Matrix& C) {
   return result;
 }
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

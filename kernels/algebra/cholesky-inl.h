@@ -1,20 +1,11 @@
 // Symmetric positive semidefinite systems in lanes. Every test of size is against the diagonal, so
 // the units of the variables do not matter.
-#if defined(REGRETTA_ALGEBRA_CHOLESKY_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_CHOLESKY_INL_H
-#undef REGRETTA_ALGEBRA_CHOLESKY_INL_H
-#else
-#define REGRETTA_ALGEBRA_CHOLESKY_INL_H
-#endif
-
-#include <array>
-#include <utility>
+#pragma once
 
 #include "kernels/algebra/product-inl.h"
-#include "kernels/algebra/spectrum-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 namespace cholesky {
 
@@ -49,37 +40,13 @@ HWY_INLINE Mask Factor(const View<Lanes> block, const View<Lanes> left, const Ta
   return doubtful;
 }
 
-template <int N>
-HWY_NOINLINE void FactorBlock(const View<Lanes>& block, const View<Lanes>& left, Target upper,
-                              Lanes* pivots, Mask& doubtful) {
-  doubtful = doubtful | Factor<N>(block, left, upper, pivots);
-}
-
 }  // namespace cholesky
 
 // A = L L', with a lower triangular L. A pivot L_ii² that is lost in round-off counts as 0.
 class Cholesky {
  public:
   // Reads the upper triangle only. The entries of each of its rows must be adjacent.
-  explicit Cholesky(const View<Lanes>& a) : upper_(a.rows, a.rows), pivots_(a.rows, 1) {
-    static constexpr auto kByHeight = []<int... K>(std::integer_sequence<int, K...>) {
-      return std::array{cholesky::FactorBlock<K + 1>...};
-    }
-    (std::make_integer_sequence<int, kHighestPanel>());
-    for (int first = 0, end = 0; first < a.rows; first = end) {
-      const int height = NextPanel(a.rows - first);
-      end += height;
-      const View<Lanes> block = a.Block(first, first, height, height);
-      const View<Lanes> above = upper_.Block(0, first, first, height);
-      if (first > 0)
-        SubtractProduct(block, above.T(), above, upper_.From(first, first), Shape::kSymmetric);
-      kByHeight[height - 1](block, first > 0 ? upper_.Block(first, first, height, height) : block,
-                            upper_.From(first, first), &pivots_(first, 0), doubtful_);
-      if (end == a.rows) break;
-      Substitute(upper_.Block(0, first, end, height).T(), a.Block(first, end, height, a.rows - end),
-                 upper_.From(0, end));
-    }
-  }
+  explicit Cholesky(const View<Lanes>& a);
 
   // The lanes in which A may be singular.
   [[nodiscard]] const Mask& doubtful() const { return doubtful_; }
@@ -140,30 +107,8 @@ class Cholesky {
 // For code that works on a Square too.
 inline Cholesky CholeskyOf(const Matrix& a) { return Cholesky(a); }
 
-// The Moore-Penrose inverse. An eigenvalue is 0 if it is below 1e-12 of the diagonal's weight along
-// its eigenvector.
-inline Matrix PseudoInverse(const Matrix& a) {
-  const auto [values, vectors] = SpectrumOf(a);
-  Matrix scaled = vectors;
-  for (int k = 0; k < a.rows; ++k) {
-    Lanes weight = 0;
-    for (int i = 0; i < a.rows; ++i)
-      weight = MulAdd(vectors(i, k) * vectors(i, k), a(i, i), weight);
-    const Lanes reciprocal = Select(values(k, 0) <= 1e-12 * weight, 0, 1 / values(k, 0));
-    for (int i = 0; i < a.rows; ++i) scaled(i, k) = scaled(i, k) * reciprocal;
-  }
-  return SymmetricProduct(scaled, vectors.T());
-}
-
 // A⁺ B. The eigenvalues are computed only if some lane needs them.
-inline Matrix SolveSemidefinite(const Matrix& a, const View<Lanes>& b) {
-  const Cholesky cholesky(a);
-  Matrix x = cholesky.Solve(b);
-  if (!Any(cholesky.doubtful())) return x;
-  return Select(cholesky.doubtful(), PseudoInverse(a) * b, x);
-}
+Matrix SolveSemidefinite(const Matrix& a, const View<Lanes>& b);
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

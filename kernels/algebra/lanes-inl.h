@@ -1,13 +1,8 @@
-// A number for each trajectory that runs at once (layout.h), with the arithmetic of a double.
+// A number for each trajectory that runs at once (simd.h), with the arithmetic of a double.
 //
 // Only operations that IEEE 754 defines exactly are offered, and a multiply-add is fused only where
 // it is written as MulAdd. That is why targets with fused multiply-adds agree to the last bit.
-#if defined(REGRETTA_ALGEBRA_LANES_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_LANES_INL_H
-#undef REGRETTA_ALGEBRA_LANES_INL_H
-#else
-#define REGRETTA_ALGEBRA_LANES_INL_H
-#endif
+#pragma once
 
 #include <array>
 #include <cstddef>
@@ -17,7 +12,7 @@
 #include "kernels/algebra/register-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 // The alignment is stated, as allocators are compiled for the baseline and see only 16 bytes of it.
 struct alignas(kLanesAlignment) Lanes {
@@ -145,7 +140,5 @@ Lanes EachLane(const Lanes& x, Function function) {
   return Load(values);
 }
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

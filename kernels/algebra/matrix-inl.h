@@ -1,11 +1,6 @@
 // A matrix for each trajectory, as a value, and the operations that go entry by entry.
 // Each takes views, so a Matrix, a block, a transpose and a Constant can all be mixed.
-#if defined(REGRETTA_ALGEBRA_MATRIX_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_MATRIX_INL_H
-#undef REGRETTA_ALGEBRA_MATRIX_INL_H
-#else
-#define REGRETTA_ALGEBRA_MATRIX_INL_H
-#endif
+#pragma once
 
 #include <utility>
 
@@ -16,7 +11,7 @@
 #include "kernels/algebra/transpose-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 // Whether the entries follow one another in memory, so that one loop can take them all.
 template <class Entry>
@@ -267,7 +262,5 @@ inline void SetLane(Matrix& a, int lane, Constant values) {
   }
 }
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,17 +1,14 @@
 // What the tiles of a matrix product are asked for, in either layout.
-#if defined(REGRETTA_ALGEBRA_OPERANDS_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_OPERANDS_INL_H
-#undef REGRETTA_ALGEBRA_OPERANDS_INL_H
-#else
-#define REGRETTA_ALGEBRA_OPERANDS_INL_H
-#endif
+#pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "kernels/algebra/matrix-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 namespace product {
 
@@ -44,9 +41,49 @@ struct Operands {
   }
 };
 
-}  // namespace product
+void Tiled(const Operands<Lanes, Lanes>& operands);
+void Tiled(const Operands<double, Lanes>& operands);
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+#ifdef REGRETTA_SINGLE_LAYOUT
+
+// A Lanes is one double here, so one copy of the code serves constants too.
+template <class Entry>
+HWY_INLINE View<Lanes> AsLanes(const View<Entry>& a) {
+  return {reinterpret_cast<const Lanes*>(a.data), a.rows, a.cols, a.row_stride, a.col_stride};
+}
+
+Matrix Multiply(View<Lanes> a, View<Lanes> b, bool symmetric);
+
+template <bool Symmetric, class EntryA, class EntryB>
+HWY_INLINE Matrix Multiply(const View<EntryA>& a, const View<EntryB>& b) {
+  return Multiply(AsLanes(a), AsLanes(b), Symmetric);
+}
+
+#else
+
+// Each inner size up to this has code of its own.
+inline constexpr int kShortInner = kScalarTarget ? 0 : 6;
+
+template <class EntryA, class EntryB>
+struct Products {
+  using Function = Matrix (*)(const View<EntryA>&, const View<EntryB>&);
+  using Table = std::array<std::array<Function, kShortInner + 1>, 2>;
+
+  static const Table kByInner;  // for a general product, and for a symmetric one
+};
+
+extern template struct Products<Lanes, Lanes>;
+extern template struct Products<double, Lanes>;
+extern template struct Products<Lanes, double>;
+
+template <bool Symmetric, class EntryA, class EntryB>
+HWY_INLINE Matrix Multiply(const View<EntryA>& a, const View<EntryB>& b) {
+  return Products<EntryA, EntryB>::kByInner[Symmetric][std::min(a.cols - 1, kShortInner)](a, b);
+}
 
 #endif
+
+}  // namespace product
+
+}  // namespace regretta::kernels::REGRETTA_SIMD
+HWY_AFTER_NAMESPACE();

@@ -1,20 +1,11 @@
 // Matrix products in lanes. The order in which an entry sums its terms depends neither on the tile
 // that it falls in nor on the target.
-#if defined(REGRETTA_ALGEBRA_PRODUCT_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_PRODUCT_INL_H
-#undef REGRETTA_ALGEBRA_PRODUCT_INL_H
-#else
-#define REGRETTA_ALGEBRA_PRODUCT_INL_H
-#endif
+#pragma once
 
-#ifdef REGRETTA_SINGLE_LAYOUT
-#include "kernels/algebra/single_product-inl.h"
-#else
-#include "kernels/algebra/pack_product-inl.h"
-#endif
+#include "kernels/algebra/operands-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 enum class Shape : bool { kGeneral, kSymmetric };
 
@@ -85,7 +76,5 @@ constexpr int NextPanel(int left) {
   return kSingleLayout ? kHighestPanel : 4;
 }
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,22 +1,14 @@
 // What a Lanes is made of in each layout: SIMD registers, or one double.
-#if defined(REGRETTA_ALGEBRA_REGISTER_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_REGISTER_INL_H
-#undef REGRETTA_ALGEBRA_REGISTER_INL_H
-#else
-#define REGRETTA_ALGEBRA_REGISTER_INL_H
-#endif
+#pragma once
 
 #include <array>
 #include <utility>
 
-#include "kernels/layout.h"
 #include "kernels/pack.h"
-
-// After layout.h, which may rename its namespaces.
-#include <hwy/highway.h>
+#include "kernels/simd.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
@@ -129,7 +121,5 @@ HWY_INLINE double Largest(double x) { return x; }
 inline constexpr int kParts = kActiveLanes / kWidth;
 inline constexpr bool kSingleLayout = kActiveLanes == 1;
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

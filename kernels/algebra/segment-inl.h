@@ -1,11 +1,6 @@
 // Loops along a row of a matrix, written once for both layouts. A Segment is as much of a row as
 // one operation takes: an entry of the whole pack, or a vector of a single trajectory's entries.
-#if defined(REGRETTA_ALGEBRA_SEGMENT_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_SEGMENT_INL_H
-#undef REGRETTA_ALGEBRA_SEGMENT_INL_H
-#else
-#define REGRETTA_ALGEBRA_SEGMENT_INL_H
-#endif
+#pragma once
 
 #include <algorithm>
 
@@ -14,7 +9,7 @@
 #include "kernels/algebra/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 #ifndef REGRETTA_SINGLE_LAYOUT
 
@@ -125,7 +120,5 @@ constexpr int NextTile(unsigned left, unsigned highest) {
   return static_cast<int>(left % highest == 0 ? highest : (left + tiles - 1) / tiles);
 }
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,12 +1,7 @@
 // A small square matrix whose size is known at compile time. It has the operations of Matrix that
 // the doubling algorithms use, without their bookkeeping, which at these sizes costs more than the
 // arithmetic.
-#if defined(REGRETTA_ALGEBRA_SQUARE_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_SQUARE_INL_H
-#undef REGRETTA_ALGEBRA_SQUARE_INL_H
-#else
-#define REGRETTA_ALGEBRA_SQUARE_INL_H
-#endif
+#pragma once
 
 #include <type_traits>
 
@@ -14,7 +9,7 @@
 #include "kernels/algebra/inverse-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 template <int N>
 struct Square {
@@ -202,7 +197,5 @@ HWY_INLINE auto WithSquare(int n, Algorithm algorithm) {
   }
 }
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

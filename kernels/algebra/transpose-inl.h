@@ -1,10 +1,5 @@
 // Transposition by squares of vectors, for the single layout.
-#if defined(REGRETTA_ALGEBRA_TRANSPOSE_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_ALGEBRA_TRANSPOSE_INL_H
-#undef REGRETTA_ALGEBRA_TRANSPOSE_INL_H
-#else
-#define REGRETTA_ALGEBRA_TRANSPOSE_INL_H
-#endif
+#pragma once
 
 #include <algorithm>
 #include <bit>
@@ -12,7 +7,7 @@
 #include "kernels/algebra/segment-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 #ifdef REGRETTA_SINGLE_LAYOUT
 
@@ -90,7 +85,5 @@ HWY_NOINLINE inline bool MirrorBySquares(const Target a, int n) {
 
 #endif
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,12 +1,7 @@
 // Doty-Humphrey's SFC32 generator, one for each trajectory. It takes eleven additions, shifts and
 // exclusive ors for 32 bits, all of which are usable. Its counter rules out a cycle shorter than
 // 2^32, and the expected one is 2^127 long.
-#if defined(REGRETTA_NOISE_GENERATOR_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_NOISE_GENERATOR_INL_H
-#undef REGRETTA_NOISE_GENERATOR_INL_H
-#else
-#define REGRETTA_NOISE_GENERATOR_INL_H
-#endif
+#pragma once
 
 #include <bit>
 #include <cstdint>
@@ -14,7 +9,7 @@
 #include "kernels/noise/philox-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 using Unsigneds = hn::ScalableTag<std::uint32_t>;
 using Words = hn::Vec<Unsigneds>;
@@ -79,7 +74,5 @@ class Generator {
   Words a_, b_, c_, counter_;
 };
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,15 +1,10 @@
 // Noise for trajectories that each keep their own clock, as under the determinant trigger.
-#if defined(REGRETTA_NOISE_LANE_STREAM_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_NOISE_LANE_STREAM_INL_H
-#undef REGRETTA_NOISE_LANE_STREAM_INL_H
-#else
-#define REGRETTA_NOISE_LANE_STREAM_INL_H
-#endif
+#pragma once
 
 #include "kernels/noise/stream-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 // Gives each trajectory the values that Stream gives it, from a position of its own.
 class LaneStream {
@@ -38,7 +33,5 @@ class LaneStream {
   int width_;
 };
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -2,12 +2,7 @@
 //
 // A draw is a long chain of dependent operations. So the laws make several short passes over a
 // buffer in the L1 cache, in each of which the processor can overlap many draws.
-#if defined(REGRETTA_NOISE_LAWS_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_NOISE_LAWS_INL_H
-#undef REGRETTA_NOISE_LAWS_INL_H
-#else
-#define REGRETTA_NOISE_LAWS_INL_H
-#endif
+#pragma once
 
 #include <hwy/contrib/math/math-inl.h>
 
@@ -21,7 +16,7 @@
 #include "kernels/noise/transforms-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 // Draws come in groups of this many, so a stream gives the same sequence however it is cut up.
 inline constexpr int kDrawGroup = 4;
@@ -145,7 +140,5 @@ HWY_NOINLINE inline void Draw(Distribution distribution, GeneratorStates& states
   }
 }
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

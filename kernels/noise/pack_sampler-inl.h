@@ -1,11 +1,6 @@
 // The draws of a whole pack, whatever the layout. Sixteen generators side by side cost little more
 // than one, so the single layout too draws its process noise a pack at a time.
-#if defined(REGRETTA_NOISE_PACK_SAMPLER_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_NOISE_PACK_SAMPLER_INL_H
-#undef REGRETTA_NOISE_PACK_SAMPLER_INL_H
-#else
-#define REGRETTA_NOISE_PACK_SAMPLER_INL_H
-#endif
+#pragma once
 
 #include <algorithm>
 
@@ -13,7 +8,7 @@
 #include "kernels/noise/stream-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 #ifndef REGRETTA_SINGLE_LAYOUT
 
@@ -68,7 +63,5 @@ class PackSampler {
 
 #endif
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

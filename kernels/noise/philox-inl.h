@@ -1,12 +1,7 @@
 // The counter-based generator Philox4x32-10 of Salmon, Moraes, Dror and Shaw, "Parallel random
 // numbers: as easy as 1, 2, 3" (2011). It turns the name of a stream into a generator's first
 // state.
-#if defined(REGRETTA_NOISE_PHILOX_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_NOISE_PHILOX_INL_H
-#undef REGRETTA_NOISE_PHILOX_INL_H
-#else
-#define REGRETTA_NOISE_PHILOX_INL_H
-#endif
+#pragma once
 
 #include <array>
 #include <cstdint>
@@ -16,7 +11,7 @@
 #include "kernels/algebra/lanes-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 // Four words for each trajectory of a pack.
 using GeneratorStates = std::array<PerLane<std::uint32_t>, 4>;
@@ -64,7 +59,5 @@ inline GeneratorStates Seeded(const StreamName& name, int count = kLanes) {
   return states;
 }
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

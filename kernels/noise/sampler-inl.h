@@ -1,17 +1,12 @@
 // The draws of the trajectories that run at once. Both layouts give a trajectory the same values.
-#if defined(REGRETTA_NOISE_SAMPLER_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_NOISE_SAMPLER_INL_H
-#undef REGRETTA_NOISE_SAMPLER_INL_H
-#else
-#define REGRETTA_NOISE_SAMPLER_INL_H
-#endif
+#pragma once
 
 #include <algorithm>
 
 #include "kernels/noise/laws-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 #ifndef REGRETTA_SINGLE_LAYOUT
 
@@ -154,7 +149,5 @@ class Sampler {
 
 #endif
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

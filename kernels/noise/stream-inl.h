@@ -1,10 +1,5 @@
 // Noise, step after step, in chunks that stay in the cache.
-#if defined(REGRETTA_NOISE_STREAM_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_NOISE_STREAM_INL_H
-#undef REGRETTA_NOISE_STREAM_INL_H
-#else
-#define REGRETTA_NOISE_STREAM_INL_H
-#endif
+#pragma once
 
 #include <algorithm>
 
@@ -12,7 +7,7 @@
 #include "kernels/noise/sampler-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 // The noise of consecutive steps: `width` values for the first, then those of the second, and so
 // on.
@@ -97,13 +92,5 @@ class Recording {
   Scratch buffer_;
 };
 
-// The first draws of a Gaussian stream, row by row.
-inline Matrix StandardNormals(const StreamName& name, int rows, int cols) {
-  Sampler sampler({Law::kGaussian}, name);
-  return MatrixOf(Chunk<float>{sampler.Take(rows * cols), rows, cols});
-}
-
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

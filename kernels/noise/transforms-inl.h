@@ -1,18 +1,13 @@
 // From random words to exponentials, sines and cosines, in single precision. Each polynomial is a
 // least-squares fit, whose error is orthogonal to the moments that matter.
-#if defined(REGRETTA_NOISE_TRANSFORMS_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_NOISE_TRANSFORMS_INL_H
-#undef REGRETTA_NOISE_TRANSFORMS_INL_H
-#else
-#define REGRETTA_NOISE_TRANSFORMS_INL_H
-#endif
+#pragma once
 
 #include <numbers>
 
 #include "kernels/noise/generator-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 using Singles = hn::ScalableTag<float>;
 using Floats = hn::Vec<Singles>;
@@ -79,7 +74,5 @@ HWY_INLINE Floats SignedRadius(Words word) {
   return hn::CopySignToAbs(hn::Sqrt(Exponential(x, 2)), x);
 }
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,10 +1,5 @@
 // What passes between a policy and the plant: an action one way, and an epoch's data the other.
-#if defined(REGRETTA_POLICIES_EPOCH_DATA_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_POLICIES_EPOCH_DATA_INL_H
-#undef REGRETTA_POLICIES_EPOCH_DATA_INL_H
-#else
-#define REGRETTA_POLICIES_EPOCH_DATA_INL_H
-#endif
+#pragma once
 
 #include <cstdint>
 #include <optional>
@@ -15,7 +10,7 @@
 #include "kernels/algebra/cholesky-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 // When an epoch ends: after `steps`, or sooner in a trajectory whose determinant has doubled.
 struct EpochEnd {
@@ -139,7 +134,5 @@ class EpochData {
   mutable std::optional<Transitions> about_nominal_;
 };
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

@@ -1,13 +1,10 @@
 // The interface of a built-in policy, and the step from an estimate to a gain that most share.
 //
 // A learner is one file. Its class has a LearnerKind `kKind`, a struct `Options` with a function
-// `Choose` (keys.h), and `Update`. learners-inl.h lists it.
-#if defined(REGRETTA_POLICIES_LEARNER_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_POLICIES_LEARNER_INL_H
-#undef REGRETTA_POLICIES_LEARNER_INL_H
-#else
-#define REGRETTA_POLICIES_LEARNER_INL_H
-#endif
+// `Choose` (keys.h), and `Update`. learners.cc lists it.
+#pragma once
+
+#include <memory>
 
 #include "kernels/noise/seed.h"
 #include "kernels/pass.h"
@@ -16,7 +13,7 @@
 #include "kernels/policies/regulator-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 // All that a policy may use besides its data.
 struct PolicyContext {
@@ -87,7 +84,26 @@ class Learner {
   const PolicySettings& settings_;
 };
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
-HWY_AFTER_NAMESPACE();
+// A kind of learner, as compiled for this instruction set and layout.
+struct LearnerType {
+  LearnerKind kind;
+  std::unique_ptr<Learner> (*make)(const PolicyContext& context);
+};
 
-#endif
+template <class Class>
+LearnerType TypeOf() {
+  LearnerKind kind = Class::kKind;
+  kind.choose = [](Keys& keys) HWY_ATTR { Class::Choose(keys); };
+  static const std::vector<Key> kKeys = KeysAskedBy(kind.choose);
+  kind.options = kKeys;
+  return {kind, [](const PolicyContext& context) HWY_ATTR -> std::unique_ptr<Learner> {
+            Keys keys(context.settings.options);
+            return std::make_unique<Class>(context, Class::Choose(keys));
+          }};
+}
+
+// The built-in learners, which learners.cc lists.
+std::span<const LearnerType> LearnerTypes();
+
+}  // namespace regretta::kernels::REGRETTA_SIMD
+HWY_AFTER_NAMESPACE();

@@ -1,18 +1,13 @@
 // What the optimistic policies share: the ridge estimate of Θ = [A B], and its confidence ellipsoid
 // tr((Θ − Θ̂) V (Θ − Θ̂)') ≤ bound, with V = λI + Σ z z' for z = (x, u).
-#if defined(REGRETTA_POLICIES_OPTIMISTIC_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_POLICIES_OPTIMISTIC_INL_H
-#undef REGRETTA_POLICIES_OPTIMISTIC_INL_H
-#else
-#define REGRETTA_POLICIES_OPTIMISTIC_INL_H
-#endif
+#pragma once
 
 #include "kernels/policies/shared_keys.h"
 
 #include "kernels/policies/least_squares-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 struct Ellipsoid {
   Matrix Theta_hat;
@@ -55,7 +50,5 @@ class OptimisticLearner : public Learner {
   Matrix to_basis_ = model_.basis.row_space * Shear(Matrix(model_.K0));
 };
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

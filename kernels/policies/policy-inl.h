@@ -1,22 +1,21 @@
 // Runs a learner, or a gain that is held, on its schedule.
-#if defined(REGRETTA_POLICIES_POLICY_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_POLICIES_POLICY_INL_H
-#undef REGRETTA_POLICIES_POLICY_INL_H
-#else
-#define REGRETTA_POLICIES_POLICY_INL_H
-#endif
+#pragma once
 
 #include <memory>
 
-#include "kernels/policies/learners-inl.h"
+#include "kernels/policies/learner-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 class Policy {
  public:
   explicit Policy(const PolicyContext& context)
-      : model_(context.model), settings_(context.settings), learner_(Learners::Make(context)) {
+      : model_(context.model), settings_(context.settings) {
+    for (const LearnerType& type : LearnerTypes()) {
+      if (settings_.kind != nullptr && settings_.kind->name == type.kind.name)
+        learner_ = type.make(context);
+    }
     if (!settings_.schedule.triggered()) return;
     // λI for z = (x, u) is λ C C' for z = (x, u + K0 x).
     const Matrix C = Shear(Matrix(model_.K0));
@@ -57,7 +56,5 @@ class Policy {
   Matrix V_;  // of the determinant trigger
 };
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

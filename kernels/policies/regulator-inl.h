@@ -1,82 +1,33 @@
 // The regulator of an estimated plant. Arguments and results are in the user's coordinates, and the
 // doubling is done in the model's frame.
-#if defined(REGRETTA_POLICIES_REGULATOR_INL_H) == defined(HWY_TARGET_TOGGLE)
-#ifdef REGRETTA_POLICIES_REGULATOR_INL_H
-#undef REGRETTA_POLICIES_REGULATOR_INL_H
-#else
-#define REGRETTA_POLICIES_REGULATOR_INL_H
-#endif
+#pragma once
 
 #include "kernels/model.h"
 
 #include "kernels/algebra/blocks-inl.h"
-#include "kernels/algebra/cyclic_reduction-inl.h"
-#include "kernels/algebra/moments-inl.h"
+#include "kernels/algebra/riccati-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 
 struct LinearPlant {
   Matrix A;
   Matrix B;
 };
 
-inline Gain GainByDoubling(const Model& model, const LinearPlant& plant) {
-  const auto& [coordinates, Q, P0] = model.frame;
-  const auto& [to, from] = coordinates;
-  if (to.rows == 0) return OptimalGain(plant.A, plant.B, Q, model.R, P0);
-  const Gain moved = OptimalGain(to * plant.A * from, to * plant.B, Q, model.R, P0);
-  return {moved.K * to, moved.exists};
-}
+Gain GainByDoubling(const Model& model, const LinearPlant& plant);
 
 // Equation (1), under the study's Q and R: by cyclic reduction where that is accurate.
-inline Gain OptimalGain(const Model& model, const LinearPlant& plant) {
-  const auto& [Q_inverse, R_inverse] = model.inverse_weights;
-  if (Q_inverse.rows == 0) return GainByDoubling(model, plant);
-  Gain quick = GainByCyclicReduction(plant.A, plant.B, model.Q, Q_inverse, R_inverse,
-                                     kLargestCyclicCondition);
-  if (All(quick.exists)) return quick;
-  const Gain sure = GainByDoubling(model, plant);
-  return {Select(quick.exists, quick.K, sure.K), quick.exists | sure.exists};
-}
+Gain OptimalGain(const Model& model, const LinearPlant& plant);
 
 struct Regulator {
   Gain gain;
   Matrix P;
 };
 
-namespace regulator {
-
-// As in OptimalGain, P − P0 solves a Riccati equation about the gain that is greedy for P0.
-inline Regulator Solve(const Matrix& Theta, const Matrix& H, const Matrix& P0) {
-  const int n = Theta.rows;
-  const int m = Theta.cols - n;
-  const View<Lanes> B = Theta.Cols(n, m);
-  const Matrix M = H.Rows(n, m) + B.T() * P0 * Theta;
-  const Matrix M_uu_inverse = Inverse(Matrix(M.Cols(n, m)));
-  const Matrix greedy = M_uu_inverse * M.Cols(0, n);
-  const Matrix joint = BelowIdentity(-1 * greedy);
-  const Matrix F = Theta * joint;
-  const Matrix residual = Congruence(joint.T(), H) + Congruence(F.T(), P0) - P0;
-
-  const auto [X, solved] = Doubling(F, Congruence(B, M_uu_inverse), residual, P0);
-  const Matrix BtX = B.T() * X;
-  const Cholesky M_uu(M.Cols(n, m) + SymmetricProduct(BtX, B));
-  return {{greedy + M_uu.Solve(BtX * F), solved & M_uu.definite()}, P0 + X};
-}
-
-}  // namespace regulator
-
 // The regulator of Θ = [A B] under the stage cost z'Hz, which may have cross terms and need not be
 // definite. With M = H + Θ'PΘ, the gain is M_uu⁻¹ M_ux, and exists if P does and M_uu is definite.
-inline Regulator Lqr(const Model& model, const Matrix& Theta, const Matrix& H) {
-  const auto& [to, from] = model.frame.coordinates;
-  const Matrix P0(model.frame.P0);
-  if (to.rows == 0) return regulator::Solve(Theta, H, P0);
-  const Matrix back = BlockDiagonal(from, Matrix::Identity(Theta.cols - Theta.rows));
-  const Regulator moved = regulator::Solve(to * Theta * back, Congruence(back.T(), H), P0);
-  return {{moved.gain.K * to, moved.gain.exists}, Congruence(to.T(), moved.P)};
-}
+Regulator Lqr(const Model& model, const Matrix& Theta, const Matrix& H);
 
 struct Covariance {
   Matrix Sigma;
@@ -84,16 +35,7 @@ struct Covariance {
 };
 
 // The solution of Σ = F Σ F' + W.
-inline Covariance StationaryCovariance(const Model& model, const Matrix& F, const Matrix& W) {
-  constexpr std::int64_t kForever = std::int64_t{1} << 40;
-  const auto& [to, from] = model.frame.coordinates;
-  const bool moves = to.rows > 0;
-  const SecondMoments moments = Propagate(moves ? to * F * from : F, moves ? Congruence(to, W) : W,
-                                          Matrix::Zero(F.rows, 1), kForever, Wanted::kLast);
-  return {moves ? Congruence(from, moments.last) : moments.last, moments.settled};
-}
+Covariance StationaryCovariance(const Model& model, const Matrix& F, const Matrix& W);
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
-
-#endif

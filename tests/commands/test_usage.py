@@ -35,7 +35,7 @@ def test_a_quiet_run_prints_nothing():
     ("run study.toml --threads 0", "--threads"),
     ("run study.toml --trajectories 1.5", "--trajectories"),
     ("run study.toml --seed x", "--seed"),
-    ("run study.toml --simd mmx", "scalar"),
+    ("run study.toml --simd mmx", "SIMD target"),
     ("run study.toml --time-limit 90", "90s"),
     ("run study.toml --time-limit=-1s", "90s"),
     ("run study.toml --trajectories nan", "whole number"),

@@ -47,7 +47,7 @@ class Algebra : public EveryLayout {
     return V * diagonal * V.T();
   }
 
-  const Operate operate_ = (single() ? OperationsOf<1> : OperationsOf<kLanes>)(kernel().target);
+  const Operate operate_ = Operations().at({kernel().target, single() ? 1 : kLanes});
 
  private:
   PlainSfc32 random_ = SeededSfc32(9);

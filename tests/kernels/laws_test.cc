@@ -157,8 +157,9 @@ TEST_P(NoiseLaws, ALaneWithItsOwnClockMeetsTheSameDraws) {
     for (const int width : {1, 2, 3, 4, 7}) {
       const int each = 7 * kSteps * width;
       const Numbers whole = Drawn(distribution, name, each);
-      const auto z =
-          WordFunctionsOf(kernel().target).peek(distribution, name, width, advances, kSteps);
+      const auto z = CompiledWordFunctions()
+                         .at(kernel().target)
+                         .peek(distribution, name, width, advances, kSteps);
       ASSERT_EQ(z.size(), kSteps * width);
       for (int lane = 0; lane < kLanes; ++lane) {
         for (int i = 0; i < kSteps * width; ++i) {

@@ -47,8 +47,7 @@ class Regulators : public EveryLayout {
 
   // Under unit weights.
   static std::vector<Plain> ByCyclicReduction(const std::vector<Plain>& As, const Plain& B) {
-    return (single() ? OperationsOf<1> : OperationsOf<kLanes>)(kernel().target)(
-        Operation::kCyclicGain, As, B);
+    return Operations().at({kernel().target, single() ? 1 : kLanes})(Operation::kCyclicGain, As, B);
   }
 
   const Plain one_{1, 1, {1}};

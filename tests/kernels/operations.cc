@@ -3,19 +3,15 @@
 #include <cmath>
 
 #include "kernels/model.h"
-#include "kernels/targets.h"
-
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "tests/kernels/operations.cc"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
 
 #include "kernels/algebra/cyclic_reduction-inl.h"
 #include "kernels/algebra/doubling-inl.h"
-#include "kernels/algebra/largest_eigenvalue-inl.h"
+#include "kernels/algebra/inverse-inl.h"
+#include "kernels/algebra/moments-inl.h"
+#include "kernels/algebra/spectrum-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 namespace {
 
 Matrix OneByOne(const Lanes& value) { return Matrix::Zero(1, 1).PlusDiagonal(value); }
@@ -76,16 +72,12 @@ std::vector<Plain> ApplyToEach(Operation operation, const std::vector<Plain>& As
   return results;
 }
 
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace regretta::kernels {
+namespace regretta::kernels::REGRETTA_SIMD {
 
-template <>
-Operate OperationsOf<HWY_NAMESPACE::kActiveLanes>(std::string_view target) {
-  return REGRETTA_COMPILED_FOR(target, ApplyToEach);
-}
+// This runs at start-up on any machine, so it stands outside the instruction set.
+const auto listed_operations = Operations()[{REGRETTA_TARGET_NAME, kActiveLanes}] = ApplyToEach;
 
-}  // namespace regretta::kernels
-#endif
+}  // namespace regretta::kernels::REGRETTA_SIMD

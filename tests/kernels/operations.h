@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string_view>
 #include <vector>
 
@@ -32,13 +33,10 @@ enum class Operation : std::uint8_t {
 using Operate = std::vector<Plain> (*)(Operation operation, const std::vector<Plain>& As,
                                        const Plain& B);
 
-// For a target of AvailableKernels(), in the layout that runs that many trajectories at once.
-template <int ActiveLanes>
-Operate OperationsOf(std::string_view target);
-
-template <>
-Operate OperationsOf<1>(std::string_view target);
-template <>
-Operate OperationsOf<kLanes>(std::string_view target);
+// By target, and by the number of trajectories that the layout runs at once.
+inline std::map<std::pair<std::string_view, int>, Operate>& Operations() {
+  static std::map<std::pair<std::string_view, int>, Operate> compiled;
+  return compiled;
+}
 
 }  // namespace regretta::kernels

@@ -50,10 +50,9 @@ const std::map<std::string_view, std::uint64_t> kFusedHashes{
 };
 
 TEST(Targets, ThoseWithFusedMultiplyAddsGiveTheSameBits) {
-  const std::vector<Kernel>& kernels = AvailableKernels();
-  ASSERT_EQ(kernels.back().target, "scalar");
-  if (kernels.size() == 1) GTEST_SKIP() << "This machine has no such target.";
-  for (const Kernel& kernel : std::span(kernels).first(kernels.size() - 1)) {
+  if (AvailableKernels().front().target == "scalar") GTEST_SKIP() << "There is no such target.";
+  for (const Kernel& kernel : AvailableKernels()) {
+    if (kernel.target == "scalar") continue;
     for (const KernelTestCase& test_case : TestCases()) {
       EXPECT_EQ(HashOfBits(Simulate(kernel, test_case)), kFusedHashes.at(test_case.name))
           << test_case.name << " on " << kernel.target;
@@ -63,7 +62,7 @@ TEST(Targets, ThoseWithFusedMultiplyAddsGiveTheSameBits) {
 
 // The draws are floats, so their round-off sets the tolerance.
 TEST(Targets, ScalarCodeIsCloseToTheFastest) {
-  if (AvailableKernels().size() == 1) GTEST_SKIP() << "This machine has one target.";
+  if (AvailableKernels().size() == 1) GTEST_SKIP() << "There is one target.";
   for (const KernelTestCase& test_case : TestCases()) {
     const auto fastest = Simulate(AvailableKernels().front(), test_case);
     const auto scalar = Simulate(AvailableKernels().back(), test_case);

@@ -112,7 +112,7 @@ class Inputs {
                   .theta = theta_.view(),
                   .average_cost = 1};
     PolicySettings& policy = pass.policy;
-    for (const LearnerKind& kind : kernel.learner_kinds()) {
+    for (const LearnerKind& kind : kernel.learner_kinds) {
       if (kind.name == case_.learner) policy.kind = &kind;
     }
     policy.learns = policy.kind != nullptr;

@@ -1,16 +1,9 @@
 #include "tests/kernels/words.h"
 
-#include "kernels/targets.h"
-
-#undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "tests/kernels/words.cc"
-#include <hwy/foreach_target.h>
-#include <hwy/highway.h>
-
 #include "kernels/noise/lane_stream-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace regretta::kernels::HWY_NAMESPACE {
+namespace regretta::kernels::REGRETTA_SIMD {
 namespace {
 
 std::array<std::uint32_t, 4> PhiloxOf(const std::array<std::uint32_t, 4>& counter,
@@ -58,20 +51,13 @@ std::vector<PerLane<float>> PeekAfter(Distribution distribution, const StreamNam
 
 }  // namespace
 
-WordFunctions Exposed() {
-  return {PhiloxOf,           NextWords, InEachLane<RadiusOf>, InEachLane<CosineOf>,
-          InEachLane<SineOf>, PeekAfter};
-}
-
-}  // namespace regretta::kernels::HWY_NAMESPACE
+}  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();
 
-#if HWY_ONCE
-namespace regretta::kernels {
+namespace regretta::kernels::REGRETTA_SIMD {
 
-WordFunctions WordFunctionsOf(std::string_view target) {
-  return REGRETTA_COMPILED_FOR(target, Exposed)();
-}
+// This runs at start-up on any machine, so it stands outside the instruction set.
+const auto listed_words = CompiledWordFunctions()[REGRETTA_TARGET_NAME] = {
+    PhiloxOf, NextWords, InEachLane<RadiusOf>, InEachLane<CosineOf>, InEachLane<SineOf>, PeekAfter};
 
-}  // namespace regretta::kernels
-#endif
+}  // namespace regretta::kernels::REGRETTA_SIMD

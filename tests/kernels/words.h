@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -27,7 +28,10 @@ struct WordFunctions {
                                       std::span<const PerLane<double>> advances, int steps);
 };
 
-// For a target of AvailableKernels().
-WordFunctions WordFunctionsOf(std::string_view target);
+// By target.
+inline std::map<std::string_view, WordFunctions>& CompiledWordFunctions() {
+  static std::map<std::string_view, WordFunctions> compiled;
+  return compiled;
+}
 
 }  // namespace regretta::kernels

@@ -46,7 +46,7 @@ class NoiseWords : public EveryKernel {
     return Transformed(functions_.sine_of_lower_half, Angles(1));
   }
 
-  const WordFunctions functions_ = WordFunctionsOf(kernel().target);
+  const WordFunctions functions_ = CompiledWordFunctions().at(kernel().target);
 
  private:
   static std::vector<Atom> Angles(double unit) {

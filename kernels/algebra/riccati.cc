@@ -1,0 +1,133 @@
+#include "kernels/algebra/riccati-inl.h"
+
+#include <utility>
+
+#include "kernels/algebra/inverse-inl.h"
+#include "kernels/algebra/square-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace regretta::kernels::REGRETTA_SIMD {
+
+namespace riccati {
+
+// Squared Frobenius norms in the units in which P has a diagonal of ones. So each state is held to
+// its own size: a test of the plain norm misses a slow mode with a small weight.
+class Units {
+ public:
+  explicit Units(int n) : weights_(3, n) {}
+
+  // P is base + X.
+  HWY_INLINE void Set(const Matrix& base, const View<Lanes>& X) {
+    for (int i = 0; i < X.rows; ++i) {
+      weights_(kSize, i) = Abs(base(i, i) + X(i, i)) + 1e-300;
+      weights_(kReciprocal, i) = 1 / weights_(kSize, i);
+    }
+  }
+
+  HWY_INLINE Lanes OfLoop(const View<Lanes>& A) { return Norm(A, kSize, kReciprocal); }
+  HWY_INLINE Lanes OfCost(const View<Lanes>& H) { return Norm(H, kReciprocal, kReciprocal); }
+  HWY_INLINE Lanes OfReach(const View<Lanes>& G) { return Norm(G, kSize, kSize); }
+
+ private:
+  static constexpr int kSize = 0;
+  static constexpr int kReciprocal = 1;
+
+  HWY_INLINE Lanes Norm(const View<Lanes> a, int of_rows, int of_columns) {
+    const Lanes* const row_weights = &weights_(of_rows, 0);
+    Lanes* const columns = &weights_(2, 0);
+    AlongRow(0, a.cols, [&](Segment s) REGRETTA_INLINE_LAMBDA {
+      Entries sum = Lanes(0);
+      for (int i = 0; i < a.rows; ++i)
+        sum = MulAdd(row_weights[i] * s.Load(a, i), s.Load(a, i), sum);
+      s.Store(sum, columns);
+    });
+    Lanes total = 0;
+    for (int j = 0; j < a.cols; ++j) total = MulAdd(columns[j], weights_(of_columns, j), total);
+    return total;
+  }
+
+  Matrix weights_;  // the third row is room to work in
+};
+
+// The squared norm of an error of 1e-16 in every entry of P, in those units.
+constexpr double Negligible(int n) { return 1e-32 * n * n; }
+
+// After a doubling, X = H + Y, where Y = D + F'Y(I + G̃Y)⁻¹F and G̃ is about G. Once D and F are
+// small, that is a Lyapunov equation, whose doublings cost a third as much. This solves it in place
+// of D.
+template <class M>
+void SumRemainder(M& D, M& F, Mask unfinished, const Lanes& D_norm, Lanes F_norm) {
+  for (bool first = true;; first = false, F_norm = F_norm * F_norm) {
+    unfinished = unfinished & (Negligible(D.rows) < D_norm * F_norm * F_norm);
+    if (!Any(unfinished)) return;
+    if (!first) F = F * F;
+    const M more = SymmetricProduct(F.T(), D * F);
+    if (All(unfinished)) {
+      D += more;
+    } else {
+      D = Select(unfinished, D + more, D);
+    }
+  }
+}
+
+template <class M>
+RiccatiSolution Doubling(M A, M G, M H, const Matrix& base) {
+  constexpr int kMaxDoublings = 64;
+  Units units(A.rows);
+  Lanes D_norm = 0;
+  Lanes F_norm = 0;
+  Mask solved = NoLane();
+  Mask done = NoLane();
+  for (int k = 1;; ++k) {
+    const M inverse = Inverse((G * H).PlusDiagonal(1));
+    M F = inverse * A;
+    M D = SymmetricProduct(A.T(), H * F);
+
+    const Lanes norm = SquaredNorm(F);
+    if (const Mask small = (norm <= 0.02) & !done; Any(small)) {
+      units.Set(base, H);
+      const Mask vanished = norm <= 1e-100;
+      D_norm = Select(small, Select(vanished, 0, units.OfCost(D)), D_norm);
+      F_norm = Select(small, Select(vanished, 0, units.OfLoop(F)), F_norm);
+      const Lanes dropped = D_norm * F_norm * Sqrt(units.OfReach(G));  // bounds F'DGDF
+      const Mask linear = (F_norm <= 0.25) & (dropped * dropped <= Negligible(A.rows));
+      solved = solved | (small & (vanished | linear));
+    }
+    done = done | solved | !(norm <= 1e300);
+    if (All(done) || k == kMaxDoublings) {
+      SumRemainder(D, F, solved, D_norm, F_norm);
+      H += D;
+      const Mask finite = Dot(H, 0 * H) == 0;
+      return {Matrix(std::move(H)), solved & finite};
+    }
+
+    // A lane that is solved stays as it is, and so comes to the same D and F again.
+    if (Any(solved)) {
+      H = Select(solved, H, H + D);
+      G = Select(solved, G, G + Congruence(A, SymmetricProduct(inverse, G)));
+      A = Select(solved, A, A * F);
+    } else {
+      H += D;
+      G += Congruence(A, SymmetricProduct(inverse, G));
+      A = A * F;
+    }
+  }
+}
+
+}  // namespace riccati
+
+RiccatiSolution Doubling(Matrix A, Matrix G, Matrix H, const Matrix& base) {
+  return WithSquare(A.rows, [&]<class M>(std::type_identity<M>) HWY_ATTR {
+    return riccati::Doubling(M(std::move(A)), M(std::move(G)), M(std::move(H)), base);
+  });
+}
+
+Gain OptimalGain(const Matrix& A, const View<Lanes>& B, Constant Q, Constant R, Constant P0) {
+  const Matrix P(P0);
+  const GreedyGain greedy(A, B, Q, R, P);
+  const auto [X, solved] = greedy.Correction(B, P);
+  return {greedy.Corrected(B, X), solved};
+}
+
+}  // namespace regretta::kernels::REGRETTA_SIMD
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,87 @@
+// The steps of one epoch, and their sums. It takes its noise in whatever pieces the caller has.
+#pragma once
+
+#include "kernels/plant/closed_loop-inl.h"
+#ifdef REGRETTA_SINGLE_LAYOUT
+#include "kernels/steps/single_steps-inl.h"
+#else
+#include "kernels/steps/pack_steps-inl.h"
+#endif
+
+HWY_BEFORE_NAMESPACE();
+namespace regretta::kernels::REGRETTA_SIMD {
+
+class Rollout {
+ public:
+  // The loop must outlive the rollout.
+  Rollout(const TruePlant& truth, const ClosedLoop& loop, const Matrix& x,
+          Clock clock = Clock::kOwn)
+      : noise_factor_(truth.noise_factor), H_(loop.H), stepper_(loop.H, x, clock), first_x_(x) {}
+
+  [[nodiscard]] const Matrix& x() const { return stepper_.x(); }
+
+  // Steps every lane through the chunk. η has as many steps as the draws, or a width of 0.
+  template <class Sample>
+  void Run(Chunk<Sample> draws, Chunk<float> eta) {
+    if (noise_factor_.rows == 0) return stepper_.Run(draws, eta);
+    stepper_.Run(ChunkOf(Noise(draws)), eta);
+  }
+
+  // One step of the `live` lanes, whose regressor is s and in the others 0. It adds the same terms
+  // in the same order as Run does. After the last such step in a row, call Flush.
+  template <class Sample>
+  HWY_INLINE void StepWhere(const Mask& live, const Matrix& s, Chunk<Sample> draws) {
+    if (noise_factor_.rows == 0) return stepper_.StepWhere(live, s, draws);
+    stepper_.StepWhere(live, s, ChunkOf(Noise(draws)));
+  }
+
+  void Flush() { stepper_.Flush(); }
+
+  // As StepWhere, for a first step that counts in the loss, but that the policy does not learn
+  // from.
+  template <class Sample>
+  void StepAndDrop(const Mask& live, const Matrix& s, Chunk<Sample> draws) {
+    dropped_ = s;
+    first_x_ = Select(live, H_ * s + Noise(draws).T(), first_x_);
+    stepper_.MoveTo(first_x_);
+  }
+
+  // Takes over those lanes from a copy that has gone further.
+  void Adopt(const Mask& where, Rollout further) {
+    stepper_.Adopt(where, std::move(further.stepper_));
+  }
+
+  // Σ s s' over every step so far.
+  [[nodiscard]] Matrix Gram() const {
+    return dropped_.rows == 0 ? stepper_.Gram() : WithDropped(stepper_.Gram());
+  }
+
+  [[nodiscard]] EpochSums Sums() const {
+    EpochSums sums{
+        .gram = stepper_.Gram(), .cross = stepper_.Cross(), .start = first_x_, .end = x()};
+    sums.whole_gram = dropped_.rows == 0 ? sums.gram : WithDropped(sums.gram);
+    return sums;
+  }
+
+ private:
+  // With a row for each step.
+  template <class Sample>
+  [[nodiscard]] Matrix Noise(Chunk<Sample> draws) const {
+    Matrix z = MatrixOf(draws);
+    if (noise_factor_.rows == 0) return z;
+    return z * noise_factor_.T();
+  }
+
+  [[nodiscard]] Matrix WithDropped(const Matrix& gram) const {
+    return MulAdd(dropped_, dropped_.Reshaped(1, dropped_.rows), gram);
+  }
+
+  Constant noise_factor_;
+  View<Lanes> H_;
+  Stepper stepper_;
+  Matrix first_x_;  // of the transitions that are kept
+  Matrix dropped_;  // the regressor of the one that is not
+};
+
+}  // namespace regretta::kernels::REGRETTA_SIMD
+HWY_AFTER_NAMESPACE();

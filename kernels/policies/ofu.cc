@@ -1,0 +1,109 @@
+// Optimism in the face of uncertainty, of Abbasi-Yadkori and Szepesvári (2011), as Dean et al.
+// (2018) run it: projected gradient descent on tr P(Θ) over the confidence ellipsoid.
+#include <cmath>
+
+#include "kernels/policies/optimistic-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace regretta::kernels::REGRETTA_SIMD {
+namespace {
+
+class Ofu final : public OptimisticLearner {
+ public:
+  static constexpr LearnerKind kKind{
+      .name = "ofu",
+      .summary = "The optimal gain of the cheapest plant within the confidence ellipsoid.",
+      .needs = LearnerKind::Needs::kAllEntriesUnknown,
+      .growth = LearnerKind::kOnTrigger,
+  };
+
+  struct Options {
+    double ellipsoid;  // NaN: the true plant's own value
+    double ridge;
+  };
+
+  static Options Choose(Keys& keys) {
+    constexpr Key kEllipsoid{"ellipsoid", "the bound on tr((Θ − Θ̂) V (Θ − Θ̂)')",
+                             "tr W · (nx + nu), its mean at the true plant", kNonNegative, kOracle};
+    const auto mean = [](const StudyFacts& facts) {
+      return facts.noise_variance * facts.estimated;
+    };
+    return {keys.Number(kEllipsoid, mean), ChoosePlainRidge(keys)};
+  }
+
+  Ofu(const PolicyContext& context, const Options& options)
+      : OptimisticLearner(context, options.ridge), options_(options), oracle_(context.oracle) {}
+
+ private:
+  Gain OptimisticGain(const Ellipsoid& ellipsoid) override {
+    constexpr int kMostSteps = 100;
+    constexpr double kStepSize = 0.01;
+    const Matrix& center = ellipsoid.Theta_hat;
+    const Matrix identity = Matrix::Identity(model_.states());
+    const Spectrum axes = SpectrumOf(ellipsoid.V);
+    const Lanes bound = Bound(ellipsoid);
+
+    Matrix Theta = center;
+    auto [gain, P] = Lqr(model_, Theta, cost());
+    Mask moving = gain.exists;
+    for (int step = 0; step < kMostSteps && Any(moving); ++step) {
+      // The gradient of tr P is 2 P F Σ [I; −K]', for Σ under unit noise.
+      const Matrix joint = BelowIdentity(-1 * gain.K);
+      const Matrix F = Theta * joint;
+      const Matrix gradient = P * F * StationaryCovariance(model_, F, identity).Sigma * joint.T();
+      const Matrix trial = center + Project(Theta - center - 2 * kStepSize * gradient, axes, bound);
+      const Regulator next = Lqr(model_, trial, cost());
+      moving =
+          moving & next.gain.exists & (1e-6 < Abs(Dot(next.P, identity) / Dot(P, identity) - 1));
+      Theta = Select(moving, trial, Theta);
+      gain.K = Select(moving, next.gain.K, gain.K);
+      P = Select(moving, next.P, P);
+    }
+    return gain;
+  }
+
+  [[nodiscard]] Lanes Bound(const Ellipsoid& ellipsoid) const {
+    if (!std::isnan(options_.ellipsoid)) return options_.ellipsoid;
+    const LinearPlant truth = PlantAt(Matrix(oracle_));
+    const Matrix error = ellipsoid.Theta_hat - Beside(truth.A, truth.B);
+    return Dot(error * ellipsoid.V, error);
+  }
+
+  // The nearest point to D with tr(D V D') ≤ bound is D (I + νV)⁻¹. Newton's method on the inverse
+  // root of that trace rises to the right ν from 0.
+  static Matrix Project(const Matrix& D, const Spectrum& V, const Lanes& bound) {
+    constexpr int kNewtonSteps = 12;
+    Matrix rotated = D * V.vectors;
+    Matrix weights(D.cols, 1);
+    for (int j = 0; j < D.cols; ++j)
+      weights(j, 0) = SquaredNorm(rotated.Cols(j, 1)) * V.values(j, 0);
+    Lanes nu = 0;
+    for (int step = 0; step < kNewtonSteps; ++step) {
+      Lanes size = 0;
+      Lanes slope = 0;
+      for (int j = 0; j < D.cols; ++j) {
+        const Lanes shrink = 1 / MulAdd(nu, V.values(j, 0), 1);
+        const Lanes term = weights(j, 0) * shrink * shrink;
+        size = size + term;
+        slope = MulAdd(term * shrink, V.values(j, 0), slope);
+      }
+      const Mask outside = bound * (1 + 1e-14) < size;
+      if (!Any(outside)) break;
+      nu = Select(outside, nu + (Sqrt(size / bound) - 1) * size / slope, nu);
+    }
+    for (int j = 0; j < D.cols; ++j) {
+      rotated.Place(0, j, 1 / MulAdd(nu, V.values(j, 0), 1) * rotated.Cols(j, 1));
+    }
+    return rotated * V.vectors.T();
+  }
+
+  Options options_;
+  Constant oracle_;
+};
+
+}  // namespace
+
+LearnerType OfuType() { return TypeOf<Ofu>(); }
+
+}  // namespace regretta::kernels::REGRETTA_SIMD
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,224 @@
+// The steps x_{t+1} = H s_t + w_t and their sums, in the pack layout. Unless the steps are paired,
+// every path below adds the same terms in the same order, so the choice of path never shows.
+#pragma once
+
+#include <algorithm>
+
+#include "kernels/steps/tiled-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace regretta::kernels::REGRETTA_SIMD {
+
+namespace steps {
+
+inline constexpr int kLargestFixedSize = 8;
+
+// Pairs gain nothing on fewer states. On more, what they store drives H out of the L1 cache.
+constexpr bool Pairs(int states) { return 10 < states && states < 26; }
+
+// Whether the sums of N states fit in registers beside the states.
+constexpr bool Fuses(int N) { return N <= (kRegisters == 32 ? 4 : 2); }
+
+// Adds G x to the next state, where the rows of G lie `stride` apart.
+template <int N>
+HWY_INLINE void AddLoop(const Lanes* HWY_RESTRICT G, std::ptrdiff_t stride, int part,
+                        const Register (&x)[N], Register (&next)[N]) {
+  Unrolled<N * N>([&](int e) REGRETTA_INLINE_LAMBDA {
+    const int i = e % N;
+    next[i] = hn::MulAdd(G[i * stride + e / N].part[part], x[e / N], next[i]);
+  });
+}
+
+// The states and the sums stay in registers.
+template <int N, class Sample>
+HWY_NOINLINE void Fused(RolloutState& state, Chunk<Sample> noise) {
+  // A step waits for the one before it, so small sizes step several parts of the pack at once.
+  constexpr int kAtOnce = std::min(kParts, N == 1 ? 4 : N == 2 ? 2 : 1);
+  const Lanes* HWY_RESTRICT G = state.H.data;
+  Lanes* HWY_RESTRICT sums = state.sums.begin();
+  HWY_UNROLL(1)
+  for (int first = 0; first < kParts; first += kAtOnce) {
+    Register x[kAtOnce][N];
+    Register sum[kAtOnce][2 * N][N];
+    // Calls visit(i, j) for each entry of the sums that is kept up.
+    const auto each = [](auto visit) REGRETTA_INLINE_LAMBDA {
+      Unrolled<2 * N * N>([&](int e) REGRETTA_INLINE_LAMBDA {
+        if (e % N <= e / N) visit(e / N, e % N);
+      });
+    };
+    Unrolled<kAtOnce>([&](int p) REGRETTA_INLINE_LAMBDA {
+      Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA { x[p][i] = state.x(i, 0).part[first + p]; });
+      each([&](int i, int j)
+               REGRETTA_INLINE_LAMBDA { sum[p][i][j] = sums[j * 2 * N + i].part[first + p]; });
+    });
+    const PerLane<Sample>* z = noise.z;
+    for (int t = 0; t < noise.steps; ++t, z += N) {
+      Unrolled<kAtOnce>([&](int p) REGRETTA_INLINE_LAMBDA {
+        Register next[N];
+        Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA { next[i] = Part(z[i], first + p); });
+        AddLoop<N>(G, N, first + p, x[p], next);
+        each([&](int i, int j) REGRETTA_INLINE_LAMBDA {
+          sum[p][i][j] = hn::MulAdd(i < N ? x[p][i % N] : next[i % N], x[p][j], sum[p][i][j]);
+        });
+        Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA { x[p][i] = next[i]; });
+      });
+    }
+    Unrolled<kAtOnce>([&](int p) REGRETTA_INLINE_LAMBDA {
+      Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA { state.x(i, 0).part[first + p] = x[p][i]; });
+      each([&](int i, int j)
+               REGRETTA_INLINE_LAMBDA { sums[j * 2 * N + i].part[first + p] = sum[p][i][j]; });
+    });
+  }
+}
+
+// The states stay in registers, and are stored for the sums to read.
+template <int N, bool Explores, class Sample>
+HWY_NOINLINE void Staged(RolloutState& state, Chunk<Sample> noise, Chunk<float> eta) {
+  constexpr int kAtOnce = !kScalarTarget && N < kRegisters / 4 ? 2 : 1;
+  const std::ptrdiff_t width = Explores ? N + eta.width : N;
+  const std::ptrdiff_t size = (noise.steps + 1) * width;
+  const Scratch memory(sizeof(Register) * kAtOnce * size);
+  Register* const HWY_RESTRICT rows = memory.As<Register>();
+  const Lanes* HWY_RESTRICT H = state.H.data;
+  HWY_UNROLL(1)
+  for (int first = 0; first < kParts; first += kAtOnce) {
+    Register x[kAtOnce][N];
+    for (int p = 0; p < kAtOnce; ++p) {
+      for (int i = 0; i < N; ++i) rows[p * size + i] = x[p][i] = state.x(i, 0).part[first + p];
+    }
+    for (int t = 0; t < noise.steps; ++t) {
+      Unrolled<kAtOnce>([&](int p) REGRETTA_INLINE_LAMBDA {
+        Register* const s = InRegister(rows + p * size + t * width);
+        Register next[N];
+        for (int i = 0; i < N; ++i) next[i] = Part(noise.z[t * N + i], first + p);
+        for (int j = N; j < width; ++j) {
+          const Register input = s[j] = Part(eta.z[t * eta.width + j - N], first + p);
+          Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA {
+            next[i] = hn::MulAdd(H[i * width + j].part[first + p], input, next[i]);
+          });
+        }
+        AddLoop<N>(H, width, first + p, x[p], next);
+        for (int i = 0; i < N; ++i) s[width + i] = x[p][i] = next[i];
+      });
+    }
+    for (int p = 0; p < kAtOnce; ++p) {
+      const Register* const stored = rows + p * size;
+      for (int i = 0; i < N; ++i) state.x(i, 0).part[first + p] = stored[size - width + i];
+      AddSums(stored, noise.steps, static_cast<int>(width), first + p, state.sums);
+    }
+  }
+}
+
+template <int N = 1, class Sample>
+HWY_INLINE void Step(RolloutState& state, Chunk<Sample> noise, Chunk<float> eta) {
+  if constexpr (N > kLargestFixedSize) {
+    StepTiled(state, noise, eta);
+  } else if (noise.width != N) {
+    Step<N + 1>(state, noise, eta);
+  } else if (kScalarTarget || eta.width > 0) {
+    Staged<N, true>(state, noise, eta);
+  } else if constexpr (!kScalarTarget && Fuses(N)) {
+    Fused<N>(state, noise);
+  } else if constexpr (!kScalarTarget) {
+    Staged<N, false>(state, noise, eta);
+  }
+}
+
+}  // namespace steps
+
+class Stepper {
+ public:
+  // H must outlive the stepper. Lanes on a common clock may use neither StepWhere nor Adopt.
+  Stepper(const Matrix& H, Matrix x, Clock clock) : state_{H, std::move(x)} {
+    if (H.rows > steps::kLargestFixedSize) state_.columns = ColumnsOf(H);
+    if (clock == Clock::kCommon && steps::Pairs(H.rows)) {
+      state_.paired.emplace(H.rows, H.cols);
+    } else {
+      state_.sums = Matrix::Zero(H.cols, H.cols + H.rows);
+    }
+  }
+
+  [[nodiscard]] const Matrix& x() const { return state_.x; }
+
+  // There is at least one step. η has as many steps as the noise, or a width of 0.
+  template <class Sample>
+  void Run(Chunk<Sample> noise, Chunk<float> eta) {
+    steps::Step(state_, noise, eta);
+  }
+
+  // One step of the live lanes, whose noise is w, and whose regressor is s. In the others, s is 0.
+  // Such steps are stored, and must be flushed before anything but x is used.
+  template <class Sample>
+  HWY_INLINE void StepWhere(const Mask& live, const Matrix& s, Chunk<Sample> w) {
+    const int n = state_.H.rows;
+    const int width = state_.H.cols;
+    if (stored_steps_ == 0) stored_ = Matrix(kMostStoredSteps, width + n);
+    Register* HWY_RESTRICT const row = StoredRows(0) + stored_steps_ * stored_.cols;
+    const std::ptrdiff_t part_stride = kMostStoredSteps * stored_.cols;
+    const auto store = [&](int j, const Lanes& value) REGRETTA_INLINE_LAMBDA {
+      for (int p = 0; p < kParts; ++p) row[p * part_stride + j] = value.part[p];
+    };
+    const Lanes* HWY_RESTRICT regressor = s.data;
+    const Lanes* HWY_RESTRICT H = state_.H.data;
+    Lanes* HWY_RESTRICT x = state_.x.begin();
+    for (int j = 0; j < width; ++j) store(j, regressor[j]);
+    for (int i = 0; i < n; ++i, H += width) {
+      Lanes next = Load(w.z[i]);
+      for (int j = n; j < width; ++j) next = MulAdd(H[j], regressor[j], next);
+      for (int j = 0; j < n; ++j) next = MulAdd(H[j], regressor[j], next);
+      store(width + i, next);
+      x[i] = Select(live, next, x[i]);
+    }
+    if (++stored_steps_ == kMostStoredSteps) Flush();
+  }
+
+  void Flush() {
+    if (stored_steps_ == 0) return;
+    for (int p = 0; p < kParts; ++p) {
+      AddSums(StoredRows(p), stored_steps_, stored_.cols, p, state_.sums);
+    }
+    stored_ = Matrix();
+    stored_steps_ = 0;
+  }
+
+  // Takes over those lanes from a copy that has gone further.
+  void Adopt(const Mask& where, Stepper further) {
+    if (All(where)) {
+      *this = std::move(further);
+    } else {
+      state_.x = Select(where, further.state_.x, state_.x);
+      state_.sums = Select(where, further.state_.sums, state_.sums);
+    }
+  }
+
+  // Goes on from another state, before any step is taken.
+  void MoveTo(Matrix x) { state_.x = std::move(x); }
+
+  // Σ s_t s_t'.
+  [[nodiscard]] Matrix Gram() const {
+    if (state_.paired) return state_.paired->Gram();
+    Matrix gram(state_.sums.Cols(0, state_.H.cols));
+    gram.Mirror();
+    return gram;
+  }
+
+  // Σ x_{t+1} s_t'.
+  [[nodiscard]] Matrix Cross() const {
+    if (state_.paired) return state_.paired->Cross(state_.x);
+    return Matrix(state_.sums.Cols(state_.H.cols, state_.H.rows).T());
+  }
+
+ private:
+  static constexpr int kMostStoredSteps = 16;
+
+  Register* StoredRows(int part) {
+    return reinterpret_cast<Register*>(stored_.begin()) + part * kMostStoredSteps * stored_.cols;
+  }
+
+  RolloutState state_;
+  Matrix stored_;  // the rows (s_t, x_{t+1}), part by part
+  int stored_steps_ = 0;
+};
+
+}  // namespace regretta::kernels::REGRETTA_SIMD
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,163 @@
+// The inner loop of the pack layout, for a size that is known only at run time.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "kernels/steps/state-inl.h"
+#include "kernels/steps/sums-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace regretta::kernels::REGRETTA_SIMD {
+
+namespace tiled {
+
+inline constexpr int kMostRows = kRegisters == 32 ? 16 : 12;
+
+// The work on one part of the pack.
+struct Work {
+  const Register* columns;  // of H
+  std::ptrdiff_t states;
+  std::ptrdiff_t width;
+  std::ptrdiff_t stride;  // of the stored steps
+  // In a pair, c − a replaces a, and a + b and a − b lie this far from a and b. 0: no pairs.
+  std::ptrdiff_t to_mixed;
+  int part;
+};
+
+// The rows that hold a pair of steps, from some entry on.
+struct Pair {
+  HWY_INLINE Pair(const Work& work, Register* second)
+      : a(InRegister(second - work.stride)),
+        b(InRegister(second)),
+        sum(InRegister(a + work.to_mixed)),
+        difference(InRegister(b + work.to_mixed)) {}
+
+  // Stores a + b and a − b for entry j, and returns a.
+  HWY_INLINE Register Mix(int j) {
+    const Register first = InRegister(a[j]);
+    const Register second = InRegister(b[j]);
+    sum[j] = first + second;
+    difference[j] = first - second;
+    return first;
+  }
+
+  Register *a, *b, *sum, *difference;
+};
+
+// The entries of the next state from `row` on. η comes first in each sum, as it does not wait for
+// the step before.
+template <int Rows, class Sample>
+HWY_INLINE void StepRows(const Work& work, const PerLane<Sample>* z, int row, Register* s,
+                         bool ends_pair) {
+  Register next[Rows];
+  z = InRegister(z + row);
+  Unrolled<Rows>([&](int i) REGRETTA_INLINE_LAMBDA { next[i] = Part(z[i], work.part); });
+  const auto add_columns = [&](std::ptrdiff_t begin, std::ptrdiff_t end) REGRETTA_INLINE_LAMBDA {
+    const Register* column = work.columns + begin * work.states + row;
+    for (const Register* entry = s + begin; entry != s + end; ++entry, column += work.states) {
+      const Register factor = InRegister(*entry);
+      Unrolled<Rows>(
+          [&](int i) REGRETTA_INLINE_LAMBDA { next[i] = hn::MulAdd(column[i], factor, next[i]); });
+    }
+  };
+  add_columns(work.states, work.width);
+  add_columns(0, work.states);
+  Register* const c = InRegister(s + work.stride + row);
+  Unrolled<Rows>([&](int i) REGRETTA_INLINE_LAMBDA { c[i] = next[i]; });
+  if (!ends_pair) return;
+  Pair pair(work, s + row);
+  Unrolled<Rows>([&](int i) REGRETTA_INLINE_LAMBDA { pair.a[i] = next[i] - pair.Mix(i); });
+}
+
+// Steps from row `first` of the stored ones. Each step is covered by tiles of that many rows, and
+// then by tiles of one row less.
+template <int Rows, class Sample>
+HWY_NOINLINE void StepPart(const Work work, Chunk<Sample> noise, Chunk<float> eta, Register* rows,
+                           int first) {
+  const int n = static_cast<int>(work.states);
+  const int higher = (n - (n + Rows - 1) / Rows * (Rows - 1)) * Rows;
+  Register* s = rows + first * work.stride;
+  for (int t = 0; t < noise.steps; ++t, s += work.stride) {
+    const bool ends_pair = work.to_mixed > 0 && (first + t) % 2 == 1;
+    for (int j = 0; j < eta.width; ++j) {
+      s[n + j] = Part(eta.z[t * eta.width + j], work.part);
+      if (ends_pair) Pair(work, s).Mix(n + j);
+    }
+    int row = 0;
+    for (; row < higher; row += Rows) StepRows<Rows>(work, noise.z + t * n, row, s, ends_pair);
+    for (; row < n; row += Rows - 1) StepRows<Rows - 1>(work, noise.z + t * n, row, s, ends_pair);
+  }
+}
+
+inline void AddPairs(const Work& work, const Register* rows, int pairs, PairedSums& sums) {
+  const auto add = [&](const Register* left, const Register* right, Matrix& sum, Shape form)
+                       HWY_ATTR {
+                         AddSums({left, right, pairs, 2 * static_cast<int>(work.stride), work.part},
+                                 sum.rows, sum.cols, sum.From(0, 0), form);
+                       };
+  const Register* const mixed = rows + work.to_mixed;
+  add(rows, rows + work.stride, sums.rest, Shape::kGeneral);
+  add(mixed, mixed, sums.P, Shape::kSymmetric);
+  add(mixed + work.stride, mixed + work.stride, sums.N, Shape::kSymmetric);
+}
+
+inline void AddSteps(const Work& work, const Register* rows, int steps, Matrix& sums) {
+  const int width = sums.rows;
+  const int stride = static_cast<int>(work.stride);
+  AddSums({rows, rows, steps, stride, work.part}, width, width, sums.From(0, 0), Shape::kSymmetric);
+  AddSums({rows, rows + stride, steps, stride, work.part}, width, sums.cols - width,
+          sums.From(0, width), Shape::kGeneral);
+}
+
+}  // namespace tiled
+
+// The entries of H part by part, and in each part column by column. They are then read in order,
+// and take no more of the cache than they must.
+inline Matrix ColumnsOf(const Matrix& H) {
+  Matrix columns(H.cols, H.rows);
+  auto* to = reinterpret_cast<Register*>(columns.begin());
+  for (int part = 0; part < kParts; ++part) {
+    for (int j = 0; j < H.cols; ++j) {
+      for (int i = 0; i < H.rows; ++i) *to++ = H(i, j).part[part];
+    }
+  }
+  return columns;
+}
+
+// For more than 8 states.
+template <class Sample>
+HWY_NOINLINE void StepTiled(RolloutState& state, Chunk<Sample> noise, Chunk<float> eta) {
+  constexpr int kLowest = tiled::kMostRows / 2 + 1;
+  static constexpr auto kByHeight = []<int... K>(std::integer_sequence<int, K...>) {
+    return std::array{tiled::StepPart<kLowest + K, Sample>...};
+  }
+  (std::make_integer_sequence<int, tiled::kMostRows - kLowest + 1>());
+  const int n = state.H.rows;
+  const int width = state.H.cols;
+  const int stride = width | 1;  // an odd one spreads the steps over the cache's sets
+  std::optional<PairedSums>& paired = state.paired;
+  const int first = paired ? paired->unpaired.rows : 0;
+  const int end = first + noise.steps;
+  const int size = (end + 1) * stride;
+  const Scratch memory(sizeof(Register) * 2 * size);
+  Register* const rows = memory.As<Register>();
+  Matrix unpaired(paired ? end % 2 : 0, width);
+  for (int part = 0; part < kParts; ++part) {
+    const auto* columns = reinterpret_cast<const Register*>(state.columns.data) + part * n * width;
+    const tiled::Work work{columns, n, width, stride, paired ? size : 0, part};
+    for (int j = 0; j < first * width; ++j) rows[j] = paired->unpaired(0, j).part[part];
+    for (int i = 0; i < n; ++i) rows[first * stride + i] = state.x(i, 0).part[part];
+    kByHeight[NextTile(n, tiled::kMostRows) - kLowest](work, noise, eta, rows, first);
+    for (int i = 0; i < n; ++i) state.x(i, 0).part[part] = rows[end * stride + i];
+    for (int j = 0; j < unpaired.rows * width; ++j)
+      unpaired(0, j).part[part] = rows[(end - 1) * stride + j];
+    if (!paired) tiled::AddSteps(work, rows, end, state.sums);
+    if (paired && end > 1) tiled::AddPairs(work, rows, end / 2, *paired);
+  }
+  if (paired) paired->unpaired = std::move(unpaired);
+}
+
+}  // namespace regretta::kernels::REGRETTA_SIMD
+HWY_AFTER_NAMESPACE();

@@ -1,2 +1,0 @@
-#define REGRETTA_SINGLE_LAYOUT
-#include "tests/kernels/operations.cc"
