@@ -170,18 +170,6 @@ Vector LeftNullShape(const Plant& plant, Complex eigenvalue) {
 
 }  // namespace
 
-bool IsSymmetric(const Matrix& X) {
-  if (!IsSquareAndFinite(X)) return false;
-  for (Index i = 0; i < X.rows(); ++i) {
-    for (Index k = 0; k < i; ++k) {
-      const double diagonal = std::sqrt(std::abs(X(i, i))) * std::sqrt(std::abs(X(k, k)));
-      const double scale = std::max(diagonal, std::abs(X(i, k)));
-      if (std::abs(X(i, k) - X(k, i)) > kRoundOff * scale) return false;
-    }
-  }
-  return true;
-}
-
 bool IsPositiveSemidefinite(const Matrix& X) {
   if (!IsSquareAndFinite(X)) return false;
   for (Index i = 0; i < X.rows(); ++i) {

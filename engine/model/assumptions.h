@@ -8,9 +8,8 @@
 
 namespace regretta {
 
-// These three scale X to a unit diagonal and then forgive round-off of 1e-12. The last two judge
-// the symmetric part of X. All are false for a matrix that is not square or not finite.
-[[nodiscard]] bool IsSymmetric(const Matrix& X);
+// These scale the symmetric part of X to a unit diagonal and then forgive round-off of 1e-12. Both
+// are false for a matrix that is not square or not finite.
 [[nodiscard]] bool IsPositiveSemidefinite(const Matrix& X);
 [[nodiscard]] bool IsPositiveDefinite(const Matrix& X);
 

@@ -123,6 +123,13 @@ Dataset ResultsOf(const Checkpoint& checkpoint, Dataset results) {
     std::erase_if(results.variables,
                   [&](const auto& variable) { return variable.first.starts_with(tally); });
   }
+  // These come from identities that hold only for independent noise.
+  if (results.Get("law") == "recorded") {
+    for (const char* name :
+         {"regret_mean", "regret_stderr", "cost_regret_mean", "cost_regret_stderr"}) {
+      results.Set(name, std::vector(results[name].all().size(), kNaN));
+    }
+  }
   auto& attributes = results.attributes;
   attributes["format_version"] = kFormatVersion;
   attributes["program_version"] = std::string(Version());

@@ -31,6 +31,14 @@ std::string Shown(const toml::node& node) {
   return node.is_table() ? "a table" : "a date or a time";
 }
 
+// A computed count such as 10^(log10 64) is off by round-off. That of single precision is forgiven
+// only while it is far from any fraction that someone might mean.
+bool IsNearlyWhole(double number) {
+  const double size = std::abs(number);
+  const double round_off = std::max(1e-13 * size, std::min(0x1p-20 * size, 0.005));
+  return std::isinf(number) || std::abs(number - std::round(number)) <= round_off;
+}
+
 }  // namespace
 
 std::vector<Key> Entry::Keys() const {
@@ -100,10 +108,10 @@ bool Entry::Read(double& number) const {
 
 bool Entry::Read(std::int64_t& count) const {
   if (stated()) {
-    if (number() != std::floor(number())) return ReportExpected("a whole number");
+    if (!IsNearlyWhole(number())) return ReportExpected("a whole number");
     if (!node_->is_integer() && std::abs(number()) >= 0x1p63)
       return Report("is too large to count.");
-    count = node_->value_or(count);
+    count = node_->is_integer() ? node_->value_or(count) : std::llround(number());
   }
   return CheckRange(static_cast<double>(count));
 }

@@ -3,14 +3,30 @@
 namespace regretta::study {
 namespace {
 
+// W = Σ w w' / n. The mean is not removed, since the plant pays for it too. A lazy product sums in
+// the same order on every machine, so that shards agree on their study.
+bool MeasureW(const Entry& samples, Noise& noise) {
+  if (noise.samples.cols() > kMaxStates) return false;
+  noise.W = noise.samples.transpose().lazyProduct(noise.samples) /
+            static_cast<double>(noise.samples.rows());
+  if (noise.W.isZero(0)) return samples.Report("is all zero, so it cannot give W. State W.");
+  return noise.W.diagonal().maxCoeff() <= kernels::kMaxMagnitude ||
+         samples.Report("must have a mean square below 1e150.");
+}
+
 void ReadNoise(const Entry& table, Noise& noise, const Extent& states) {
   if (const auto law = table["law"].Choice()) noise.law = static_cast<Law>(*law);
-  if (noise.W.size() == 0) noise.W = Shape{states, states}.Multiple(1);
-  ReadSemidefinite(table["W"], noise.W, states);
-  if (noise.W.isZero(0)) table["W"].Report("is zero. It may be singular, but there must be noise.");
   if (table["degrees"].stated() || noise.degrees != 0) table["degrees"].Read(noise.degrees);
   if (table["samples"].is_number()) table["samples"].ReportExpected("a row for each step");
-  ReadMatrix(table["samples"], noise.samples, {{}, states, Shape::kColumn});
+  const bool has_samples =
+      ReadMatrix(table["samples"], noise.samples, {{}, states, Shape::kColumn});
+  if (noise.W.size() == 0) {
+    const bool measured = has_samples && noise.law == Law::kRecorded && !table["W"].mentioned() &&
+                          MeasureW(table["samples"], noise);
+    if (!measured) noise.W = Shape{states, states}.Multiple(1);
+  }
+  ReadSemidefinite(table["W"], noise.W, states);
+  if (noise.W.isZero(0)) table["W"].Report("is zero. It may be singular, but there must be noise.");
   for (const auto& [law, name, key] : kernels::kLaws) {
     if (key.empty() || !table["law"].valid()) continue;
     const bool present = key == "degrees" ? noise.degrees != 0 : noise.samples.size() > 0;

@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "engine/model/assumptions.h"
+#include "engine/model/decompositions.h"
 #include "engine/study/matrix_text.h"
 
 namespace regretta::study {
@@ -62,6 +63,22 @@ bool CheckEntries(const Entry& entry, const Matrix& X) {
   return entry.valid();
 }
 
+// What a product such as C'C may be off by in single precision, when scaled to a unit diagonal.
+constexpr double kSingleRoundOff = 1e-5;
+
+// Raises the negative eigenvalues of a symmetric X to zero, if they are only round-off.
+bool RemoveNegativeRoundOff(Matrix& X) {
+  const Vector size = X.diagonal().cwiseSqrt();
+  const Matrix largest = (1 + kSingleRoundOff) * size * size.transpose();
+  if ((X.array().abs() > largest.array()).any()) return false;
+  const Vector scale = UnitDiagonalScales(X);
+  const auto [values, vectors] = DecomposeSymmetric(scale.asDiagonal() * X * scale.asDiagonal());
+  if (values[0] < -kSingleRoundOff) return false;
+  const Matrix root = vectors * values.cwiseMax(0).cwiseSqrt().asDiagonal();
+  X = Gram(root.transpose() * size.asDiagonal());
+  return true;
+}
+
 }  // namespace
 
 Matrix Shape::Multiple(double multiple) const {
@@ -103,10 +120,9 @@ bool ReadSemidefinite(const Entry& entry, Matrix& X, const Extent& size) {
   if (!ReadMatrix(entry, X, {size, size})) return entry.ReportMissing();
   Eigen::Index i = 0;
   Eigen::Index j = 0;
-  if (!IsSymmetric(X)) {
-    // Names the pair of entries that differ most, relative to the diagonal.
-    const Vector scale = X.diagonal().cwiseAbs().cwiseMax(1e-150).cwiseSqrt().cwiseInverse();
-    (scale.asDiagonal() * (X - X.transpose()) * scale.asDiagonal()).cwiseAbs().maxCoeff(&j, &i);
+  const Vector scale = X.diagonal().cwiseAbs().cwiseMax(1e-150).cwiseSqrt().cwiseInverse();
+  const Matrix asymmetry = scale.asDiagonal() * (X - X.transpose()) * scale.asDiagonal();
+  if (asymmetry.cwiseAbs().maxCoeff(&j, &i) > kSingleRoundOff) {
     return entry.Report("is not symmetric: entry ({0}, {1}) is {2}, but entry ({1}, {0}) is {3}.",
                         i + 1, j + 1, X(i, j), X(j, i));
   }
@@ -114,7 +130,8 @@ bool ReadSemidefinite(const Entry& entry, Matrix& X, const Extent& size) {
   if (const double least = X.diagonal().minCoeff(&i); least < 0) {
     return entry.Report("is not positive semidefinite: entry ({0}, {0}) is {1}.", i + 1, least);
   }
-  return IsPositiveSemidefinite(X) || entry.Report("is not positive semidefinite.");
+  return IsPositiveSemidefinite(X) || RemoveNegativeRoundOff(X) ||
+         entry.Report("is not positive semidefinite.");
 }
 
 }  // namespace regretta::study

@@ -31,7 +31,7 @@ bool ReadMatrix(const Entry& entry, std::optional<Matrix>& X, const Shape& shape
 // A flat list, or a matrix of one row or one column. A lone 0 fits any size.
 bool ReadVector(const Entry& entry, Vector& v, const Extent& size);
 
-// For Q, R and W, which must be there. One that passes is made exactly symmetric.
+// For Q, R and W, which must be there. Round-off, even of single precision, is removed.
 bool ReadSemidefinite(const Entry& entry, Matrix& X, const Extent& size);
 
 }  // namespace regretta::study

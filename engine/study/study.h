@@ -34,7 +34,7 @@ struct System {
 
 struct Noise {
   Law law = Law::kGaussian;
-  Matrix W;            // empty: the identity
+  Matrix W;            // empty: the mean of w w' over the samples, or else the identity
   double degrees = 0;  // of Student's t
   Matrix samples;      // of recorded noise: row t is w_{t+1}
 

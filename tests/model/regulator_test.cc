@@ -62,8 +62,6 @@ TEST(Assumptions, DefinitenessIgnoresUnitsAndForgivesRoundOff) {
   EXPECT_FALSE(IsPositiveSemidefinite(Diagonal({-1e-30, 1})));
   EXPECT_FALSE(IsPositiveSemidefinite(Matrix{{0, 1e-20}, {1e-20, 1}}));
   EXPECT_FALSE(IsPositiveSemidefinite(Scalar(std::numeric_limits<double>::quiet_NaN())));
-  EXPECT_TRUE(IsSymmetric(Matrix{{1, 0.3}, {0.3 + 1e-15, 1}}));
-  EXPECT_FALSE(IsSymmetric(Matrix{{1e-30, 1e-16}, {0, 1}}));
 }
 
 TEST(Assumptions, AWeakButRealCouplingCounts) {

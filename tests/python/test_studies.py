@@ -82,6 +82,17 @@ def test_recorded_noise_is_the_same_as_an_array_and_as_a_list(study):
     xarray.testing.assert_equal(array, listed)
 
 
+def test_recorded_noise_sets_its_own_level_and_has_no_expected_regret(study):
+    samples = 0.1 * np.random.default_rng(2).standard_normal((4000, 2))
+    best = {"kind": "fixed", "gain": regretta.lqr(**study["truth"], Q=1, R=1).K}
+    results = regretta.run(study | {"noise": {"law": "recorded", "samples": samples},
+                                    "study": {"horizons": 4000, "trajectories": 1},
+                                    "policy": [best]})
+    assert abs(results.realized_regret_mean) < 0.2 * 4000 * results.average_cost
+    assert results.regret_mean.isnull() and results.cost_regret_mean.isnull()
+    assert regretta.summary(results).count("regret") == 1
+
+
 def test_mistakes_in_a_dict_name_their_keys_and_no_line(study):
     study["system"]["R"] = -1
     study["policy"][0]["grwoth"] = 2

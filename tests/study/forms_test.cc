@@ -215,6 +215,37 @@ TEST(StudyForms, ALawBringsItsOwnKey) {
   EXPECT_EQ(RowsOf(tape.samples), (Rows{{1, 2}, {3, 4}, {5, 6}, {7, 8}}));
 }
 
+TEST(StudyForms, ARecordingGivesWUnlessItIsStated) {
+  const std::string tape = "law = 'recorded'\nsamples = '1 2; 3 4; 5 6; 7 8'";
+  EXPECT_EQ(RowsOf(Read("W", tape).noise.W), (Rows{{21, 25}, {25, 30}}));
+  EXPECT_EQ(RowsOf(Read("W", tape + "\nW = 2").noise.W), (Rows{{2, 0}, {0, 2}}));
+  ExpectOneEach({
+      {"W", "law = 'recorded'\nsamples = '0 0; 0 0; 0 0; 0 0'", "samples is all zero"},
+      {"W", "law = 'recorded'\nsamples = '1e99 0; 0 0; 0 0; 0 0'", "samples must have a mean"},
+  });
+}
+
+TEST(StudyForms, ACountMayBeWholeButForRoundOff) {
+  const std::string line = "horizons = [31.999999999999996, 64.00001, 1099511627776.004]";
+  EXPECT_EQ(Read("horizons", line).sampling.horizons, (Horizons{32, 64, 1099511627776}));
+  ExpectOneEach({
+      {"horizons", "horizons = [64.001]", "must be a whole number"},
+      {"horizons", "horizons = [1000000000.1]", "must be a whole number"},
+  });
+}
+
+TEST(StudyForms, AWeightLosesTheRoundOffOfSinglePrecisionInAnyUnits) {
+  const Matrix Q = Read("Q", "Q = [[1e-12, 3.0000001], [3.0000004, 9e12]]").system.family.Q;
+  EXPECT_EQ(Q(0, 1), Q(1, 0));
+  EXPECT_NEAR(Q(0, 1), 3, 1e-6);
+  EXPECT_NEAR(Q(0, 0) * Q(1, 1), Q(0, 1) * Q(0, 1), 1e-13);
+  ExpectOneEach({
+      {"Q", "Q = [[1e-12, 3.001], [3.001, 9e12]]", "is not positive semidefinite"},
+      {"Q", "Q = [[1e-12, 2], [2.001, 9e12]]", "is not symmetric"},
+      {"Q", "Q = [[0, 1e-9], [1e-9, 1]]", "is not positive semidefinite"},
+  });
+}
+
 TEST(StudyForms, NoiseMayEnterThroughOneChannel) {
   EXPECT_EQ(RowsOf(Read("W", "W = [[0.25, 0.5], [0.5, 1]]").noise.W),
             (Rows{{0.25, 0.5}, {0.5, 1}}));
