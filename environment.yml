@@ -34,5 +34,7 @@ dependencies:
   - gmock
   - gtest
   - netcdf4
+  - pint
   - pytest
   - rapidcheck
+  - sympy

@@ -10,7 +10,8 @@ python_packages=(python3-xarray:.xarray python3-h5netcdf:.h5netcdf python3-matpl
   python3-scipy:.scipy python3-tomli-w:.tomli_w python3-tqdm:.tqdm)
 bench_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev pkg-config:pkg-config)
 test_packages=("${bench_packages[@]}" "${mpi_packages[@]}" "${python_packages[@]}"
-  python3-pytest:.pytest python3-h5py:.h5py python3-netcdf4:.netCDF4 hdf5-tools:h5dump
+  python3-pytest:.pytest python3-pint:.pint python3-sympy:.sympy
+  python3-h5py:.h5py python3-netcdf4:.netCDF4 hdf5-tools:h5dump
   netcdf-bin:ncdump locales)
 lint_packages=(clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
   python3-flake8:.flake8 python3-mypy:.mypy)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _core
+from ._arrays import real_array
 from .studies import Study, checked
 
 
@@ -25,7 +26,7 @@ def analyze(study: Study, at: ArrayLike | None = None) -> dict[str, Any]:
     Raises:
         InputError: The study has mistakes, or there is no optimal gain at `at`.
     """
-    theta = None if at is None else np.ravel(np.asarray(at, dtype=float))
+    theta = None if at is None else np.ravel(real_array("at", at))
     report: dict[str, Any] = json.loads(
         _core.analyze(checked(study, system_only=True), theta),
         object_hook=lambda fields: {name: _numeric(value) for name, value in fields.items()})

@@ -10,6 +10,7 @@ import numpy as np
 import tomli_w
 
 from . import _core
+from ._arrays import real_array, unwrapped
 from ._drivers import DriverFactory
 from .errors import InputError
 
@@ -68,24 +69,26 @@ def _take_factories(document: dict[str, Any]) -> dict[int, DriverFactory]:
 
 
 def _take_samples(document: dict[str, Any]) -> Any:
-    """Moves an array of recorded noise, which may be too long for text, out of the document."""
+    """Moves recorded noise, which may be too long for text, out of the document."""
     noise = document.get("noise")
-    samples = noise.get("samples") if isinstance(noise, Mapping) else None
-    if not (isinstance(samples, np.ndarray) and samples.dtype.kind == "f" and samples.size > 0
-            and samples.ndim in (1, 2)):
+    if not isinstance(noise, Mapping) or isinstance(noise.get("samples"), str | None):
         return None
-    document["noise"] = {**document["noise"], "samples": None}
+    samples = real_array("noise.samples", noise["samples"])
+    if samples.size == 0 or samples.ndim not in (1, 2):
+        return None  # the reader says what is wrong
+    document["noise"] = {**noise, "samples": None}
     return samples.reshape(len(samples), -1)
 
 
 def _plain(value: Any, key: str) -> Any:
     """The value in TOML's types. A key whose value is None is left out."""
+    value = unwrapped(key, value)
     if isinstance(value, Mapping):
         return {str(name): _plain(each, f"{key}.{name}" if key else str(name))
                 for name, each in value.items() if each is not None}
-    if hasattr(value, "__array__"):
-        value = np.asarray(value).tolist()
-    if isinstance(value, list | tuple | range):
+    if isinstance(value, np.ndarray):
+        value = (value.astype(float) if value.dtype.kind == "f" else value).tolist()
+    if isinstance(value, list):
         return [_plain(each, f"{key}[{i}]") for i, each in enumerate(value)]
     if isinstance(value, int) and abs(value) >= 2**63:
         raise InputError(f"{key} is {value}, but an integer must be below 2**63 in size.", [key])
