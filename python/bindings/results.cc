@@ -71,11 +71,16 @@ Dataset FromPython(const py::dict& variables, const py::dict& attributes) {
 }
 
 std::string Report(const py::dict& variables, const py::dict& attributes, bool latex) {
+  static constexpr std::string_view kRefusal =
+      "A summary needs one run's whole results, but {}. For joined results or a part of them, use "
+      "regretta.table.";
   try {
     const Dataset results = FromPython(variables, attributes);
     return latex ? Latex(results) : Summary(results);
   } catch (const std::out_of_range& error) {
-    throw InputError(fmt::format("These are not a run's whole results: {}.", error.what()));
+    throw InputError(fmt::format(kRefusal, error.what()));
+  } catch (const py::cast_error&) {
+    throw InputError(fmt::format(kRefusal, "these have gaps in their counts or names"));
   }
 }
 

@@ -9,6 +9,7 @@ import pandas
 import xarray
 
 from . import _core
+from ._differences import is_joined, rebased, starts_at_baseline
 from ._files import is_trace, open_dataset, reporting_damage
 from .errors import InputError
 from .studies import PathLike
@@ -50,7 +51,11 @@ def summary(results: Results, *, latex: bool = False) -> str:
 
 
 def table(results: Results) -> pandas.DataFrame:
-    """A row for each policy, radius, direction and horizon, with every result that is one value."""
+    """A row for each policy, radius, direction and horizon, with every result that is one value.
+
+    If runs were joined along `policy`, the differences are taken anew from the first policy. Those
+    between runs have no standard error.
+    """
     dataset = _dataset(results)
     if is_trace(dataset):
         raise InputError("A trace has no cells. For a table of one of its variables, use a call "
@@ -58,8 +63,14 @@ def table(results: Results) -> pandas.DataFrame:
     # An axis that a selection has dropped comes back, so that the index always names the cell.
     dataset = dataset.expand_dims(
         [axis for axis in _CELL if axis in dataset.coords and axis not in dataset.dims])
-    names = [name for name, each in dataset.data_vars.items() if set(each.dims) <= set(_CELL)]
-    return dataset[names].to_dataframe([axis for axis in _CELL if axis in dataset.dims])
+    if {"difference_mean", "difference_stderr", "bellman_loss_mean"} <= set(dataset):
+        dataset = rebased(dataset) if is_joined(dataset) else dataset
+    # Runs may also have been joined along an axis of the user's own.
+    own = [axis for axis in dataset.get("bellman_loss_mean", xarray.DataArray()).dims
+           if axis not in _CELL]
+    axes = [*own, *(axis for axis in _CELL if axis in dataset.dims)]
+    names = [name for name, each in dataset.data_vars.items() if set(each.dims) <= set(axes)]
+    return dataset[names].to_dataframe(axes)
 
 
 def to_xarray(dataset: tuple[dict[str, Any], ...]) -> xarray.Dataset:
@@ -74,6 +85,7 @@ def _require_whole(dataset: xarray.Dataset) -> None:
     """The report refers to the first policy, and to directions by their position."""
     if not (all(dataset.sizes.get(axis, 0) > 0 for axis in _CELL)
             and np.array_equal(dataset.direction, range(dataset.sizes["direction"]))
-            and not np.nan_to_num(dataset.difference_mean.isel(policy=0)).any()):
-        raise InputError("A summary needs a run's whole results. For a part of them, use "
-                         "regretta.table.")
+            and {"difference_mean", "bellman_loss_mean"} <= set(dataset)
+            and starts_at_baseline(dataset)):
+        raise InputError("A summary needs one run's whole results. For joined results or a part of "
+                         "them, use regretta.table.")

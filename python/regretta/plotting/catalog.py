@@ -71,7 +71,7 @@ _HORIZONS = _several("horizon", "horizons")
 _DIRECTIONS = _several("direction", "directions")
 _LEARNER = Need("a policy that updates its gain", learning.learners)
 _EPOCHS = Need("a policy that updates on a timetable of at most 4,096 epochs", learning.with_epochs)
-_RIVAL = Need("the study's first policy and another", growth.has_differences)
+_RIVAL = Need("the study's first policy and another from the same run", growth.has_differences)
 _PATHS = Need("a true plant other than the nominal one, and at most 4 parameters, 8 states and "
               "8 inputs", lambda view: view.results.holds("gain_path"))
 _MIXED = Need("a small family with a visible and a harmless invisible direction",

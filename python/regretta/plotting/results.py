@@ -1,6 +1,6 @@
 """Reading numbers and text from a study's results or a trace."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -56,9 +56,7 @@ class Results:
         """The variable at the given positions, on those of the named axes that it has."""
         if not self.holds(name):
             raise InputError(f"{self.name} has no variable {name}, which this figure needs.")
-        leading = next(axes.split() for patterns, axes in _AXES
-                       if any(fnmatchcase(name, pattern) for pattern in patterns.split()))
-        kept = [axis for axis in leading if isinstance(at.get(axis, ALL), slice)]
+        kept = [axis for axis in _leading_axes(name) if isinstance(at.get(axis, ALL), slice)]
         with reporting_damage(self.name, f"its {name} cannot be read"):
             part = self.dataset.variables[name].isel(at, missing_dims="ignore")
             return np.asarray(part.set_dims(list(dict.fromkeys([*kept, *part.dims]))).values)
@@ -88,7 +86,29 @@ def results_of(dataset: xarray.Dataset, name: str, default_title: str = "") -> R
     for axis in ("policy", "radius", "direction", "horizon", "time"):
         if results.size(axis) == 0:
             raise InputError(f"{name} has nothing to draw, because its {axis} axis is empty.")
-    return results
+    for variable in filter(results.holds, ("bellman_loss_mean", "rate_verdict")):
+        for axis in set(dataset[variable].dims) - set(_leading_axes(variable)):
+            raise InputError(f"{name} was joined along the axis {axis}, which a figure cannot "
+                             "show. Give the runs as a list, to draw one below another.")
+    return replace(results, dataset=_without_repeats(dataset, name))
+
+
+def _without_repeats(dataset: xarray.Dataset, name: str) -> xarray.Dataset:
+    """xarray.concat gives the axis `policy` to every variable, even to those of the plant."""
+    for variable, values in dataset.data_vars.items():
+        if "policy" in values.dims and "policy" not in _leading_axes(str(variable)):
+            first = values.variable.isel(policy=0)
+            if not all(values.variable.isel(policy=p).equals(first)
+                       for p in range(values.sizes["policy"])):
+                raise InputError(f"{name} joins runs that differ in {variable}. Give the runs as a "
+                                 "list, to draw one below another.")
+            dataset = dataset.assign({variable: first})
+    return dataset
+
+
+def _leading_axes(name: str) -> list[str]:
+    return next(axes.split() for patterns, axes in _AXES
+                if any(fnmatchcase(name, pattern) for pattern in patterns.split()))
 
 
 def _attribute(dataset: xarray.Dataset, name: str) -> str:

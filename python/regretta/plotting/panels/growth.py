@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from ..._differences import starts_at_baseline
 from ..legend import Entries
 from ..marks import draw_series
 from ..results import ALL, Array
@@ -37,9 +38,8 @@ def with_prediction(view: View) -> list[Curve]:
 
 
 def has_differences(view: View) -> bool:
-    """They are taken from the study's first policy, which a selection may have dropped."""
-    return (any(curve.policy for curve in view.curves)
-            and not (abs(view.results.read("difference_mean", policy=0)) > 0).any())
+    """They are taken from a run's first policy, which a selection or a join may have changed."""
+    return any(curve.policy for curve in view.curves) and starts_at_baseline(view.results.dataset)
 
 
 def loss(axes: Axes, view: View) -> None:
