@@ -8,8 +8,10 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
+#include <chrono>
 #include <memory>
 #include <set>
+#include <thread>
 
 #include "engine/stats/dataset.h"
 #include "engine/study/read.h"
@@ -21,8 +23,19 @@ namespace py = pybind11;
 template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
+// While Python exits, it ends a daemon thread that asks for the GIL by unwinding its stack, which
+// aborts the process from a destructor. Such a thread sleeps instead, as it does from Python 3.14.
+inline void RetakeGil(PyThreadState* thread) {
+  try {
+    PyEval_RestoreThread(thread);
+  } catch (...) {
+    for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
+  }
+}
+
 auto WithoutGil(auto work) {
-  const py::gil_scoped_release release;
+  const std::unique_ptr<PyThreadState, decltype(&RetakeGil)> release(PyEval_SaveThread(),
+                                                                     RetakeGil);
   return work();
 }
 

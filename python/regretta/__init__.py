@@ -10,6 +10,10 @@ A study is the path of a study file, or a dict of the same shape whose values ma
 Results are an xarray.Dataset. Subclass EpochPolicy or StepPolicy to try a policy of your own.
 """
 
+# NumPy comes before the compiled module. In a conda environment it loads that environment's C++
+# library, where the module might load the system's, which is too old for matplotlib.
+import numpy as _numpy  # noqa: F401
+
 from ._core import __version__
 from .analysis import analyze
 from .control import Regulator, lqr

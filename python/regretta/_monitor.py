@@ -12,6 +12,7 @@ import xarray
 
 from . import _core
 from ._progress import ProgressBar
+from ._shutdown import signals_deferred, stopped_at_exit
 from .errors import Interrupted, StudyWarning
 from .results import to_xarray
 
@@ -21,12 +22,13 @@ Report = Callable[[Event], None]
 
 def monitor(job: _core.Job, work: Callable[[Report], Any], *, progress: bool | None,
             if_stopped: str) -> xarray.Dataset:
-    """Calls work(report), passes on what it reports, and turns Ctrl-C into an orderly stop."""
+    """Calls work(report), passes on what it reports, and turns a signal into an orderly stop."""
     events: SimpleQueue[Event | None] = SimpleQueue()
     # The future exists before its thread does, as Ctrl-C may come while that is being started.
     future: Future[Any] = Future()
     future.add_done_callback(lambda _: events.put(None))
-    with closing(ProgressBar(progress)) as bar:
+    with (signals_deferred(lambda: events.put(None)), stopped_at_exit(lambda: _stop(job, future)),
+          closing(ProgressBar(progress)) as bar):
         try:
             Thread(target=_run_job, args=(future, work, events.put), name="regretta").start()
             while (event := _next_event(events)) is not None:
@@ -35,12 +37,12 @@ def monitor(job: _core.Job, work: Callable[[Report], Any], *, progress: bool | N
                 else:
                     bar.show(event)
         except KeyboardInterrupt:
-            error = Interrupted(if_stopped)
-            error.results = _stop(job, future)
-            raise error from None
-        except BaseException:  # such as a warning that the caller has made an error
             _stop(job, future)
-            raise
+            error = Interrupted(if_stopped)
+            error.results = _results_so_far(future)
+            raise error from None
+        finally:  # after another signal, or a warning that the caller has made an error
+            _stop(job, future)
     if (failure := future.exception()) is not None:
         raise failure  # result() would add two frames of its own to a policy's traceback
     return to_xarray(future.result())
@@ -63,14 +65,16 @@ def _next_event(events: SimpleQueue[Event | None]) -> Event | None:
             pass
 
 
-def _stop(job: _core.Job, future: Future[Any]) -> xarray.Dataset | None:
+def _stop(job: _core.Job, future: Future[Any]) -> None:
     """Asks the engine to save and return, and interrupts any policy that keeps it waiting."""
     job.stop()
-    if future.cancel():
-        return None
-    while wait([future], timeout=0.4).not_done:
-        job.interrupt_policies()
-    if isinstance(future.exception(), KeyboardInterrupt):
+    if not future.cancel():
+        while wait([future], timeout=0.4).not_done:
+            job.interrupt_policies()
+
+
+def _results_so_far(future: Future[Any]) -> xarray.Dataset | None:
+    if future.cancelled() or isinstance(future.exception(), KeyboardInterrupt):
         return None
     results = to_xarray(future.result())
     return results if results.variables else None

@@ -1,7 +1,9 @@
-"""Ctrl-C, the GIL and the progress bar."""
+"""Signals, the end of Python, the GIL and the progress bar."""
 
 import os
 import signal
+import subprocess
+import sys
 import threading
 import time
 
@@ -61,6 +63,53 @@ def test_ctrl_c_cuts_short_a_policy_that_never_returns(study):
     with pytest.raises(regretta.Interrupted) as caught:
         regretta.run(study | {"policy": [{"kind": "custom", "custom": Stuck}]})
     assert caught.value.results is None
+
+
+ENDLESS_SCRIPT = """
+import os, signal, sys, threading, time
+import regretta
+
+study = regretta.example("identifiable")
+study["study"] = {"horizons": [64], "trajectories": 10**12}
+
+def run():
+    regretta.run(study, "out.h5", threads=1, checkpoint_every=1000, progress=True)
+
+def wait_for_progress():
+    while "tqdm" not in sys.modules:
+        time.sleep(0.01)
+
+def start(target):
+    threading.Thread(target=target, daemon=True).start()
+"""
+
+
+@pytest.mark.parametrize("ending, status", [
+    ("start(lambda: (wait_for_progress(), os.kill(os.getpid(), signal.SIGTERM))); run()",
+     -signal.SIGTERM),
+    ("start(lambda: [run() for _ in range(9)]); wait_for_progress()", 0)])
+def test_a_run_is_saved_when_its_process_ends(ending, status, tmp_path):
+    script = f"import os; os.chdir({str(tmp_path)!r})" + ENDLESS_SCRIPT + ending
+    assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == status
+    assert regretta.read(tmp_path / "out.h5").trajectories.max() > 0
+
+
+def test_python_may_exit_while_a_daemon_thread_is_in_the_engine():
+    ending = "start(lambda: [regretta.lqr([0.5] * 60, 1, 1, 1) for _ in range(10**9)])"
+    subprocess.run([sys.executable, "-c", f"{ENDLESS_SCRIPT}{ending}; time.sleep(0.2)"],
+                   timeout=60, check=True)
+
+
+def test_a_run_leaves_the_handlers_of_signals_as_they_were(study):
+    before = signal.getsignal(signal.SIGTERM)
+    regretta.run(study)
+    assert signal.getsignal(signal.SIGTERM) == before
+
+
+def test_numpy_is_loaded_before_the_compiled_module():
+    log = subprocess.run([sys.executable, "-X", "importtime", "-c", "import regretta"],
+                         capture_output=True, text=True, check=True).stderr
+    assert log.index(" numpy\n") < log.index(" regretta._core\n")
 
 
 @pytest.mark.parametrize("terminal", [False, True])
