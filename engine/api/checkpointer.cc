@@ -139,7 +139,7 @@ void Checkpointer::SaveIfOverdue() { SaveAfter(1.1 * options_.checkpoint_every);
 void Checkpointer::SaveAfter(Seconds interval) {
   const std::scoped_lock lock(mutex_);
   const bool due = Clock::now() - last_save_ >= interval;
-  if (output_ != nullptr && unsaved_ && due && !finished_) Save();
+  if (output_ != nullptr && unsaved_ && due && !finished_) Save(false);
 }
 
 void Checkpointer::UpdateGoal() {
@@ -162,18 +162,19 @@ void Checkpointer::UpdateGoal() {
   goal_ = std::min(static_cast<double>(done) * excess * excess, static_cast<double>(count_));
 }
 
-Dataset Checkpointer::Save() {
+Dataset Checkpointer::Save(bool last) {
   design_.attributes["complete"] = std::int64_t{finished_ ? 1 : 0};
   design_.attributes["trajectories_requested"] = count_;
   ResultsFile file = output_ != nullptr ? FileOf(checkpoint_) : ResultsFile();
   checkpoint_.tallies.JoinTail();  // only the last save of a run has a tail
   file.results = ResultsOf(checkpoint_, design_);
-  if (output_ != nullptr) output_->Save(file);
+  if (output_ != nullptr && last) output_->Save(file);
+  if (output_ != nullptr && !last) output_->TrySave(file);
   last_save_ = Clock::now();
   unsaved_ = false;
   return std::move(file.results);
 }
 
-Dataset Checkpointer::Close() { return unchanged_ ? *std::move(unchanged_) : Save(); }
+Dataset Checkpointer::Close() { return unchanged_ ? *std::move(unchanged_) : Save(true); }
 
 }  // namespace regretta

@@ -50,7 +50,7 @@ class Checkpointer {
   // Decides whether the run is finished, and forecasts how many trajectories it needs.
   void UpdateGoal();
   void SaveAfter(Seconds interval);
-  Dataset Save();
+  Dataset Save(bool last);
 
   const Plan& plan_;
   const RunOptions& options_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <csignal>
 #include <iostream>
 
 #include "engine/analysis/analysis.h"
@@ -196,6 +197,7 @@ ExitStatus Dispatch(int argc, char** argv, Job& job) {
 }  // namespace
 
 ExitStatus Main(int argc, char** argv, Job& job) {
+  std::signal(SIGXFSZ, SIG_IGN);  // a file that outgrows its limit is an error to report
   try {
     return Dispatch(argc, argv, job);
   } catch (const InputError& error) {

@@ -21,7 +21,6 @@ void CatchSignals() {
   const auto note = [](int) { signal_caught = true; };
   for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) std::signal(signal, note);
   if (std::signal(SIGHUP, note) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
-  std::signal(SIGXFSZ, SIG_IGN);  // a file that outgrows its limit is an error to report
 }
 
 fs::path OutputOf(const RunRequest& request) {

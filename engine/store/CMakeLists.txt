@@ -9,6 +9,7 @@ regretta_module(store
   output.cc
   read.cc
   result_warnings.cc
+  references.cc
   scales.cc
   write.cc
   ${REGRETTA_VERSION_SOURCE}

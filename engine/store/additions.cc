@@ -1,13 +1,13 @@
 #include "engine/store/additions.h"
 
-#include <hdf5_hl.h>
+#include <fmt/format.h>
 
-#include <array>
-#include <cstddef>
-#include <cstring>
-#include <vector>
+#include <algorithm>
+#include <set>
 
-#include "engine/store/manifest.h"
+#include "engine/store/arrays.h"
+#include "engine/store/references.h"
+#include "engine/store/scales.h"
 
 namespace regretta {
 namespace {
@@ -15,185 +15,169 @@ namespace {
 using hdf5::Check;
 using hdf5::Handle;
 
-struct Link {
-  std::string path;
-  bool hard = false;  // it names an object of this file, and not another path
-};
-
-// A group comes before what it holds.
-std::vector<Link> AllLinks(hid_t file) {
-  std::vector<Link> links;
-  const auto note = [](hid_t /*group*/, const char* path, const H5L_info_t* info, void* list) {
-    static_cast<std::vector<Link>*>(list)->push_back({path, info->type == H5L_TYPE_HARD});
-    return 0;
-  };
-  Check(H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note, &links));
-  return links;
+std::vector<std::string> TallyPaths(const Manifest& manifest) {
+  std::vector<std::string> paths{fmt::format("{}/{}", kTallyGroup, kManifestName)};
+  for (const std::string& name : manifest.tallies) {
+    paths.push_back(fmt::format("{}/{}", kTallyGroup, name));
+  }
+  return paths;
 }
 
-struct AttributeName {
-  std::string name;
-  bool first = false;  // no other attribute of its object was made before it
-};
-
-std::vector<AttributeName> AttributesOf(hid_t object) {
-  std::vector<AttributeName> names;
-  const auto note = [](hid_t /*object*/, const char* name, const H5A_info_t* info, void* list) {
-    static_cast<std::vector<AttributeName>*>(list)->push_back({name, info->corder == 0});
-    return 0;
-  };
-  Check(H5Aiterate2(object, H5_INDEX_NAME, H5_ITER_INC, nullptr, note, &names));
+std::vector<std::string> SweptKeys(const auto& variables) {
+  std::vector<std::string> names;
+  for (const auto& [name, variable] : variables) {
+    if (IsSweptKey(name)) names.push_back(name);
+  }
   return names;
 }
 
-// Whether each axis of the array is as long as the scale that is attached to it.
-bool FitsItsAxes(hid_t array) {
-  std::array<hsize_t, H5S_MAX_RANK> shape{};
-  const int rank =
-      Check(H5Sget_simple_extent_dims(Handle(H5Dget_space(array)), shape.data(), nullptr));
-  const auto differs = [](hid_t /*array*/, unsigned axis, hid_t scale, void* lengths) -> herr_t {
-    const hid_t space = H5Dget_space(scale);
-    const auto length = static_cast<hsize_t>(H5Sget_simple_extent_npoints(space));
-    H5Sclose(space);
-    return length == static_cast<const hsize_t*>(lengths)[axis] ? 0 : 1;
-  };
-  for (int axis = 0; axis < rank; ++axis) {
-    if (H5DSiterate_scales(array, axis, nullptr, differs, shape.data()) > 0) return false;
+// Of one of Regretta's arrays. A long name that is not the first attribute has replaced Regretta's.
+std::vector<std::string> UsersAttributes(hid_t array) {
+  std::vector<std::string> names;
+  for (const auto& [name, first] : hdf5::AttributesOf(array)) {
+    if (!hdf5::DescribesAxes(name) && !(first && name == kLongName)) names.push_back(name);
   }
-  return true;
+  return names;
 }
 
-class Copier {
- public:
-  Copier(hid_t earlier, hid_t file)
-      : earlier_(earlier), file_(file), manifest_(ReadManifest(earlier)) {}
+bool IsAxis(const std::string& name) {
+  return std::ranges::any_of(ResultVariables(), [&](const VariableSpec& spec) {
+    return spec.name == name && spec.axes == name;
+  });
+}
 
-  // Objects come first and attributes last, since an attribute may refer to any object.
-  void CopyAll() const {
-    const std::vector<Link> links = AllLinks(earlier_);
-    for (const Link& link : links) {
-      if (!IsOurs(link.path) && !hdf5::HasLink(file_, link.path)) CopyLink(link);
-    }
-    CopyAttributes("/");
-    for (const Link& link : links) {
-      if (!link.hard || !hdf5::HasLink(file_, link.path)) continue;
-      CopyAttributes(link.path);
-      if (IsOurs(link.path)) continue;
-      CopyReferences(link.path);
-      DetachOutgrownAxes(link.path);
-    }
-  }
+// Whether the file has an array of that name that can take the new values where it lies.
+bool Fits(hid_t file, const std::string& name, const Dataset& results) {
+  if (!results.Has(name) || !hdf5::HasLink(file, name)) return false;
+  const Handle array = hdf5::OpenObject(file, name);
+  return hdf5::HasFormOf(array, results[name]) &&
+         hdf5::HasAttribute(array, IsAxis(name) ? "CLASS" : "DIMENSION_LIST");
+}
 
- private:
-  [[nodiscard]] bool IsOurs(const std::string& path) const {
-    const std::string prefix = std::string(kTallyGroup) + '/';
-    if (!path.starts_with(prefix)) return path == kTallyGroup || manifest_.variables.contains(path);
-    const std::string name = path.substr(prefix.size());
-    return name == kManifestName || manifest_.tallies.contains(name);
-  }
-
-  void CopyLink(const Link& link) const {
-    const char* path = link.path.c_str();
-    const Handle options(H5Pcreate(H5P_OBJECT_COPY));
-    Check(H5Pset_copy_object(options, H5O_COPY_WITHOUT_ATTR_FLAG));
-    Check(link.hard ? H5Ocopy(earlier_, path, file_, path, options, H5P_DEFAULT)
-                    : H5Lcopy(earlier_, path, file_, path, H5P_DEFAULT, H5P_DEFAULT));
-  }
-
-  void CopyAttributes(const std::string& path) const {
-    const Handle from(H5Oopen(earlier_, path.c_str(), H5P_DEFAULT));
-    const Handle to(H5Oopen(file_, path.c_str(), H5P_DEFAULT));
-    for (const auto& [name, first] : AttributesOf(from)) {
-      if (name == kLongName && !first && hdf5::HasAttribute(to, name)) {
-        Check(H5Adelete(to, kLongName));  // the user has replaced Regretta's
-      }
-      if (hdf5::HasAttribute(to, name) || (path == "/" && manifest_.attributes.contains(name))) {
-        continue;
-      }
-      const Handle old(H5Aopen(from, name.c_str(), H5P_DEFAULT));
-      const Handle type(H5Tcopy(Handle(H5Aget_type(old))));
-      const Handle space(H5Aget_space(old));
-      const Handle copy(H5Acreate2(to, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT));
-      CopyValues(
-          type, space, [&](void* values) { return H5Aread(old, type, values); },
-          [&](void* values) { return H5Awrite(copy, type, values); });
-    }
-  }
-
-  // HDF5 clears the references in an array that it copies to another file.
-  void CopyReferences(const std::string& path) const {
-    const Handle from(H5Oopen(earlier_, path.c_str(), H5P_DEFAULT));
-    if (H5Iget_type(from) != H5I_DATASET) return;
-    const Handle type(H5Tcopy(from));
-    if (Check(H5Tdetect_class(type, H5T_REFERENCE)) == 0) return;
-    const Handle to(H5Oopen(file_, path.c_str(), H5P_DEFAULT));
-    CopyValues(
-        type, Handle(H5Dget_space(from)),
-        [&](void* values) { return H5Dread(from, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values); },
-        [&](void* values) { return H5Dwrite(to, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values); });
-  }
-
-  // The axis `trajectory` grows with the run. An array that still claimed it would make the whole
-  // file unreadable as netCDF.
-  void DetachOutgrownAxes(const std::string& path) const {
-    const Handle array(H5Oopen(file_, path.c_str(), H5P_DEFAULT));
-    if (H5Iget_type(array) != H5I_DATASET || FitsItsAxes(array)) return;
-    for (const char* name : {"DIMENSION_LIST", "_Netcdf4Coordinates", "_Netcdf4Dimid"}) {
-      if (hdf5::HasAttribute(array, name)) Check(H5Adelete(array, name));
-    }
-  }
-
-  void CopyValues(hid_t type, hid_t space, auto read, auto write) const {
-    const std::size_t count = Check(H5Sget_simple_extent_npoints(space));
-    if (count == 0) return;
-    std::vector<std::byte> values(count * H5Tget_size(type));
-    Check(read(values.data()));
-    Redirect(type, values.data(), count);
-    Check(write(values.data()));
-    Check(H5Dvlen_reclaim(type, space, H5P_DEFAULT, values.data()));
-  }
-
-  // A reference is an address in the earlier file. This points each one at the object of the same
-  // name in the new file, which also keeps the axes of a variable that xarray has appended.
-  void Redirect(hid_t type, std::byte* values, std::size_t count) const {
-    if (Check(H5Tdetect_class(type, H5T_REFERENCE)) == 0) return;
-    const std::size_t size = H5Tget_size(type);
-    const H5T_class_t kind = H5Tget_class(type);
-    for (std::byte* value = values; value < values + count * size; value += size) {
-      if (kind == H5T_COMPOUND) {
-        for (int m = 0; m < H5Tget_nmembers(type); ++m) {
-          Redirect(Handle(H5Tget_member_type(type, m)), value + H5Tget_member_offset(type, m), 1);
-        }
-      } else if (kind == H5T_VLEN) {
-        hvl_t list;
-        std::memcpy(&list, value, sizeof list);
-        Redirect(Handle(H5Tget_super(type)), static_cast<std::byte*>(list.p), list.len);
-      } else {
-        const bool to_object = H5Tequal(type, H5T_STD_REF_OBJ) > 0;
-        const hobj_ref_t redirected = to_object ? Redirected(value) : 0;
-        std::memset(value, 0, size);
-        if (to_object) std::memcpy(value, &redirected, sizeof redirected);
-      }
-    }
-  }
-
-  // Null if the object is gone.
-  [[nodiscard]] hobj_ref_t Redirected(const void* reference) const {
-    hobj_ref_t redirected = 0;
-    const ssize_t length = H5Rget_name(earlier_, H5R_OBJECT, reference, nullptr, 0);
-    if (length <= 0) return redirected;
-    std::string path(length + 1, '\0');
-    H5Rget_name(earlier_, H5R_OBJECT, reference, path.data(), path.size());
-    return H5Rcreate(&redirected, file_, path.c_str(), H5R_OBJECT, -1) < 0 ? 0 : redirected;
-  }
-
-  hid_t earlier_;
-  hid_t file_;
-  Manifest manifest_;
-};
+bool KeepsItsLabels(hid_t file, const std::string& axis, const Dataset& results) {
+  return Fits(file, axis, results) &&
+         hdf5::ReadArray(file, axis, SpecOf(axis).type) == results[axis].values;
+}
 
 }  // namespace
 
-void CopyAdditions(hid_t earlier, hid_t file) { Copier(earlier, file).CopyAll(); }
+bool HoldsAdditions(hid_t file) {
+  const Manifest manifest = ReadManifest(file);
+  const std::vector<std::string> tallies = TallyPaths(manifest);
+  std::set<std::string> arrays(tallies.begin(), tallies.end());
+  for (const auto& [name, texts] : manifest.variables) arrays.insert(name);
+  for (const auto& [path, hard] : hdf5::AllLinks(file)) {
+    if (path == kTallyGroup) continue;
+    if (!arrays.contains(path) || !UsersAttributes(hdf5::OpenObject(file, path)).empty()) {
+      return true;
+    }
+  }
+
+  const bool swept = !SweptKeys(manifest.variables).empty();
+  for (const auto& [name, first] : hdf5::AttributesOf(file)) {
+    if (!manifest.attributes.contains(name) && !(swept && name == kCoordinates)) return true;
+  }
+  std::size_t fields = 0;
+  Coverage::EachField([&](const char* /*name*/, auto /*member*/) { ++fields; });
+  return hdf5::AttributesOf(hdf5::OpenObject(file, kTallyGroup)).size() > fields;
+}
+
+Replacement::Replacement(hid_t file, const Dataset& results)
+    : file_(file), manifest_(ReadManifest(file)) {
+  hdf5::PinAxisNumbers(file);
+  for (const auto& [path, hard] : hdf5::AllLinks(file)) {
+    if (hard) paths_.emplace(hdf5::AddressOf(file, path), path);
+  }
+
+  std::set<std::string, std::less<>> old_axes;
+  std::vector<std::string> old_variables;
+  for (const auto& [name, texts] : manifest_.variables) {
+    if (IsAxis(name) && !KeepsItsLabels(file, name, results)) old_axes.insert(name);
+  }
+  const auto is_old = [&](std::string_view axis) { return old_axes.contains(axis); };
+  for (const auto& [name, texts] : manifest_.variables) {
+    if (IsAxis(name)) continue;
+    if (!Fits(file, name, results) || std::ranges::any_of(AxesOf(SpecOf(name)), is_old)) {
+      old_variables.push_back(name);
+    }
+  }
+
+  moves_variables_ = !old_axes.empty() || !old_variables.empty();
+  if (moves_variables_) {
+    std::set<hobj_ref_t> addresses;
+    for (const auto& [address, path] : paths_) {
+      if (is_old(path) || std::ranges::count(old_variables, path) > 0) addresses.insert(address);
+    }
+    hdf5::ClearRegionsOf(file, addresses);
+  }
+  for (const std::string& path : TallyPaths(manifest_)) Remove(path, true);
+  for (const std::string& name : old_variables) Remove(name, results.Has(name));
+  for (const auto& [name, texts] : manifest_.variables) {
+    if (!IsAxis(name) || !hdf5::HasLink(file, name)) continue;
+    const bool in_use = hdf5::KeepUses(hdf5::OpenObject(file, name),
+                                       [&](hobj_ref_t array) { return paths_.contains(array); });
+    if (!is_old(name)) continue;
+    // Only users' arrays are left on an old axis, and they need the labels that they were made for.
+    in_use ? MoveAside(name) : Remove(name, results.Has(name));
+  }
+  for (const auto& [name, variable] : results.variables) {
+    if (!manifest_.variables.contains(name) && hdf5::HasLink(file, name)) MoveAside(name);
+  }
+  RemoveAttributes(results);
+}
+
+void Replacement::Remove(const std::string& path, bool returns) {
+  if (!hdf5::HasLink(file_, path)) return;
+  Removed old{hdf5::AddressOf(file_, path), {}, {}};
+  for (const std::string& name : UsersAttributes(hdf5::OpenObject(file_, path))) {
+    if (!old.attributes) old.attributes.emplace(H5Gcreate_anon(file_, H5P_DEFAULT, H5P_DEFAULT));
+    hdf5::CopyAttribute(hdf5::OpenObject(file_, path), *old.attributes, name);
+  }
+  Check(H5Ldelete(file_, path.c_str(), H5P_DEFAULT));
+  // A variable that the results no longer have lives on under a user's link.
+  if (!returns && paths_.count(old.address) > 1) return;
+  for (auto [link, end] = paths_.equal_range(old.address); link != end; ++link) {
+    if (!hdf5::HasLink(file_, link->second)) continue;
+    Check(H5Ldelete(file_, link->second.c_str(), H5P_DEFAULT));
+    old.aliases.push_back(link->second);
+  }
+  paths_.erase(old.address);
+  removed_.emplace(path, std::move(old));
+}
+
+void Replacement::RemoveAttributes(const Dataset& results) const {
+  for (const auto& [name, texts] : manifest_.attributes) {
+    if (!results.attributes.contains(name)) hdf5::RemoveAttribute(file_, name);
+  }
+  if (SweptKeys(manifest_.variables) != SweptKeys(results.variables)) {
+    hdf5::RemoveAttribute(file_, kCoordinates);
+  }
+}
+
+void Replacement::MoveAside(const std::string& name) const {
+  std::string vacant = "earlier_" + name;
+  for (int k = 2; hdf5::HasLink(file_, vacant); ++k) vacant = fmt::format("earlier_{}_{}", name, k);
+  Check(H5Lmove(file_, name.c_str(), file_, vacant.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+}
+
+void Replacement::Finish() {
+  std::map<hobj_ref_t, hobj_ref_t> moves;
+  for (const auto& [path, old] : removed_) {
+    const bool returned = hdf5::HasLink(file_, path);
+    moves[old.address] = returned ? hdf5::AddressOf(file_, path) : 0;
+    if (!returned) continue;
+    const Handle array = hdf5::OpenObject(file_, path);
+    for (const std::string& alias : old.aliases) {
+      Check(H5Olink(array, file_, alias.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+    }
+    if (!old.attributes) continue;
+    for (const auto& [name, first] : hdf5::AttributesOf(*old.attributes)) {
+      hdf5::CopyAttribute(*old.attributes, array, name);
+    }
+  }
+  removed_.clear();
+  if (moves_variables_) hdf5::RedirectReferences(file_, moves);
+  hdf5::NumberNewAxes(file_);
+}
 
 }  // namespace regretta

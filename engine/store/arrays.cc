@@ -9,6 +9,7 @@ namespace {
 // An array of up to this many bytes fits in its header, where the header's checksum covers it.
 constexpr std::size_t kSmallBytes = 60'000;
 constexpr std::size_t kTextReferenceBytes = 16;
+constexpr hsize_t kPieceLength = 512;
 
 Handle TypeOf(ValueType type) {
   if (type == ValueType::kReal) return Handle(H5Tcopy(H5T_NATIVE_DOUBLE));
@@ -54,8 +55,8 @@ Variable::Values ReadValues(ValueType type, std::size_t count, auto read) {
   return texts;
 }
 
-// Chunks of whole trailing axes, up to a megabyte, each with a checksum.
-void UseCheckedChunks(hid_t properties, std::vector<hsize_t> shape) {
+// Chunks of whole trailing axes, up to a megabyte.
+std::vector<hsize_t> LargeChunk(std::vector<hsize_t> shape) {
   hsize_t room = 1 << 17;
   for (std::size_t axis = shape.size(); axis-- > 0;) {
     // Chunks of equal size, so that the last is not mostly padding.
@@ -63,15 +64,44 @@ void UseCheckedChunks(hid_t properties, std::vector<hsize_t> shape) {
     shape[axis] = (shape[axis] + chunks - 1) / chunks;
     room = chunks == 1 ? room / shape[axis] : 1;
   }
-  Check(H5Pset_chunk(properties, static_cast<int>(shape.size()), shape.data()));
-  Check(H5Pset_fletcher32(properties));
+  return shape;
+}
+
+std::vector<hsize_t> Piece(std::size_t rank) {
+  std::vector<hsize_t> shape(rank, 1);
+  shape.back() = kPieceLength;
+  return shape;
 }
 
 std::size_t CountOf(hid_t space) { return Check(H5Sget_simple_extent_npoints(space)); }
 
+bool HasValue(hid_t owner, const std::string& name, const Dataset::Attribute& value) {
+  const auto type = static_cast<ValueType>(value.index());
+  const Handle attribute(H5Aopen(owner, name.c_str(), H5P_DEFAULT));
+  return H5Tequal(Handle(H5Aget_type(attribute)), TypeOf(type)) > 0 &&
+         CountOf(Handle(H5Aget_space(attribute))) == 1 && ReadAttribute(owner, name, type) == value;
+}
+
 }  // namespace
 
+void CopyAttribute(hid_t from, hid_t to, const std::string& name) {
+  const Handle original(H5Aopen(from, name.c_str(), H5P_DEFAULT));
+  const Handle type(H5Tcopy(Handle(H5Aget_type(original))));
+  const Handle space(H5Aget_space(original));
+  RemoveAttribute(to, name);
+  const Handle copy(H5Acreate2(to, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT));
+  std::vector<std::byte> values(CountOf(space) * H5Tget_size(type));
+  if (values.empty()) return;
+  Check(H5Aread(original, type, values.data()));
+  Check(H5Awrite(copy, type, values.data()));
+  Check(H5Dvlen_reclaim(type, space, H5P_DEFAULT, values.data()));
+}
+
 void WriteAttribute(hid_t owner, const std::string& name, const Dataset::Attribute& value) {
+  if (HasAttribute(owner, name)) {
+    if (HasValue(owner, name, value)) return;  // HDF5 never frees the text of an attribute
+    RemoveAttribute(owner, name);
+  }
   const Handle type = TypeOf(static_cast<ValueType>(value.index()));
   const Handle scalar(H5Screate(H5S_SCALAR));
   const Handle attribute(H5Acreate2(owner, name.c_str(), type, scalar, H5P_DEFAULT, H5P_DEFAULT));
@@ -89,8 +119,9 @@ Dataset::Attribute ReadAttribute(hid_t owner, const std::string& name, ValueType
                     ReadValues(type, 1, read));
 }
 
-ArrayWriter::ArrayWriter(hid_t group)
+ArrayWriter::ArrayWriter(hid_t group, Space space)
     : group_(group),
+      space_(space),
       small_properties_(CreationProperties(H5P_DATASET_CREATE)),
       transfer_properties_(TransferProperties()) {
   Check(H5Pset_layout(small_properties_, H5D_COMPACT));
@@ -122,15 +153,38 @@ Handle ArrayWriter::Write(const std::string& name, hid_t type, const std::vector
   };
   const bool text = H5Tget_class(type) == H5T_STRING;
   const std::size_t bytes = CountOf(space) * (text ? kTextReferenceBytes : H5Tget_size(type));
+  const bool in_pieces =
+      space_ == Space::kFreed && !text && !shape.empty() && shape.back() > kPieceLength;
   const auto create_large_or_empty = [&] {
     const Handle properties = CreationProperties(H5P_DATASET_CREATE);
-    if (bytes > 0 && !text) UseCheckedChunks(properties, shape);
+    if (bytes > 0 && !text) {
+      const std::vector<hsize_t> chunk = in_pieces ? Piece(shape.size()) : LargeChunk(shape);
+      Check(H5Pset_chunk(properties, static_cast<int>(chunk.size()), chunk.data()));
+      Check(H5Pset_fletcher32(properties));
+    }
     return create(properties);
   };
-  Handle array =
-      bytes > 0 && bytes <= kSmallBytes ? create(small_properties_) : create_large_or_empty();
+  const bool small = bytes > 0 && bytes <= kSmallBytes && !in_pieces;
+  Handle array = small ? create(small_properties_) : create_large_or_empty();
   if (bytes > 0) Check(H5Dwrite(array, type, H5S_ALL, H5S_ALL, transfer_properties_, values));
   return array;
+}
+
+bool HasFormOf(hid_t array, const Variable& variable) {
+  const Handle space(H5Dget_space(array));
+  std::vector<hsize_t> shape(Check(H5Sget_simple_extent_ndims(space)));
+  Check(H5Sget_simple_extent_dims(space, shape.data(), nullptr));
+  const Handle type = TypeOf(static_cast<ValueType>(variable.values.index()));
+  return std::ranges::equal(shape, variable.shape) &&
+         H5Tequal(Handle(H5Dget_type(array)), type) > 0;
+}
+
+void Overwrite(hid_t array, const Variable& variable) {
+  const Handle type = TypeOf(static_cast<ValueType>(variable.values.index()));
+  const auto write = [&](const void* values) {
+    Check(H5Dwrite(array, type, H5S_ALL, H5S_ALL, TransferProperties(), values));
+  };
+  std::visit([&](const auto& list) { WithBuffer(std::span(list), write); }, variable.values);
 }
 
 Variable::Values ReadArray(hid_t group, const std::string& name, ValueType type) {

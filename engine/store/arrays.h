@@ -9,14 +9,20 @@
 
 namespace regretta::hdf5 {
 
+// Both replace an attribute of that name.
+void CopyAttribute(hid_t from, hid_t to, const std::string& name);
 void WriteAttribute(hid_t owner, const std::string& name, const Dataset::Attribute& value);
 [[nodiscard]] Dataset::Attribute ReadAttribute(hid_t owner, const std::string& name,
                                                ValueType type);
 
+// Where space has been freed, long arrays are cut into pieces of one size, so that an array which
+// has grown fills the holes that it left.
+enum class Space : bool { kFresh, kFreed };
+
 // Writes arrays into a group. HDF5 keeps a checksum of numbers and bytes, but not of text.
 class ArrayWriter {
  public:
-  explicit ArrayWriter(hid_t group);
+  ArrayWriter(hid_t group, Space space);
 
   [[nodiscard]] Handle Write(const std::string& name, const Variable& variable) const;
   [[nodiscard]] Handle Write(const std::string& name, const std::vector<double>& list) const;
@@ -27,9 +33,14 @@ class ArrayWriter {
                              const void* values) const;
 
   hid_t group_;
+  Space space_;
   Handle small_properties_;
   Handle transfer_properties_;
 };
+
+// Whether the array has the variable's type and shape, which Overwrite needs.
+[[nodiscard]] bool HasFormOf(hid_t array, const Variable& variable);
+void Overwrite(hid_t array, const Variable& variable);
 
 [[nodiscard]] Variable::Values ReadArray(hid_t group, const std::string& name, ValueType type);
 [[nodiscard]] std::string ReadBytes(hid_t group, const std::string& name);

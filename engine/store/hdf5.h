@@ -4,10 +4,12 @@
 #include <hdf5.h>
 
 #include <filesystem>
+#include <functional>
 #include <mutex>
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace regretta::hdf5 {
 
@@ -59,12 +61,33 @@ class LibraryLock {
 };
 
 [[nodiscard]] Handle OpenFile(const std::filesystem::path& path);  // for reading
-[[nodiscard]] Handle CreateFile(const std::filesystem::path& path);
+
+// Calls `edit` on the file that those bytes hold, or on a new one if there are none, and leaves the
+// edited file in them. HDF5 never writes to a disk itself, since it cannot close a file on a full
+// one, and then crashes when the program exits.
+void EditInMemory(std::string& bytes, const std::function<void(hid_t file)>& edit);
 
 // A creation property list of that class, which keeps the order of creation and no times.
 [[nodiscard]] Handle CreationProperties(hid_t property_class);
 
 [[nodiscard]] bool HasLink(hid_t group, const std::string& name);
 [[nodiscard]] bool HasAttribute(hid_t owner, const std::string& name);
+void RemoveAttribute(hid_t owner, const std::string& name);  // if it is there
+
+[[nodiscard]] Handle OpenObject(hid_t group, const std::string& path);
+[[nodiscard]] hobj_ref_t AddressOf(hid_t group, const std::string& path);
+
+struct Link {
+  std::string path;
+  bool hard = false;  // it names an object of this file, and not another path
+};
+// In the order of their creation, where a group records it.
+[[nodiscard]] std::vector<Link> AllLinks(hid_t file);
+
+struct AttributeName {
+  std::string name;
+  bool first = false;  // no other attribute of its object was made before it
+};
+[[nodiscard]] std::vector<AttributeName> AttributesOf(hid_t object);
 
 }  // namespace regretta::hdf5

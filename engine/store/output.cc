@@ -9,8 +9,10 @@
 #include <array>
 #include <cerrno>
 #include <chrono>
+#include <fstream>
 #include <random>
 #include <system_error>
+#include <thread>
 
 #include "engine/input_error.h"
 
@@ -21,6 +23,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view kDraftEnding = ".part";
 constexpr std::size_t kTagLength = 8;
+constexpr std::chrono::seconds kPatienceWithEditors(10);
 
 std::string LastError() { return std::generic_category().message(errno); }
 
@@ -28,11 +31,36 @@ InputError Unwritable(const std::string& name, std::string_view cause) {
   return InputError(fmt::format("{}: cannot be written: {}.", name, cause));
 }
 
-// Waits until a file, or a folder's list of names, is on the disk.
-bool Synced(const fs::path& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  return file.number() >= 0 && fsync(file.number()) == 0;
+// Waits until the bytes are on the disk. If it fails, errno says why.
+bool WriteNewFile(const fs::path& path, std::string_view bytes) {
+  const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (file.number() < 0) return false;
+  while (!bytes.empty()) {
+    const ssize_t count = write(file.number(), bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) bytes.remove_prefix(count);
+  }
+  return fsync(file.number()) == 0;
 }
+
+std::string ContentsOf(const fs::path& path) {
+  std::string bytes(fs::file_size(path), '\0');
+  std::ifstream file(path, std::ios::binary);
+  if (!file.read(bytes.data(), std::ssize(bytes))) throw std::runtime_error(LastError());
+  return bytes;
+}
+
+Descriptor OpenToRead(const fs::path& path) {
+  return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+}
+
+// HDF5 holds an exclusive lock on a file that it has open for writing. Returns false if an editor
+// has it, and otherwise keeps editors out until the descriptor is closed.
+bool LockOutEditors(const Descriptor& file) {
+  return flock(file.number(), LOCK_SH | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+}
+
+std::size_t HashOf(std::string_view bytes) { return std::hash<std::string_view>()(bytes); }
 
 // Links are followed and not replaced, even if the last one's target is yet to be written.
 fs::path Resolved(fs::path path, std::error_code& error) {
@@ -56,7 +84,7 @@ std::string RandomTag() { return Tag(std::random_device()()); }
 std::string HostTag() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);
-  return Tag(std::hash<std::string_view>()(name.data()));
+  return Tag(HashOf(name.data()));
 }
 
 }  // namespace
@@ -76,6 +104,7 @@ Output::Output(const fs::path& path) : name_(path.string()) {
   // A draft has the longest of the names, and a run must not find that out at its first save.
   std::ignore = fs::exists(Hidden(Tag(0) + Tag(0) + std::string(kDraftEnding)), error);
   if (error) throw Unwritable(name_, error.message());
+  spare_ = fs::path(path_).replace_extension(RandomTag() + ".h5");
   Lock();
   occupied_ = fs::exists(path_);
 }
@@ -112,9 +141,7 @@ void Output::RequireVacant() const {
 }
 
 void Output::Extend() {
-  // HDF5 holds an exclusive lock on a file that it has open for writing.
-  const Descriptor file(open(path_.c_str(), O_RDONLY | O_CLOEXEC));
-  if (flock(file.number(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  if (!LockOutEditors(OpenToRead(path_))) {
     throw InputError(fmt::format(
         "{}: another program has this file open for writing. Close it there, and run again.",
         name_));
@@ -141,57 +168,77 @@ void Output::RemoveStaleDrafts() const {
   }
 }
 
-fs::path Output::WriteDraft(const Writer& write) const {
+void Output::Write(std::string_view bytes, const fs::path& path) const {
   RemoveStaleDrafts();
-  fs::path draft = Hidden(HostTag() + RandomTag() + std::string(kDraftEnding));
+  const fs::path draft = Hidden(HostTag() + RandomTag() + std::string(kDraftEnding));
   try {
-    write(draft);
-    if (!Synced(draft)) throw std::runtime_error(LastError());
-  } catch (const AdditionsError&) {
-    unlink(draft.c_str());
-    throw;
+    if (!WriteNewFile(draft, bytes)) throw std::runtime_error(LastError());
+    std::error_code unsupported;
+    if (fs::exists(path_)) fs::permissions(draft, fs::status(path_).permissions(), unsupported);
+    fs::rename(draft, path);
   } catch (const std::exception& error) {
     unlink(draft.c_str());
     throw std::runtime_error(fmt::format("{}: cannot be saved: {}.{}", name_, error.what(),
                                          occupied_ ? " What was saved before is intact." : ""));
   }
-  return draft;
+  fsync(OpenToRead(path.parent_path()).number());  // some file systems cannot sync a folder
 }
 
-// Neither the file that is there nor the new results may be lost.
-void Output::SetAside(const fs::path& draft, std::string_view cause) const {
-  const fs::path aside = fs::path(path_).replace_extension(RandomTag() + ".h5");
-  fs::rename(draft, aside);
-  throw std::runtime_error(fmt::format("{}: {}, and is left as it is. The results are in {}.",
-                                       name_, cause, aside.string()));
+std::runtime_error Output::LeftAsItIs(std::string_view cause) const {
+  return std::runtime_error(fmt::format("{}: {}, and is left as it is. The results are in {}.",
+                                        name_, cause, spare_.string()));
 }
 
-void Output::Publish(const fs::path& draft) {
-  if (fs::exists(path_)) {
-    if (!occupied_) SetAside(draft, "another file has appeared here");
-    std::error_code unsupported;
-    fs::permissions(draft, fs::status(path_).permissions(), unsupported);
+void Output::Publish(std::string_view bytes) {
+  if (!occupied_ && fs::exists(path_)) {
+    Write(bytes, spare_);
+    throw LeftAsItIs("another file has appeared here");
   }
-  fs::rename(draft, path_);
+  Write(bytes, path_);
   occupied_ = true;
-  Synced(path_.parent_path());  // ignored if it fails, as some file systems cannot sync a folder
+}
+
+void Output::NoteEdits() {
+  std::string bytes = ContentsOf(path_);
+  if (HashOf(bytes) == published_hash_) return;
+  edited_ = HoldsAdditions(path_) ? std::move(bytes) : std::string();
+}
+
+bool Output::TrySave(const ResultsFile& file) {
+  Descriptor current = extending_ ? OpenToRead(path_) : Descriptor();
+  if (!LockOutEditors(current)) {
+    Write(ResultsBytes(file), spare_);
+    spare_written_ = true;
+    return false;
+  }
+  std::string bytes;
+  try {
+    if (current.number() >= 0) NoteEdits();
+    if (!edited_.empty()) bytes = ResultsBytes(file, edited_);
+  } catch (const std::exception& error) {
+    Write(ResultsBytes(file), spare_);
+    throw LeftAsItIs(
+        fmt::format("the file holds something that cannot be kept ({})", error.what()));
+  }
+  if (edited_.empty()) bytes = ResultsBytes(file);
+  Publish(bytes);
+  if (std::exchange(spare_written_, false)) unlink(spare_.c_str());
+  published_hash_ = HashOf(bytes);
+  replaced_ = std::move(current);
+  extending_ = true;
+  return true;
 }
 
 void Output::Save(const ResultsFile& file) {
-  const auto draft_keeping = [&](const fs::path& earlier) {
-    return WriteDraft([&](const fs::path& draft) { WriteResultsFile(draft, file, earlier); });
-  };
-  try {
-    Publish(draft_keeping(extending_ && fs::exists(path_) ? path_ : fs::path()));
-  } catch (const AdditionsError& error) {
-    SetAside(draft_keeping({}),
-             fmt::format("the file holds something that cannot be copied ({})", error.what()));
+  if (TrySave(file)) return;
+  const auto deadline = std::chrono::steady_clock::now() + kPatienceWithEditors;
+  while (std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(50));
+    if (LockOutEditors(OpenToRead(path_)) && TrySave(file)) return;
   }
-  extending_ = true;
+  throw LeftAsItIs("the file is open for writing in another program");
 }
 
-void Output::SaveTrace(const Dataset& trace) {
-  Publish(WriteDraft([&](const fs::path& draft) { WriteTraceFile(draft, trace); }));
-}
+void Output::SaveTrace(const Dataset& trace) { Publish(TraceBytes(trace)); }
 
 }  // namespace regretta

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <string>
+#include <string_view>
 #include <utility>
 
 #include "engine/store/results_file.h"
@@ -43,27 +43,38 @@ class Output {
   // user has added to it. Throws InputError if an editor has it open, as its changes would be lost.
   void Extend();
 
-  // Both replace the file in one step: whatever happens, the path holds the old file or the new
-  // one, and whoever has the old one open keeps it. They throw std::runtime_error.
+  // These replace the file in one step: whatever happens, the path holds the old file or the new
+  // one, and whoever reads the old one keeps it. They throw std::runtime_error.
+  //
+  // A file that an editor has open is not replaced, as the edits would be lost. The results then go
+  // to a spare file beside it, and TrySave returns false. Save waits a little, and then throws.
+  bool TrySave(const ResultsFile& file);
   void Save(const ResultsFile& file);
   void SaveTrace(const Dataset& trace);
 
  private:
-  using Writer = std::function<void(const std::filesystem::path& draft)>;
-
   [[nodiscard]] std::filesystem::path Hidden(std::string_view suffix) const;
   void Lock();
   void RemoveStaleDrafts() const;
-  [[nodiscard]] std::filesystem::path WriteDraft(const Writer& write) const;
-  [[noreturn]] void SetAside(const std::filesystem::path& draft, std::string_view cause) const;
-  void Publish(const std::filesystem::path& draft);
+  void NoteEdits();
+  void Write(std::string_view bytes, const std::filesystem::path& path) const;
+  [[nodiscard]] std::runtime_error LeftAsItIs(std::string_view cause) const;
+  void Publish(std::string_view bytes);
 
   std::string name_;  // as the user gave it
   std::filesystem::path path_;
+  std::filesystem::path spare_;  // takes the results if the file cannot be replaced
   Descriptor lock_;
   bool locked_ = false;  // false on a file system without locks
   bool occupied_ = false;
   bool extending_ = false;
+  bool spare_written_ = false;
+  // The file as a user last left it, if it has additions. Every save starts from this and not from
+  // the save before, since HDF5 forgets its free space and the file would grow each time.
+  std::string edited_;
+  std::size_t published_hash_ = 0;
+  // Stays locked, to turn away an editor that had opened it and not yet locked it.
+  Descriptor replaced_;
 };
 
 }  // namespace regretta

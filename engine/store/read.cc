@@ -106,6 +106,8 @@ ResultsFile ReadContents(hid_t root) {
 
 }  // namespace
 
+void SkipHdf5Cleanup() { H5dont_atexit(); }
+
 ResultsFile ReadResultsFile(const fs::path& path) {
   const hdf5::LibraryLock lock;
   RequireHdf5(path);

@@ -48,17 +48,16 @@ class NotHdf5Error : public InputError {
 // a trace file.
 [[nodiscard]] ResultsFile ReadResultsFile(const std::filesystem::path& path);
 
-// What a user added to a results file cannot be copied, perhaps as an editor left it half written.
-class AdditionsError : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+// Whether a user has added anything to a results file. Throws an std::exception if it is damaged.
+[[nodiscard]] bool HoldsAdditions(const std::filesystem::path& path);
 
-// These make a new file, so they are no way to replace one: Output is. They throw
-// std::runtime_error. If `earlier` is not empty, it names a results file, and whatever a user has
-// added to that is copied over.
-void WriteResultsFile(const std::filesystem::path& path, const ResultsFile& file,
-                      const std::filesystem::path& earlier);
-void WriteTraceFile(const std::filesystem::path& path, const Dataset& trace);
+// The contents of a file, for Output to save. They throw an std::exception. If `earlier` is not
+// empty, it holds the contents of a results file, and whatever a user has added to that stays.
+[[nodiscard]] std::string ResultsBytes(const ResultsFile& file, std::string earlier = {});
+[[nodiscard]] std::string TraceBytes(const Dataset& trace);
+
+// Keeps HDF5 from cleaning up at exit, where it complains of any damaged file that it has read.
+// Only a `main` may call this, and first, as HDF5 then flushes no file that is left open.
+void SkipHdf5Cleanup();
 
 }  // namespace regretta

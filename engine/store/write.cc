@@ -1,3 +1,5 @@
+#include <optional>
+
 #include "engine/store/additions.h"
 #include "engine/store/arrays.h"
 #include "engine/store/manifest.h"
@@ -9,18 +11,24 @@ namespace {
 
 using hdf5::Handle;
 
-// The result is also valid netCDF-4.
+// The result is also valid netCDF-4. An array that is there already is overwritten in place.
 void WriteRootGroup(hid_t file, const Dataset& dataset, std::span<const VariableSpec> variables,
-                    std::span<const AttributeSpec> attributes) {
+                    std::span<const AttributeSpec> attributes, hdf5::Space space) {
   for (const AttributeSpec& spec : attributes) {
     const std::string name(spec.name);
     if (spec.optional && !dataset.attributes.contains(name)) continue;
     hdf5::WriteAttribute(file, name, dataset.attributes.at(name));
   }
 
-  const hdf5::ArrayWriter writer(file);
+  const hdf5::ArrayWriter writer(file, space);
   hdf5::Scales scales(file);
   const auto write = [&](const std::string& name, const VariableSpec& spec) {
+    if (hdf5::HasLink(file, name)) {
+      Handle array = hdf5::OpenObject(file, name);
+      if (spec.axes == name) return scales.Define(name, std::move(array));
+      hdf5::Overwrite(array, dataset[name]);
+      return array.Close();
+    }
     Handle array = writer.Write(name, dataset[name]);
     hdf5::WriteAttribute(array, kLongName, std::string(spec.meaning));
     if (spec.axes == name) return scales.Define(name, std::move(array));
@@ -36,19 +44,22 @@ void WriteRootGroup(hid_t file, const Dataset& dataset, std::span<const Variable
     write(name, SpecOf(name));
     swept += (swept.empty() ? "" : " ") + name;
   }
-  // xarray takes the variables that this attribute lists for coordinates.
-  if (!swept.empty()) hdf5::WriteAttribute(file, "coordinates", swept);
+  if (!swept.empty() && !hdf5::HasAttribute(file, kCoordinates)) {
+    hdf5::WriteAttribute(file, kCoordinates, swept);
+  }
   scales.Close();
 }
 
 // netCDF wants an axis for every array, so each list is its own.
-void WriteTallyGroup(hid_t root, const ResultsFile& file) {
-  Handle group(H5Gcreate2(root, kTallyGroup, H5P_DEFAULT,
-                          hdf5::CreationProperties(H5P_GROUP_CREATE), H5P_DEFAULT));
+void WriteTallyGroup(hid_t root, const ResultsFile& file, hdf5::Space space) {
+  Handle group = hdf5::HasLink(root, kTallyGroup)
+                     ? hdf5::OpenObject(root, kTallyGroup)
+                     : Handle(H5Gcreate2(root, kTallyGroup, H5P_DEFAULT,
+                                         hdf5::CreationProperties(H5P_GROUP_CREATE), H5P_DEFAULT));
   Coverage::EachField([&](const char* name, auto member) {
     hdf5::WriteAttribute(group, name, file.coverage.*member);
   });
-  const hdf5::ArrayWriter writer(group);
+  const hdf5::ArrayWriter writer(group, space);
   hdf5::Scales scales(group);
   for (const auto& [name, list] : file.tallies) scales.Define(name, writer.Write(name, list));
   scales.Define(kManifestName, writer.WriteBytes(kManifestName, ManifestBytes(file)));
@@ -58,26 +69,32 @@ void WriteTallyGroup(hid_t root, const ResultsFile& file) {
 
 }  // namespace
 
-void WriteResultsFile(const std::filesystem::path& path, const ResultsFile& file,
-                      const std::filesystem::path& earlier) {
+bool HoldsAdditions(const std::filesystem::path& path) {
   const hdf5::LibraryLock lock;
-  Handle root = hdf5::CreateFile(path);
-  WriteRootGroup(root, file.results, ResultVariables(), ResultAttributes());
-  WriteTallyGroup(root, file);
-  try {
-    if (!earlier.empty()) CopyAdditions(hdf5::OpenFile(earlier), root);
-  } catch (const std::exception& error) {
-    throw AdditionsError(error.what());
-  }
-  root.Close();
+  return HoldsAdditions(hdf5::OpenFile(path));
 }
 
-void WriteTraceFile(const std::filesystem::path& path, const Dataset& trace) {
+std::string ResultsBytes(const ResultsFile& file, std::string earlier) {
   const hdf5::LibraryLock lock;
-  Handle root = hdf5::CreateFile(path);
-  hdf5::WriteAttribute(root, "format_version", kFormatVersion);
-  WriteRootGroup(root, trace, TraceVariables(), TraceAttributes());
-  root.Close();
+  const hdf5::Space space = earlier.empty() ? hdf5::Space::kFresh : hdf5::Space::kFreed;
+  hdf5::EditInMemory(earlier, [&](hid_t root) {
+    std::optional<Replacement> replacement;
+    if (space == hdf5::Space::kFreed) replacement.emplace(root, file.results);
+    WriteRootGroup(root, file.results, ResultVariables(), ResultAttributes(), space);
+    WriteTallyGroup(root, file, space);
+    if (replacement) replacement->Finish();
+  });
+  return earlier;
+}
+
+std::string TraceBytes(const Dataset& trace) {
+  const hdf5::LibraryLock lock;
+  std::string bytes;
+  hdf5::EditInMemory(bytes, [&](hid_t root) {
+    hdf5::WriteAttribute(root, "format_version", kFormatVersion);
+    WriteRootGroup(root, trace, TraceVariables(), TraceAttributes(), hdf5::Space::kFresh);
+  });
+  return bytes;
 }
 
 }  // namespace regretta

@@ -125,9 +125,13 @@ def test_a_full_disk_leaves_the_checkpoint_intact(share, options):
     assert folder_contents() == before
 
 
-def test_a_full_disk_leaves_no_half_written_file():
-    assert "out.h5: cannot be saved" in run(status=FAILED, preexec_fn=room_for(4096)).stderr
-    assert os.listdir() == ["study.toml"]
+@pytest.mark.parametrize(
+    "command", ["run study.toml", "trace study.toml --trajectory 0", "merge whole.h5"])
+def test_a_full_disk_leaves_no_half_written_file(command):
+    run(output="whole.h5")
+    result = regretta(*command.split(), "-o", "out.h5", status=FAILED, preexec_fn=room_for(4096))
+    assert "out.h5: cannot be saved" in result.stderr
+    assert sorted(os.listdir()) == ["study.toml", "whole.h5"]
 
 
 def test_a_reader_keeps_its_file_while_a_run_replaces_it():
