@@ -16,29 +16,13 @@
 namespace regretta {
 namespace {
 
-// The tightest limit on this process's control group and those above it, as Slurm and Docker set
-// them.
-double GroupLimit() {
-  double least = std::numeric_limits<double>::infinity();
-  std::string line;
-  for (std::ifstream groups("/proc/self/cgroup"); std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    std::filesystem::path folder = "/sys/fs/cgroup";
-    for (const auto& part : std::filesystem::path('.' + line.substr(3))) {
-      folder /= part;
-      if (double bytes = 0; std::ifstream(folder / "memory.max") >> bytes)
-        least = std::min(least, bytes);
-    }
-  }
-  return least;
-}
-
 double ProcessLimit() {
   rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
   getrlimit(RLIMIT_AS, &limit);
   const double physical =
       static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  return std::min({physical, static_cast<double>(limit.rlim_cur), GroupLimit()});
+  return std::min({physical, static_cast<double>(limit.rlim_cur),
+                   ControlGroupLimit("/proc/self/cgroup", "/sys/fs/cgroup")});
 }
 
 double AvailableBytes() {
@@ -59,6 +43,25 @@ double BytesPerCell(const Study& study, double epochs) {
 }
 
 }  // namespace
+
+double ControlGroupLimit(const std::filesystem::path& groups, const std::filesystem::path& mounts) {
+  double least = std::numeric_limits<double>::infinity();
+  std::ifstream lines(groups);
+  // A line is "number:controllers:path", and version 2 names no controllers.
+  for (std::string number, controllers, path; std::getline(lines, number, ':') &&
+                                              std::getline(lines, controllers, ':') &&
+                                              std::getline(lines, path);) {
+    const bool version_2 = controllers.empty();
+    if (!version_2 && (',' + controllers + ',').find(",memory,") == std::string::npos) continue;
+    const char* name = version_2 ? "memory.max" : "memory.limit_in_bytes";
+    std::filesystem::path folder = mounts / controllers;
+    for (const auto& part : std::filesystem::path('.' + path)) {
+      folder /= part;
+      if (double bytes = 0; std::ifstream(folder / name) >> bytes) least = std::min(least, bytes);
+    }
+  }
+  return least;
+}
 
 bool FitsInMemory(double bytes) { return bytes <= AvailableBytes(); }
 
