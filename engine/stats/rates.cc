@@ -9,6 +9,7 @@ namespace {
 
 constexpr double kLargestExponent = 3;
 constexpr double kTolerance = 0.15;  // of an exponent about that of a named rate
+constexpr double kHalfway = 0.25;    // from one named exponent to the next
 
 struct NamedRate {
   std::string_view name;
@@ -118,14 +119,56 @@ Exponent FitExponent(std::span<const Increment> increments) {
   return {{alpha, shift.Jackknife().error}, round_off};
 }
 
+Estimate ExponentOf(std::span<const Increment> increments) {
+  return FitExponent(increments).WithRoundOff();
+}
+
+bool IsFlat(const Increment& increment) { return increment.rise.all <= increment.Margin(); }
+
+// Whether the last increment is surely negligible, and not merely noisy while the loss rises.
+bool HasStopped(std::span<const Increment> increments, double average_cost) {
+  const Increment& last = increments.back();
+  double largest = 0;
+  for (const Increment& each : increments) {
+    if (!IsFlat(each)) largest = std::max(largest, each.rise.all);
+  }
+  const bool may_keep_pace = largest > 0 && last.rise.all + last.Margin() > largest / 4;
+  return IsFlat(last) && last.Margin() <= 1e-3 * average_cost && !may_keep_pace;
+}
+
+// A start-up that dies away has falling increments too, and can hide any rate. So a loss that still
+// rises counts as bounded only if each pair of increments surely falls, all at the same rate.
+bool ConvergesSteadily(std::span<const Increment> increments, double exponent) {
+  for (std::size_t k = 0; k + 1 < increments.size(); ++k) {
+    const Estimate pair = ExponentOf(increments.subspan(k, 2));
+    const bool falls = pair.value + 2 * pair.error <= -0.5 + kTolerance;
+    const bool steady = std::abs(pair.value - exponent) <= 0.05 + 2 * pair.error;
+    if (!falls || !steady) return false;
+  }
+  const Estimate end = ExponentOf(increments.last(2));
+  return end.value + 2 * end.error <= exponent + kHalfway;
+}
+
+// A logarithm plus a linear term passes through every exponent between 0 and 1, and so mimics √T
+// for a while. Its exponent α gains α(1 − α) per unit of ln T, which near ½ is more than 0.2.
+bool RulesOutMixture(std::span<const Increment> increments) {
+  const Estimate end = ExponentOf(increments.last(2));
+  const bool ends_near_half = std::abs(end.value - 0.5) + 2 * end.error <= kHalfway;
+
+  const std::size_t half = std::max<std::size_t>(2, increments.size() / 2);
+  const Estimate early = ExponentOf(increments.first(half));
+  const Estimate late = ExponentOf(increments.last(half));
+  const double distance = increments.back().LogMiddle() - increments[half - 1].LogMiddle();
+  const double most_gain = late.value - early.value + 2 * std::hypot(late.error, early.error);
+  return ends_near_half && most_gain < 0.18 * distance;
+}
+
 std::string_view Verdict(std::span<const RatePoint> points, std::span<const Increment> increments,
                          const Exponent& exponent) {
   const auto falls = [](const Increment& each) { return each.Falls(); };
   if (std::any_of(increments.begin(), increments.end(), falls)) return "undecided";
 
-  const Increment& last = increments.back();
-  const bool flat = last.rise.all <= last.Margin();
-  if (flat && last.Margin() <= 1e-3 * points.back().average_cost) return "bounded";
+  if (HasStopped(increments, points.back().average_cost)) return "bounded";
 
   const Increment whole(points.front(), points.back());
   if (!(whole.rise.all > 2 * whole.Margin())) return "undecided";
@@ -134,12 +177,18 @@ std::string_view Verdict(std::span<const RatePoint> points, std::span<const Incr
   };
   if (std::count_if(kNamedRates.begin(), kNamedRates.end(), fits) != 1) return "undecided";
   const NamedRate& rate = *std::find_if(kNamedRates.begin(), kNamedRates.end(), fits);
+  if (rate.name == "bounded" && !ConvergesSteadily(increments, exponent.estimate.value)) {
+    return "undecided";
+  }
+  if (rate.name == "sqrt" && !RulesOutMixture(increments)) return "undecided";
 
   // A start-up that lasts past the first horizons, or a change of rate, makes the fit a mixture.
   for (std::size_t count = 2; count < increments.size(); count *= 2) {
-    const Estimate late = FitExponent(increments.last(count)).WithRoundOff();
+    const Estimate late = ExponentOf(increments.last(count));
     const double tolerance = kTolerance + 0.4 / static_cast<double>(count);
-    if (std::isnan(late.value) ? !flat : !rate.IsWithin(tolerance, late)) return "undecided";
+    const bool agrees =
+        std::isnan(late.value) ? IsFlat(increments.back()) : rate.IsWithin(tolerance, late);
+    if (!agrees) return "undecided";
   }
   return rate.name;
 }

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <array>
 #include <functional>
 #include <map>
 #include <random>
@@ -47,13 +48,14 @@ std::vector<RatePoint> WithError(std::vector<RatePoint> points, const Curve& err
 
 // Means of 64 trajectories, each of which starts with a cost of its own and gains the curve's
 // increments times random factors of mean 1.
-std::vector<RatePoint> Simulated(const Curve& loss, double spread, double start, unsigned seed) {
+std::vector<RatePoint> Simulated(const Curve& loss, double spread, double start, unsigned seed,
+                                 const std::vector<double>& horizons = Doublings()) {
   std::mt19937 random(seed);
   const auto factor = [&] { return 1 + spread * (std::ldexp(random(), -31) - 1); };
   std::array<double, kFolds> losses{};
   for (double& each : losses) each = start * factor();
   std::vector<RatePoint> points;
-  for (const double T : Doublings()) {
+  for (const double T : horizons) {
     double sum = 0;
     for (double& each : losses) sum += each += factor() * (loss(T) - loss(T / 2));
     Replicates mean = Replicates::Exact(sum / kFolds);
@@ -195,12 +197,12 @@ TEST(Verdicts, NameTheOneRateThatIsNear) {
 
 TEST(Verdicts, WidenWithTheExponentsErrorUntilTwoRatesFit) {
   const auto with_exponent_error = [](double error) {
-    return VerdictOn(WithError(PointsOn(PowerLaw(0.3)), [=](double T) {
-      return error * PowerLaw(0.3)(T) * (std::log(T / 3000) - 1 / 0.3);
+    return VerdictOn(WithError(PointsOn(PowerLaw(0.2)), [=](double T) {
+      return error * PowerLaw(0.2)(T) * (std::log(T / 3000) - 1 / 0.2);
     }));
   };
   EXPECT_EQ(with_exponent_error(0.01), "undecided");
-  EXPECT_EQ(with_exponent_error(0.05), "sqrt");
+  EXPECT_EQ(with_exponent_error(0.05), "logarithmic");
   EXPECT_EQ(with_exponent_error(0.1), "undecided");
 }
 
@@ -214,6 +216,72 @@ TEST(Verdicts, DoNotTakeALinearStartAndALogarithmicEndForASquareRoot) {
   const Rates rates = FitRates(PointsOn(loss, Doublings(11)));
   EXPECT_NEAR(rates.exponent.value, 0.5, 0.1);
   EXPECT_EQ(rates.verdict, "undecided");
+}
+
+// The share of 100 simulations that get that verdict.
+double ShareCalled(std::string_view verdict, const Curve& loss, double spread, int horizons) {
+  int count = 0;
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    count += VerdictOn(Simulated(loss, spread, 0, seed, Doublings(horizons))) == verdict ? 1 : 0;
+  }
+  return count / 100.0;
+}
+
+// These give each increment a standard error of 0, 0.7%, 2%, 7% and 22%.
+constexpr std::array kSpreads{0.0, 0.1, 0.3, 1.0, 3.0};
+
+TEST(Verdicts, DoNotTakeALogarithmPlusALinearTermForASquareRoot) {
+  for (const int horizons : {4, 5, 7, 10}) {
+    for (double crossover = 128; crossover < 1e6; crossover *= 2) {
+      const Curve loss = [=](double T) { return std::log(T) + T / crossover; };
+      for (const double spread : kSpreads) {
+        EXPECT_LE(ShareCalled("sqrt", loss, spread, horizons), spread == 0 ? 0 : 0.05)
+            << horizons << " horizons, crossover " << crossover << ", spread " << spread;
+      }
+    }
+  }
+}
+
+TEST(Verdicts, DoNotCallALossBoundedThatRisesBehindAStartUp) {
+  const std::vector<Curve> start_ups{
+      [](double T) { return -std::exp(-T / 300); }, [](double T) { return -std::exp(-T / 1500); },
+      [](double T) { return -1 / (1 + T / 1000); }, [](double T) { return -500 / T; }};
+  for (const Curve& rate : {Curve(LogLaw), PowerLaw(0.25), PowerLaw(0.5)}) {
+    for (const Curve& start_up : start_ups) {
+      // The start-up's part of the last increment is up to that of the rate, and it is often
+      // hundreds of times that in the first.
+      const double even = (rate(16384) - rate(8192)) / (start_up(16384) - start_up(8192));
+      for (const double size : {0.03, 0.3, 1.0}) {
+        const Curve loss = [&](double T) {
+          return rate(T) + size * std::min(even, 1e5) * start_up(T);
+        };
+        for (const double spread : kSpreads) {
+          EXPECT_LE(ShareCalled("bounded", loss, spread, 6), spread == 0 ? 0 : 0.05)
+              << even << ", size " << size << ", spread " << spread;
+        }
+      }
+    }
+  }
+}
+
+TEST(Verdicts, DoNotCallASmallLossBoundedBecauseItsLastIncrementIsNoisy) {
+  const Curve loss = [](double T) { return 1e-6 * LogLaw(T); };
+  const Curve error = [](double T) { return T > 10'000 ? 1e-6 : 0; };
+  EXPECT_NE(VerdictOn(WithError(PointsOn(loss), error)), "bounded");
+}
+
+TEST(Verdicts, NameAPureRateUnderModerateNoiseAndNoOtherUnderAny) {
+  const std::map<std::string_view, Curve> laws{{"bounded", PowerLaw(-1)},
+                                               {"logarithmic", LogLaw},
+                                               {"sqrt", PowerLaw(0.5)},
+                                               {"linear", PowerLaw(1)}};
+  for (const auto& [name, loss] : laws) {
+    for (const double spread : kSpreads) {
+      const double right = ShareCalled(name, loss, spread, 6);
+      EXPECT_GE(right + ShareCalled("undecided", loss, spread, 6), 0.95) << name << spread;
+      EXPECT_GE(right, spread <= 0.3 ? 0.9 : 0) << name << spread;
+    }
+  }
 }
 
 TEST(Verdicts, SeeThroughTheStraightStretchesOfDoublingEpochs) {
