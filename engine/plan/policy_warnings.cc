@@ -4,7 +4,6 @@
 #include <cmath>
 #include <set>
 
-#include "engine/model/stable_radius.h"
 #include "engine/plan/prediction.h"
 #include "engine/plan/warnings.h"
 #include "kernels/policies/shared_keys.h"
@@ -57,19 +56,6 @@ struct PassTests {
         "ends up projecting its estimate onto the radius {:.3g}, but what it estimates lies at "
         "{:.3g}. It cannot reach the truth, so it pays for that gap at every step. Raise {}.",
         ball->radius, ball->needed, ball->key);
-  }
-
-  [[nodiscard]] Warning SmallMatrixBall() const {
-    const double ball = policy.Option(kernels::kMatrixRadius);
-    if (!stated.matrix_radius || std::isinf(ball) || std::isinf(policy.rho_max))
-      return std::nullopt;
-    const double needed = sampled.MatrixBall(policy.rho_max) / kMatrixRadiusHeadroom;
-    if (ball >= needed || BallThatMissesTruth(plan, pass)) return std::nullopt;
-    return fmt::format(
-        "has matrix_radius = {:g}, but sampled closed loops within its radius lie up to {:.2g} "
-        "from F0. Algorithm 1 assumes that the ball holds them all, so some estimates may be "
-        "biased. Leave matrix_radius out to get a ball that does.",
-        ball, needed);
   }
 
   // As in section 6.3, where it changes neither the optimal gain (17) nor the regression (19).
@@ -157,10 +143,10 @@ struct PassTests {
 }  // namespace
 
 std::vector<std::string> PolicyWarnings(const Plan& plan, SampledRadii& sampled) {
-  constexpr std::array kTests{
-      &PassTests::OutsideStableRadius, &PassTests::CannotReachTruth,  &PassTests::SmallMatrixBall,
-      &PassTests::IgnoresHiddenPart,   &PassTests::DoesNotExplore,    &PassTests::BeforeOnset,
-      &PassTests::UnstableSafeguard,   &PassTests::StartsWithoutData, &PassTests::TrustsTheModel};
+  constexpr std::array kTests{&PassTests::OutsideStableRadius, &PassTests::CannotReachTruth,
+                              &PassTests::IgnoresHiddenPart,   &PassTests::DoesNotExplore,
+                              &PassTests::BeforeOnset,         &PassTests::UnstableSafeguard,
+                              &PassTests::StartsWithoutData,   &PassTests::TrustsTheModel};
   std::vector<std::string> warnings;
   std::set<std::pair<std::string_view, std::size_t>> given;  // by sweep and test
   for (const Pass& pass : plan.passes) {

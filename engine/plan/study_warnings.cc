@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "engine/model/decompositions.h"
+#include "engine/model/lyapunov.h"
 #include "engine/plan/warnings.h"
 
 namespace regretta {
@@ -45,13 +47,37 @@ Warning NoFourthMoment(const Plan& plan) {
       plan.study.noise.degrees);
 }
 
+// The Bellman loss of a step under the optimal gain of the family's best fit, in the steady state:
+// tr(D'SD Σ), with D the error of that gain. It is infinite if the gain does not stabilize.
+double MisfitPerStep(const Plan& plan) {
+  constexpr double kUnstable = std::numeric_limits<double>::infinity();
+  const Family& family = plan.study.system.family;
+  const TruePlant& truth = plan.truths.front();
+  const std::optional<Matrix> K = OptimalGains({family.At(truth.theta)}, family.Q, family.R)[0];
+  if (!K || !truth.IsStabilizedBy(*K)) return kUnstable;
+  const std::optional<Matrix> covariance =
+      SolveLyapunov(truth.plant.A - truth.plant.B * *K, plan.study.noise.W);
+  const Matrix D = *K - truth.lqr.K;
+  return covariance ? (truth.lqr.S * D * *covariance * D.transpose()).trace() : kUnstable;
+}
+
+// Learning commonly costs a few times J or more, so a misfit below J is lost in that.
 Warning OutsideFamily(const Plan& plan) {
-  if (plan.grid.distance_from_family == 0) return std::nullopt;
+  const auto fits_the_family = [](const ResolvedPolicy& policy) { return policy.kind != nullptr; };
+  if (plan.grid.distance_from_family == 0 || !plan.AnyPolicy(fits_the_family)) return std::nullopt;
+  const std::int64_t horizon = plan.study.sampling.horizons.back();
+  const double loss = MisfitPerStep(plan) * static_cast<double>(horizon);
+  const double J = plan.truths.front().average_cost;
+  if (loss <= J) return std::nullopt;
+  if (std::isinf(loss)) {
+    return "The true plant lies outside the family, and the optimal gain of the family's nearest "
+           "plant does not stabilize it. A learner that fits this family may diverge.";
+  }
   return fmt::format(
-      "The true plant lies {:.3g} from the nearest plant of the family. No estimate can be exact, "
-      "so a learner's loss will in the end grow linearly. With unknown = \"AB\" the family holds "
-      "every plant.",
-      plan.grid.distance_from_family);
+      "The true plant lies outside the family. The optimal gain of the family's nearest plant "
+      "loses {:.2g} by T = {}, as much as {:.3g} steps cost. Expect a term of that order in each "
+      "learner's loss, which grows linearly with T.",
+      loss, horizon, loss / J);
 }
 
 // Radii are balls in θ, so the strongest parameter sets them for all.

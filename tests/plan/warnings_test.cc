@@ -127,8 +127,32 @@ TEST(Warnings, NameStatesWhoseUnitsHandicapFce) {
   EXPECT_THAT(WarningsOf("kind='pooled_fce'", study), IsEmpty());
 }
 
-TEST(Warnings, NameThePapersOwnMatrixBall) {
-  EXPECT_THAT(MakePlan(Paper()).warnings, OnlyOneWith("up to 0.82 from F0"));
+TEST(Warnings, NameAMatrixBallOnlyIfItMissesTheTrueClosedLoop) {
+  EXPECT_THAT(MakePlan(Paper()).warnings, IsEmpty());
+  EXPECT_THAT(WarningsOf("kind='fce', matrix_radius=0.05"), OnlyOneWith("Raise matrix_radius"));
+}
+
+// The paper's family, and a true plant whose first input is stronger than any member's.
+Study Misfit(double excess, const std::string& policy, std::int64_t horizon) {
+  Study study = Paper();
+  study.truth = {};
+  study.truth.plant = study.system.family.nominal;
+  study.truth.plant->B(0, 0) += excess;
+  return With(study, policy, {horizon});
+}
+
+// The first state is a scalar plant with a = 0.6 and b = 1.5, under the nominal gain 0.3. Then
+// p = 0.92819, k = 0.27048, s = 3.0884 and the variance is 0.2/(1 − 0.15²): a step loses 5.50e-4.
+TEST(Warnings, NameAMisfitOnlyIfItsLossMattersAndSayHowMuchThatIs) {
+  using testing::Contains;
+  const auto misfit = Contains(HasSubstr("outside the family"));
+  EXPECT_THAT(MakePlan(Misfit(0.5, "kind='ce'", 100'000)).warnings,
+              Contains(HasSubstr("loses 55 by T = 100000")));
+  EXPECT_THAT(MakePlan(Misfit(0.5, "kind='ce'", 500)).warnings, testing::Not(misfit));
+  EXPECT_THAT(MakePlan(Misfit(2e-9, "kind='ce'", 1 << 30)).warnings, testing::Not(misfit));
+  EXPECT_THAT(MakePlan(Misfit(0.5, "kind='nominal'", 100'000)).warnings, IsEmpty());
+  EXPECT_THAT(MakePlan(Misfit(9, "kind='ce'", 500)).warnings,
+              Contains(HasSubstr("nearest plant does not stabilize")));
 }
 
 TEST(Warnings, NameAnInvisiblePartThatIsHarmful) {
