@@ -136,6 +136,17 @@ bool HasStopped(std::span<const Increment> increments, double average_cost) {
   return IsFlat(last) && last.Margin() <= 1e-3 * average_cost && !may_keep_pace;
 }
 
+std::size_t HalfOf(std::span<const Increment> increments) {
+  return std::max<std::size_t>(2, increments.size() / 2);
+}
+
+// The most that the exponent may gain from the first half of the increments to the second.
+double MostGain(std::span<const Increment> increments) {
+  const Estimate early = ExponentOf(increments.first(HalfOf(increments)));
+  const Estimate late = ExponentOf(increments.last(HalfOf(increments)));
+  return late.value - early.value + 2 * std::hypot(late.error, early.error);
+}
+
 // A start-up that dies away has falling increments too, and can hide any rate. So a loss that still
 // rises counts as bounded only if each pair of increments surely falls, all at the same rate.
 bool ConvergesSteadily(std::span<const Increment> increments, double exponent) {
@@ -145,8 +156,7 @@ bool ConvergesSteadily(std::span<const Increment> increments, double exponent) {
     const bool steady = std::abs(pair.value - exponent) <= 0.05 + 2 * pair.error;
     if (!falls || !steady) return false;
   }
-  const Estimate end = ExponentOf(increments.last(2));
-  return end.value + 2 * end.error <= exponent + kHalfway;
+  return MostGain(increments) <= kHalfway;
 }
 
 // A logarithm plus a linear term passes through every exponent between 0 and 1, and so mimics √T
@@ -154,13 +164,9 @@ bool ConvergesSteadily(std::span<const Increment> increments, double exponent) {
 bool RulesOutMixture(std::span<const Increment> increments) {
   const Estimate end = ExponentOf(increments.last(2));
   const bool ends_near_half = std::abs(end.value - 0.5) + 2 * end.error <= kHalfway;
-
-  const std::size_t half = std::max<std::size_t>(2, increments.size() / 2);
-  const Estimate early = ExponentOf(increments.first(half));
-  const Estimate late = ExponentOf(increments.last(half));
-  const double distance = increments.back().LogMiddle() - increments[half - 1].LogMiddle();
-  const double most_gain = late.value - early.value + 2 * std::hypot(late.error, early.error);
-  return ends_near_half && most_gain < 0.18 * distance;
+  const double between_halves =
+      increments.back().LogMiddle() - increments[HalfOf(increments) - 1].LogMiddle();
+  return ends_near_half && MostGain(increments) < 0.18 * between_halves;
 }
 
 std::string_view Verdict(std::span<const RatePoint> points, std::span<const Increment> increments,

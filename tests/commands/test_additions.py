@@ -199,6 +199,36 @@ def test_an_addition_that_is_open_across_a_save_is_kept():
     assert saved_count() > 0
 
 
+def policies_saved():
+    with h5py.File("out.h5") as file:
+        return file["policy"].asstr()[()].tolist()
+
+
+@pytest.mark.parametrize("writer", ENGINES)
+@pytest.mark.parametrize("sweep_first", [False, True])
+def test_policies_and_variables_may_come_and_go(sweep_first, writer):
+    plain = Path("study.toml").read_text()
+    swept = plain.replace("growth = 2", "growth = [2, 3]")
+    Path("study.toml").write_text(swept if sweep_first else plain)
+    run(output="other.h5")
+    names = xarray.load_dataset("other.h5").policy.values.tolist()
+    mine = xarray.Dataset({"score": ("policy", np.arange(len(names)))})
+    mine.to_netcdf("other.h5", mode="a", engine=writer)
+
+    Path("study.toml").write_text(plain if sweep_first else swept)
+    with running(*ENDLESS, "--checkpoint-every", "0.05s") as process:
+        with opened_between_saves(process):
+            os.replace("other.h5", "out.h5")
+        wait_until(lambda: policies_saved() != names, process)
+        process.terminate()
+        finish(process, STOPPED)
+    for engine in ENGINES:
+        results = xarray.load_dataset("out.h5", engine=engine)
+        assert results.regret_mean.sizes["policy"] == (2 if sweep_first else 3)
+        assert ("policy_growth" in results.coords) != sweep_first
+        assert results.score.earlier_policy.values.tolist() == names
+
+
 def test_an_editor_that_outlasts_the_run_costs_neither_file():
     with running(*ENDLESS, "--checkpoint-every", "0.05s") as process:
         with opened_between_saves(process) as file:
