@@ -23,7 +23,7 @@ set(algebra cholesky cyclic_reduction doubling inverse largest_eigenvalue lqr mo
   spectrum)
 list(TRANSFORM algebra REPLACE ".+" "algebra/\\0.cc")
 list(APPEND algebra policies/least_squares.cc policies/regulator.cc)
-set(plant layout.cc noise/normals.cc policies/learners.cc)
+set(plant layout.cc noise/normals.cc policies/learners.cc policies/outside.cc)
 set_source_files_properties(${algebra} algebra/pack_product.cc algebra/single_product.cc
   PROPERTIES UNITY_GROUP algebra)
 set_source_files_properties(${plant} PROPERTIES UNITY_GROUP plant)

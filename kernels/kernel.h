@@ -10,7 +10,6 @@
 #include "kernels/noise/seed.h"
 #include "kernels/outcome.h"
 #include "kernels/pass.h"
-#include "kernels/policies/batch.h"
 
 namespace regretta::kernels {
 
@@ -19,7 +18,7 @@ class Supervisor {
  public:
   virtual ~Supervisor() = default;
   [[nodiscard]] virtual bool Stopped() const { return false; }
-  // Tells what share of the pack's steps is done.
+  // Tells what share of the steps is done.
   virtual void Reached(double /*share*/) {}
 };
 
@@ -35,8 +34,10 @@ struct Pack {
 
 // What is compiled in both layouts of simd.h.
 struct Layout {
-  // Fills an outcome for each pass. Returns false, with the outcomes unfinished, if asked to stop.
-  bool (*simulate)(const Pack& pack, std::span<const Pass> passes, std::span<Outcome> outcomes);
+  // Fills an outcome for each pack and pass, in that order. `first.count` may be more than a pack,
+  // and a user's policy has them all as its batch. Returns false, with the outcomes unfinished, if
+  // asked to stop.
+  bool (*simulate)(const Pack& first, std::span<const Pass> passes, std::span<Outcome> outcomes);
   // The functions of doubling.h.
   void (*solve_riccati)(int n, std::span<RiccatiProblem> problems);
   void (*solve_lyapunov)(int n, std::span<LyapunovProblem> problems);
@@ -52,12 +53,6 @@ struct Kernel {
   Layout pack;
   Layout single;
 
-  // As Layout::simulate, for `count` trajectories under a custom policy, with an outcome for
-  // each pack.
-  bool (*simulate_epochs)(const Pack& first, int count, const Pass& pass, EpochPolicy& policy,
-                          std::span<Outcome> outcomes);
-  bool (*simulate_steps)(const Pack& first, int count, const Pass& pass, StepPolicy& policy,
-                         std::span<Outcome> outcomes);
   // The first draws of the pack of streams that starts at `first`.
   void (*draw)(Distribution distribution, const StreamName& first, std::span<PerLane<float>> z);
   void (*multiply)(Constant A, Constant B, double* C);

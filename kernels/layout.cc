@@ -4,8 +4,8 @@
 #include "kernels/kernel.h"
 
 #include "kernels/algebra/doubling-inl.h"
-#include "kernels/plant/custom-inl.h"
-#include "kernels/plant/simulate-inl.h"
+#include "kernels/plant/control_loop-inl.h"
+#include "kernels/policies/learner-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
@@ -35,8 +35,6 @@ void DrawFirst(Distribution distribution, const StreamName& first, std::span<Per
 
 void AddEntryPoints(Kernel& kernel) {
   kernel.pack = ThisLayout();
-  kernel.simulate_epochs = SimulateEpochs;
-  kernel.simulate_steps = SimulateSteps;
   kernel.draw = DrawFirst;
   for (const LearnerType& type : LearnerTypes()) kernel.learner_kinds.push_back(type.kind);
 }

@@ -9,7 +9,7 @@
 
 #include "kernels/model.h"
 #include "kernels/noise/law.h"
-#include "kernels/policies/keys.h"
+#include "kernels/policies/batch.h"
 #include "kernels/policies/kind.h"
 #include "kernels/policies/schedule.h"
 
@@ -54,15 +54,20 @@ struct Safeguard {
 
 // A policy with every default chosen.
 struct PolicySettings {
-  const LearnerKind* kind = nullptr;  // null: the gain is held, or a custom policy sets it
-  bool learns = false;                // whether the gain is updated, by either
-  std::span<const Setting> options;   // the values of the kind's own keys
+  const LearnerKind* kind = nullptr;  // of a built-in learner
+  const Options* options = nullptr;   // the values of that kind's own keys
+  EpochPolicy* each_epoch =
+      nullptr;                      // or the user's policy for this batch. With none of the three,
+  StepPolicy* each_step = nullptr;  // the gain is held.
   double rho_max = std::numeric_limits<double>::infinity();
   Schedule schedule;
   Constant first_gain;
   bool may_choose_first_gain = false;  // whether `first_gain` is only the nominal plant's
   Warmup warmup;
   std::optional<Safeguard> safeguard;
+
+  [[nodiscard]] bool outside() const { return each_epoch != nullptr || each_step != nullptr; }
+  [[nodiscard]] bool learns() const { return kind != nullptr || outside(); }
 };
 
 // FCE's next loss per step, to second order in the error e of its estimate: c + g'e + e'He.
@@ -107,7 +112,8 @@ struct Pass {
 
   // Whether every step is looked at, so that the trajectories keep no common clock.
   [[nodiscard]] bool staggered() const {
-    return policy.schedule.triggered() || policy.safeguard || tracer != nullptr;
+    return policy.each_step == nullptr &&
+           (policy.schedule.triggered() || policy.safeguard || tracer != nullptr);
   }
 };
 

@@ -29,10 +29,9 @@ void AddTiming(const Schedule& schedule, Json& keys) {
   }
 }
 
-Json ValueOf(const kernels::Setting& setting) {
-  if (setting.key.type == kernels::Key::Type::kFlag) return setting.value != 0;
-  if (!std::isnan(setting.value)) return JsonNumber(setting.value);
-  return setting.stated ? setting.key.word : "by the radius";
+Json ValueOf(const OptionValue& value) {
+  if (const auto* number = std::get_if<double>(&value)) return JsonNumber(*number);
+  return std::visit([](const auto& other) { return Json(other); }, value);
 }
 
 Json KeysOf(const Policy& policy, const ResolvedPolicy& resolved) {
@@ -43,12 +42,13 @@ Json KeysOf(const Policy& policy, const ResolvedPolicy& resolved) {
   if (policy.gain) keys["gain"] = JsonRows(gain);
   if (kind != nullptr || epoch_policy || schedule.explores()) AddTiming(schedule, keys);
   if (kind != nullptr) keys[fixed_radius ? "fixed_radius" : "rho_max"] = JsonNumber(rho_max);
-  for (const kernels::Setting& setting : options) {
-    const std::string_view name = setting.key.name;
+  for (const kernels::Key& key :
+       kind != nullptr ? kind->options : std::span<const kernels::Key>()) {
     const bool replaced =
-        name == kernels::kFixedRadius.name || (fixed_radius && name == kernels::kCRho.name);
-    if (!replaced) keys[std::string(name)] = ValueOf(setting);
+        key.name == kernels::kFixedRadius.name || (fixed_radius && key.name == kernels::kCRho.name);
+    if (!replaced) keys[std::string(key.name)] = ValueOf(options.values.at(key.name));
   }
+  if (epoch_policy && schedule.triggered()) keys["ridge"] = schedule.trigger_ridge;
   if (epoch_policy || step_policy) {
     for (const auto& [name, value] : policy.options)
       keys["options"][name] = JsonNumber(std::get<double>(value));

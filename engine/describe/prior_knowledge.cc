@@ -11,8 +11,8 @@ namespace regretta {
 namespace {
 
 bool ReadsTheTruth(const ResolvedPolicy& policy) {
-  return std::ranges::any_of(policy.options, [](const kernels::Setting& setting) {
-    return setting.key.word == kernels::kOracle && std::isnan(setting.value);
+  return std::ranges::any_of(policy.options.values, [](const auto& option) {
+    return option.second == OptionValue(std::string(kernels::kOracle));
   });
 }
 

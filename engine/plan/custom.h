@@ -4,18 +4,32 @@
 #include <cstdint>
 #include <vector>
 
-#include "engine/model/subspace.h"
-#include "engine/study/study.h"
+#include "engine/plan/plan.h"
 
 namespace regretta {
 
-// The policy's code in the form that the kernel calls, with its estimates turned into the basis. It
-// is empty unless the policy has `custom` or `epoch_policy`. An action of the wrong shape, or with
-// a negative exploration, throws std::invalid_argument out of the run.
+// The policy's code in the form that the kernel calls. Each is empty unless the policy is of that
+// sort. Estimates are turned into the basis. An answer of the wrong shape, a first gain that is not
+// finite or a negative exploration throws std::invalid_argument out of the run.
 [[nodiscard]] EpochPolicyFactory EpochPolicyOf(const Policy& policy, const Subspace& basis);
+[[nodiscard]] StepPolicyFactory StepPolicyOf(const Policy& policy);
 
-// The seeds of a policy's own draws, for the trajectories first, ..., end − 1.
-[[nodiscard]] std::vector<std::uint64_t> PolicySeeds(std::uint64_t seed, std::int64_t first,
-                                                     std::int64_t end);
+// The object of a pass's custom policy for the trajectories first, ..., end − 1.
+class BatchPolicy {
+ public:
+  BatchPolicy(const Plan& plan, const Pass& pass, std::int64_t first, std::int64_t end);
+
+  // The object must outlive these settings.
+  void AttachTo(kernels::PolicySettings& settings) const {
+    settings.each_epoch = each_epoch_.get();
+    settings.each_step = each_step_.get();
+  }
+
+ private:
+  std::vector<std::uint64_t> seeds_;
+  Batch batch_;
+  std::unique_ptr<EpochPolicy> each_epoch_;
+  std::unique_ptr<StepPolicy> each_step_;
+};
 
 }  // namespace regretta

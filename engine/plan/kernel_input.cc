@@ -60,8 +60,7 @@ kernels::Pass KernelPass(const Plan& plan, const Pass& pass) {
                  .safe_gain_error = truth.safe_gain_error};
   input.policy = {
       .kind = policy.kind,
-      .learns = policy.learns(),
-      .options = policy.options,
+      .options = &policy.options,
       .rho_max = policy.rho_max,
       .schedule = policy.schedule,
       .first_gain = ViewOf(policy.gain),

@@ -23,6 +23,10 @@ struct PassTests {
   const ResolvedPolicy& policy = plan.PolicyOf(pass);
   const TruePlant& truth = plan.TruthOf(pass);
 
+  [[nodiscard]] bool NeedsNothing() const {
+    return policy.kind->needs == kernels::LearnerKind::Needs::kNothing;
+  }
+
   [[nodiscard]] Warning OutsideStableRadius() const {
     const std::optional<double>& stable = policy.stable_radius;
     if (!stable || truth.theta.norm() <= *stable) return std::nullopt;
@@ -33,14 +37,14 @@ struct PassTests {
         truth.theta.norm(), *stable);
   }
 
-  // A learner that starts safely widens its own prior, but only once its data have moved it.
+  // A learner that needs no model widens its own prior, but only once its data have moved it.
   [[nodiscard]] Warning TrustsTheModel() const {
     if (!plan.study.system.has_model || std::isfinite(policy.rho_max) || stated.ridge ||
         !(policy.Option(kernels::kRidge, 0) > 0)) {
       return std::nullopt;
     }
     const double stable = sampled.Stable(policy.kind->estimates);
-    if (truth.theta.norm() <= (policy.kind->starts_safely ? 100 : 2) * stable) return std::nullopt;
+    if (truth.theta.norm() <= (NeedsNothing() ? 100 : 2) * stable) return std::nullopt;
     return fmt::format(
         "has the default ridge, which trusts the model to within its stable radius {:.3g}. The "
         "true plant lies at ‖θ‖ = {:.3g}, so it will be slow to leave the model. Try a lower "
@@ -113,7 +117,7 @@ struct PassTests {
   }
 
   [[nodiscard]] Warning StartsWithoutData() const {
-    if (plan.study.system.has_model || policy.kind->starts_safely || policy.warmup_steps > 0 ||
+    if (plan.study.system.has_model || NeedsNothing() || policy.warmup_steps > 0 ||
         policy.safeguard) {
       return std::nullopt;
     }
@@ -152,7 +156,9 @@ std::vector<std::string> PolicyWarnings(const Plan& plan, SampledRadii& sampled)
   for (const Pass& pass : plan.passes) {
     const PassTests tests{plan, sampled, pass};
     const Policy& policy = tests.stated;
-    for (std::size_t k = 0; k < kTests.size() && tests.policy.kind != nullptr; ++k) {
+    for (std::size_t k = 0; k < kTests.size(); ++k) {
+      // Nothing is known of a custom policy but its safeguard.
+      if (tests.policy.kind == nullptr && kTests.at(k) != &PassTests::UnstableSafeguard) continue;
       if (given.contains({policy.base_name, k})) continue;
       const Warning warning = (tests.*kTests.at(k))();
       if (!warning) continue;

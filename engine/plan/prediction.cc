@@ -88,7 +88,7 @@ std::optional<SmallBall> BallThatMissesTruth(const Plan& plan, const Pass& pass)
 std::vector<double> PredictedSlopes(const Plan& plan) {
   const std::size_t per_curve = plan.PassesPerCurve();
   const std::size_t curves = plan.truths.size() / per_curve;
-  std::vector<double> predicted(plan.passes.size() / per_curve, kernels::kNotANumber);
+  std::vector<double> predicted(plan.passes.size() / per_curve, std::nan(""));
   tbb::parallel_for(std::size_t{0}, curves, [&](std::size_t curve) {
     std::optional<Slopes> slopes;
     for (std::size_t c = curve; c < predicted.size(); c += curves) {

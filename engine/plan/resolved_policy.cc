@@ -23,21 +23,6 @@ bool ExploresByDefault(const Policy& policy) {
   return kind != nullptr && kind->explores && !policy.exploration_std;
 }
 
-std::vector<kernels::Setting> StatedSettings(const Policy& policy, const LearnerKind& kind) {
-  std::vector<kernels::Setting> stated;
-  for (const kernels::Key& key : kind.options) {
-    const std::optional<OptionValue> value = StatedOption(policy, key.name);
-    if (!value) continue;
-    const auto* number = std::get_if<double>(&*value);
-    const auto* flag = std::get_if<bool>(&*value);
-    const double as_number = number != nullptr ? *number
-                             : flag != nullptr ? static_cast<double>(*flag)
-                                               : kernels::kNotANumber;
-    stated.push_back({key, as_number, true});
-  }
-  return stated;
-}
-
 void SetGrowth(const Policy& policy, double usual, kernels::Schedule& schedule) {
   const auto growth = policy.growth.value_or(usual);
   if (const auto* ratio = std::get_if<double>(&growth);
@@ -49,14 +34,6 @@ void SetGrowth(const Policy& policy, double usual, kernels::Schedule& schedule) 
   }
 }
 
-// Whether the study leaves the schedule open. The trigger's updates grow in number with the states,
-// so a large plant keeps to a timetable.
-bool MayUseTrigger(const Study& study, const Policy& policy) {
-  constexpr int kMaxStatesForTrigger = 20;
-  return !policy.growth && !policy.first_epoch && !study.sampling.leap_after &&
-         study.system.family.states() <= kMaxStatesForTrigger;
-}
-
 // With nothing to estimate, a learner holds its gain, and keeps only its exploration.
 ResolvedPolicy WithoutLearning(const ResolvedPolicy& learner) {
   ResolvedPolicy held;
@@ -66,13 +43,6 @@ ResolvedPolicy WithoutLearning(const ResolvedPolicy& learner) {
 }
 
 }  // namespace
-
-double ResolvedPolicy::Option(const kernels::Key& key, double absent) const {
-  for (const kernels::Setting& setting : options) {
-    if (setting.key.name == key.name) return setting.value;
-  }
-  return absent;
-}
 
 double ResolvedPolicy::Radius(std::int64_t steps) const {
   return std::min(rho_max, Option(kernels::kCRho) / std::pow(static_cast<double>(steps), 0.25));
@@ -106,6 +76,14 @@ double PolicyResolver::DefaultExploration(std::int64_t first_epoch) const {
   return std::min(NoiseCostingAFifth(), FourDigits(std::pow(0.1 * balance, 0.25)));
 }
 
+void PolicyResolver::ResolveWarmup(const Policy& policy, ResolvedPolicy& resolved) const {
+  if (const std::optional<Warmup>& warmup = policy.warmup) {
+    resolved.warmup_steps = warmup->steps.value_or(100);
+    resolved.warmup_exploration_std = warmup->exploration_std.value_or(NoiseCostingAFifth());
+    resolved.warmup_gain = warmup->gain.value_or(nominal_.first_gain);
+  }
+}
+
 void PolicyResolver::ResolveSchedule(const Policy& policy, ResolvedPolicy& resolved) const {
   kernels::Schedule& schedule = resolved.schedule;
   schedule.first_epoch = policy.first_epoch.value_or(32);
@@ -118,15 +96,22 @@ void PolicyResolver::ResolveSchedule(const Policy& policy, ResolvedPolicy& resol
                                                        : policy.exploration_std.value_or(0);
   resolved.greedy_by_default = ExploresByDefault(policy) && !schedule.explores();
   schedule.exploration_decay = policy.exploration_decay.value_or(schedule.exploration_decay);
-  if (const std::optional<Warmup>& warmup = policy.warmup) {
-    resolved.warmup_steps = warmup->steps.value_or(100);
-    resolved.warmup_exploration_std = warmup->exploration_std.value_or(NoiseCostingAFifth());
-    resolved.warmup_gain = warmup->gain.value_or(nominal_.first_gain);
-  }
   resolved.safeguard = policy.safeguard;
 }
 
-kernels::StudyFacts PolicyResolver::FactsFor(const ResolvedPolicy& resolved, double radius) const {
+// A timetable plays an unstable gain to the end of its epoch, and one such epoch can outweigh all
+// other trajectories. So unless the study sets the epochs, or a ball keeps every gain stable, the
+// trigger must be there to cut that epoch short.
+bool PolicyResolver::NeedsTrigger(const Policy& policy, const ResolvedPolicy& resolved) const {
+  if (policy.growth || policy.first_epoch || resolved.EstimatesVisiblePart() ||
+      resolved.schedule.triggered()) {
+    return false;
+  }
+  return !study_.system.has_model || std::isinf(resolved.rho_max) ||
+         resolved.rho_max > sampled_.Stable(resolved.kind->estimates);
+}
+
+DefaultFacts PolicyResolver::FactsFor(const ResolvedPolicy& resolved, double radius) const {
   const bool truth_is_known = !study_.truth.plant && radius > 0;
   const bool shrinks = truth_is_known && grid_.ShrinksFast() && !resolved.fixed_radius;
   const auto prior_radius = [&, truth_is_known, radius] {
@@ -137,7 +122,6 @@ kernels::StudyFacts PolicyResolver::FactsFor(const ResolvedPolicy& resolved, dou
   return {.has_model = study_.system.has_model,
           .noise_variance = noise_variance_,
           .estimated = resolved.kind->EstimatedCount(nominal_.basis),
-          .rho_max = resolved.rho_max,
           .shrinking_radius = shrinks ? radius : kUnlimited,
           .prior_radius = prior_radius,
           .matrix_ball = [&] { return sampled_.MatrixBall(resolved.rho_max); }};
@@ -158,15 +142,8 @@ void PolicyResolver::ResolveLearner(const Policy& policy, double radius, double 
     resolved.rho_max =
         FourDigits(std::max(kStableRadiusShare * *resolved.stable_radius, 1.2 * truth_norm));
   }
-  if (kind.starts_safely && std::isinf(resolved.rho_max) && MayUseTrigger(study_, policy)) {
-    // No ball limits a poor gain, so the trigger must cut its epoch short.
-    resolved.schedule.growth = Growth::kDeterminant;
-  }
-
-  const std::vector<kernels::Setting> stated = StatedSettings(policy, kind);
-  const kernels::StudyFacts facts = FactsFor(resolved, radius);
-  kernels::Keys keys(stated, &facts, &resolved.options);
-  kind.choose(keys);
+  if (NeedsTrigger(policy, resolved)) resolved.schedule.growth = Growth::kDeterminant;
+  resolved.options = ChooseOptions(policy, kind, FactsFor(resolved, radius));
 
   // V must be definite from the start, so a learner without a ridge triggers on a tiny one.
   const double ridge = resolved.Option(kernels::kRidge, 0);
@@ -179,10 +156,12 @@ ResolvedPolicy PolicyResolver::Resolve(const Policy& policy, double radius,
   ResolvedPolicy resolved;
   resolved.kind = kernels::FindLearnerKind(policy.kind);
   resolved.epoch_policy = EpochPolicyOf(policy, nominal_.basis.space);
-  resolved.step_policy = policy.step_policy;
+  resolved.step_policy = StepPolicyOf(policy);
   resolved.gain = policy.gain.value_or(nominal_.first_gain);
+  ResolveWarmup(policy, resolved);
   if (resolved.step_policy) return resolved;
   if (resolved.learns()) ResolveSchedule(policy, resolved);
+  if (resolved.epoch_policy) resolved.schedule.trigger_ridge = policy.ridge.value_or(1e-5);
 
   const double truth_norm = grid_.Norm(radius, last_horizon);
   if (policy.fixed_radius) {

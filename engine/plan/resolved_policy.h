@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "engine/plan/defaults.h"
 #include "engine/plan/nominal.h"
 #include "engine/plan/sampled_radii.h"
 #include "engine/plan/truth.h"
@@ -18,7 +19,7 @@ struct ResolvedPolicy {
   const kernels::LearnerKind* kind = nullptr;  // of a built-in learner
   EpochPolicyFactory epoch_policy;             // or a custom policy. With none of the three,
   StepPolicyFactory step_policy;               // the gain is held.
-  std::vector<kernels::Setting> options;       // the kind's own keys
+  kernels::Options options;                    // the kind's own keys
   double rho_max = kernels::kUnlimited;
   Matrix gain;  // of the first epoch
   kernels::Schedule schedule;
@@ -44,8 +45,10 @@ struct ResolvedPolicy {
   [[nodiscard]] kernels::LearnerKind::Theory theory() const {
     return kind != nullptr ? kind->theory : kernels::LearnerKind::Theory::kNone;
   }
-  // The value of one of the kind's keys, or `absent` if the kind does not take it.
-  [[nodiscard]] double Option(const kernels::Key& key, double absent = kernels::kUnlimited) const;
+  // The value of one of the kind's keys, or `absent` if it holds no number.
+  [[nodiscard]] double Option(const kernels::Key& key, double absent = kernels::kUnlimited) const {
+    return options.Find(key).value_or(absent);
+  }
   // The radius of the ball onto which an estimate from that many steps is projected.
   [[nodiscard]] double Radius(std::int64_t steps) const;
 };
@@ -61,10 +64,12 @@ class PolicyResolver {
                                        std::int64_t last_horizon) const;
 
  private:
+  void ResolveWarmup(const Policy& policy, ResolvedPolicy& resolved) const;
   void ResolveSchedule(const Policy& policy, ResolvedPolicy& resolved) const;
   void ResolveLearner(const Policy& policy, double radius, double truth_norm,
                       ResolvedPolicy& resolved) const;
-  [[nodiscard]] kernels::StudyFacts FactsFor(const ResolvedPolicy& resolved, double radius) const;
+  [[nodiscard]] bool NeedsTrigger(const Policy& policy, const ResolvedPolicy& resolved) const;
+  [[nodiscard]] DefaultFacts FactsFor(const ResolvedPolicy& resolved, double radius) const;
   [[nodiscard]] double NoiseCostingAFifth() const;
   [[nodiscard]] double DefaultExploration(std::int64_t first_epoch) const;
 

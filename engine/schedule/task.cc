@@ -87,22 +87,6 @@ bool RunTogether(const Plan& plan, const kernels::Kernel& kernel, const Task& ta
   return true;
 }
 
-Batch BatchOf(const Plan& plan, const Pass& pass, std::int64_t first,
-              std::span<const std::uint64_t> seeds) {
-  const Family& family = plan.study.system.family;
-  Batch batch{first,
-              static_cast<int>(seeds.size()),
-              family.states(),
-              family.inputs(),
-              family.dimension(),
-              seeds,
-              {}};
-  for (const auto& [name, value] : plan.study.policies[pass.policy].options) {
-    batch.options[name] = std::get<double>(value);
-  }
-  return batch;
-}
-
 kernels::PerLane<double> Probe(const Plan& plan, const kernels::Kernel& kernel, const Pass& pass) {
   constexpr std::int64_t kMaxEpochs = 6;
   const Family& family = plan.study.system.family;
@@ -129,24 +113,13 @@ std::vector<kernels::Outcome> SimulatePass(const Plan& plan, const kernels::Kern
                                            kernels::Supervisor& supervisor) {
   const kernels::Model model = KernelModel(plan);
   const kernels::NoiseSource noise = KernelNoise(plan);
-  const ResolvedPolicy& policy = plan.PolicyOf(pass);
   std::vector<kernels::Outcome> outcomes((end - first + kLanes - 1) / kLanes);
-  if (policy.is_custom()) {
-    const std::vector<std::uint64_t> seeds = PolicySeeds(noise.seed, first, end);
-    const Batch batch = BatchOf(plan, pass, first, seeds);
-    const kernels::Pack pack{model, noise, first, supervisor};
-    if (policy.epoch_policy) {
-      kernel.simulate_epochs(pack, batch.count, input, *policy.epoch_policy(batch), outcomes);
-    } else {
-      kernel.simulate_steps(pack, batch.count, input, *policy.step_policy(batch), outcomes);
-    }
-  } else {
-    for (kernels::Outcome& outcome : outcomes) {
-      const kernels::Pack pack{model, noise, first, supervisor, LanesOf(first, end)};
-      kernel.For(model.states()).simulate(pack, {&input, 1}, {&outcome, 1});
-      first += kLanes;
-    }
-  }
+  const BatchPolicy policy(plan, pass, first, end);
+  kernels::Pass attached = input;
+  policy.AttachTo(attached.policy);
+  kernel.For(model.states())
+      .simulate({model, noise, first, supervisor, static_cast<int>(end - first)}, {&attached, 1},
+                outcomes);
   if (supervisor.Stopped()) outcomes.clear();
   return outcomes;
 }

@@ -19,7 +19,7 @@ constexpr Range kFraction{0, 1, true, false, "between 0 and 1"};
 constexpr Range kCount{1, kMaxHorizon, false, false, "from 1 to 2^50"};
 constexpr Range kCellCount{1, kMaxCells, false, false, "from 1 to 100000"};
 
-// A custom policy takes the first three.
+// A custom policy takes all but the last three.
 constexpr Key kLearnerKeys[] = {
     {"first_epoch", "N_0, the number of steps in the first epoch", "32", kCount},
     {"growth", "the ratio of each epoch's length to the one before, or another rule",
@@ -27,26 +27,34 @@ constexpr Key kLearnerKeys[] = {
     {"warmup", "a table for steps before t = 0, whose loss is not charged", "none"},
     {"min_epoch", "the shortest epoch under the determinant trigger", "1", kCount},
     {"max_epoch", "the longest epoch under the determinant trigger", "none", kCount},
+    {"safeguard", "a table for a return to system.gain, whose loss is charged", "none"},
     {"exploration_std", "σ, the standard deviation of the input noise in the first epoch",
      "chosen for ce; 0 for the others", kNonNegative},
     {"exploration_decay", "p in σ_j = σ · (N_j/N_0)^(−p)", "0.25", kNonNegative},
     {"rho_max", "the largest norm of an estimate",
      "the larger of 0.9 times the stable radius and 1.2 ‖θ‖; inf with truth.A or truth.B",
-     kernels::kPositiveOrInf},
-    {"safeguard", "a table for a return to system.gain, whose loss is charged", "none"}};
+     kernels::kPositiveOrInf}};
 constexpr Key kFixedKeys[] = {{"gain", "the K of u = −K x", ""}};
-constexpr Key kCustomKeys[] = {{"options", "a table of numbers for its code", "none"}};
+constexpr Key kCustomKeys[] = {
+    {"options", "a table of numbers for its code", "none"},
+    {"ridge", "the λ in the determinant trigger's V = λI + Σ z z'", "1e-5", kPositive}};
 
 std::vector<Kind> ListKinds() {
   std::vector<Kind> kinds{{"nominal", "Holds system.gain, which is K0 by default."},
                           {"fixed", "Holds a given gain.", kFixedKeys}};
   for (const kernels::LearnerKind& kind : kernels::LearnerKinds()) {
     auto growth = kind.growth == kind.kOnTrigger ? "\"determinant\"" : fmt::to_string(kind.growth);
-    if (kind.starts_safely) growth += ", or \"determinant\" for a small plant if rho_max is inf";
+    if (kind.growth != kind.kOnTrigger &&
+        kind.estimates == kernels::LearnerKind::Estimates::kAllParameters) {
+      growth += " if rho_max is within the stable radius, and otherwise \"determinant\"";
+    }
     const std::string summary = fmt::format("{} By default, growth = {}.", kind.summary, growth);
     kinds.push_back({kind.name, summary, kind.options, kLearnerKeys, &kind});
   }
-  kinds.push_back({"custom", "Your own, in Python or C++.", kCustomKeys, {kLearnerKeys, 3}});
+  kinds.push_back({"custom",
+                   "Your own, in Python or C++.",
+                   kCustomKeys,
+                   {kLearnerKeys, std::size(kLearnerKeys) - 3}});
   return kinds;
 }
 

@@ -69,17 +69,25 @@ void CheckEpochs(const Entry& table, const Kind& kind, const Policy& policy) {
     if (field) table[key].ReportConflict(other);
   };
   const kernels::LearnerKind* learner = kind.learner;
-  const bool usual = learner && learner->TriggersByDefault(policy.min_epoch || policy.max_epoch);
+  const bool needs_timetable = learner != nullptr && learner->needs_timetable;
+  const bool usual = (learner != nullptr && learner->growth == learner->kOnTrigger) ||
+                     (!needs_timetable && (policy.min_epoch || policy.max_epoch));
   const bool triggered =
       policy.growth ? std::holds_alternative<Policy::Determinant>(*policy.growth) : usual;
   if (policy.step_policy) {
-    refuse("first_epoch", policy.first_epoch, "a step policy, which has no epochs");
-    refuse("warmup", policy.warmup, "a step policy, which has no epochs");
-    refuse("growth", policy.growth, "a step policy, which has no epochs");
+    constexpr std::string_view kStepPolicy = "a step policy, which has no epochs";
+    refuse("first_epoch", policy.first_epoch, kStepPolicy);
+    refuse("growth", policy.growth, kStepPolicy);
+    refuse("min_epoch", policy.min_epoch, kStepPolicy);
+    refuse("max_epoch", policy.max_epoch, kStepPolicy);
+    refuse("ridge", policy.ridge, kStepPolicy);
+    refuse("safeguard", policy.safeguard, "a step policy, which chooses every input itself");
   } else if (!triggered) {
     refuse("min_epoch", policy.min_epoch, R"(a timetable. It needs growth = "determinant")");
     refuse("max_epoch", policy.max_epoch, R"(a timetable. It needs growth = "determinant")");
-  } else if (learner == nullptr || learner->needs_timetable) {
+    refuse("ridge", policy.ridge && learner == nullptr,
+           "a timetable. It is the trigger's ridge, and your policy's own numbers go in options");
+  } else if (needs_timetable) {
     table["growth"].Report(R"(cannot be "determinant": this kind needs epochs of known lengths.)");
   } else {
     refuse("first_epoch", policy.first_epoch, "the determinant trigger. Set min_epoch instead");

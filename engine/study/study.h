@@ -16,11 +16,11 @@
 #include "engine/study/custom_policy.h"
 #include "engine/study/source.h"
 #include "kernels/noise/law.h"
-#include "kernels/policies/batch.h"
+#include "kernels/policies/key.h"
 
 namespace regretta {
 
-using kernels::Law;
+using kernels::Law, kernels::OptionValue;
 
 // What the learners know.
 struct System {
@@ -87,9 +87,6 @@ struct Safeguard {
   double state_norm = 0;
   std::int64_t steps = 0;
 };
-
-// A number, a flag, or the word that may stand in place of a number.
-using OptionValue = std::variant<double, bool, std::string>;
 
 struct Policy {
   struct Linear {};       // growth = "linear"

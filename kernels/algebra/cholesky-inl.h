@@ -68,6 +68,7 @@ class Cholesky {
 
   // L⁻¹ B.
   [[nodiscard]] Matrix SolveLower(const View<Lanes>& b) const {
+    assert(b.rows == upper_.rows);
     const bool in_place = !HasReadableRows(b);
     Matrix x = in_place ? Matrix(b) : Matrix(b.rows, b.cols);
     Substitute(upper_.T(), in_place ? x : b, x.From(0, 0));

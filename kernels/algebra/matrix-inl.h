@@ -1,5 +1,6 @@
 // A matrix for each trajectory, as a value, and the operations that go entry by entry.
 // Each takes views, so a Matrix, a block, a transpose and a Constant can all be mixed.
+// A debug build checks their shapes.
 #pragma once
 
 #include <utility>
@@ -76,6 +77,7 @@ class Matrix : public View<Lanes> {
   // Overwrites the block whose first entry is (row, col).
   template <class Entry>
   HWY_INLINE void Place(int row, int col, const View<Entry>& block) {
+    assert(row + block.rows <= rows && col + block.cols <= cols);
     Copy(block, From(row, col));
   }
 
@@ -92,6 +94,7 @@ class Matrix : public View<Lanes> {
   }
 
   Matrix& operator+=(const Matrix& other) {
+    assert(rows == other.rows && cols == other.cols);
     Lanes* const sum = begin();
     const Lanes* const term = other.data;
     AlongRow(0, rows * cols,
@@ -118,6 +121,7 @@ concept AnyMatrix = requires(const M& m) {
 // be.
 template <class EntryA, class EntryB, class Visit>
 HWY_INLINE void WithRows(const View<EntryA>& a, const View<EntryB>& b, Visit visit) {
+  assert(a.rows == b.rows && a.cols == b.cols);
   const int size = a.rows * a.cols;
   if (IsContiguous(a) && IsContiguous(b)) return visit(a.Reshaped(1, size), b.Reshaped(1, size));
   if constexpr (kSingleLayout) {

@@ -13,6 +13,7 @@ enum class Shape : bool { kGeneral, kSymmetric };
 // saved and the result is exactly symmetric.
 template <Shape Form, class EntryA, class EntryB>
 HWY_INLINE Matrix Product(const View<EntryA>& a, const View<EntryB>& b) {
+  assert(a.cols == b.rows && a.cols > 0 && (Form == Shape::kGeneral || a.rows == b.cols));
   return product::Multiply<Form == Shape::kSymmetric>(a, b);
 }
 
@@ -36,11 +37,13 @@ HWY_INLINE auto Congruence(const AnyMatrix auto& a, const AnyMatrix auto& x) {
 // symmetric C, only the part on and above the diagonal is sure to be written.
 HWY_INLINE void AddProduct(const View<Lanes>& s, const View<Lanes>& a, const View<Lanes>& b,
                            Target c, Shape form = Shape::kGeneral) {
+  assert(a.cols == b.rows && a.rows == s.rows && b.cols == s.cols);
   product::Tiled(product::Operands<Lanes, Lanes>{a, b, c, product::Formula::kSum, s,
                                                  form == Shape::kSymmetric});
 }
 HWY_INLINE void SubtractProduct(const View<Lanes>& s, const View<Lanes>& a, const View<Lanes>& b,
                                 Target c, Shape form = Shape::kGeneral) {
+  assert(a.cols == b.rows && a.rows == s.rows && b.cols == s.cols);
   product::Tiled(product::Operands<Lanes, Lanes>{a, b, c, product::Formula::kDifference, s,
                                                  form == Shape::kSymmetric});
 }
@@ -53,6 +56,7 @@ inline void SubtractGram(const Matrix& U, Matrix& C) {
 // AB + S in one pass, with the same demands. A and S may both be constants.
 template <class Entry>
 Matrix MulAdd(const View<Entry>& a, const View<Lanes>& b, const View<Entry>& s) {
+  assert(a.cols == b.rows && a.rows == s.rows && b.cols == s.cols);
   Matrix c(s.rows, s.cols);
   product::Tiled(product::Operands<Entry, Lanes>{a, b, c.From(0, 0), product::Formula::kSum, s});
   return c;

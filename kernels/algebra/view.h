@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 
 namespace regretta::kernels {
@@ -21,6 +22,7 @@ struct View {
 
   [[nodiscard]] View T() const { return {data, cols, rows, col_stride, row_stride}; }
   [[nodiscard]] View Block(int row, int col, int height, int width) const {
+    assert(row >= 0 && col >= 0 && row + height <= rows && col + width <= cols);
     return {data + row * row_stride + col * col_stride, height, width, row_stride, col_stride};
   }
   [[nodiscard]] View Rows(int first, int count) const { return Block(first, 0, count, cols); }

@@ -12,7 +12,7 @@ namespace regretta::kernels::REGRETTA_SIMD {
 class DeterminantRatio {
  public:
   DeterminantRatio(const Matrix& V0, const Matrix& T)
-      : M0_(Outer(Cholesky(V0).SolveLower(T).T())), M_(M0_), Ms_(T.cols, 1) {}
+      : M0_(Outer(Cholesky(AboveRoundOff(V0)).SolveLower(T).T())), M_(M0_), Ms_(T.cols, 1) {}
 
   // The ratio after steps with that Gram matrix, in all.
   [[nodiscard]] Lanes After(const Matrix& gram) { return RatioOf(Factor(gram)); }
@@ -53,6 +53,13 @@ class DeterminantRatio {
   }
 
  private:
+  // A tiny ridge is lost in the round-off of the sums. Cholesky would then drop the directions that
+  // no data have reached, which are the very ones in which the determinant grows fastest.
+  static Matrix AboveRoundOff(Matrix V) {
+    for (int i = 0; i < V.rows; ++i) V(i, i) = (1 + 1e-13) * V(i, i);
+    return V;
+  }
+
   // No pivot is below 1. One that was lost to round-off means that the states have blown up.
   static Lanes RatioOf(const Cholesky& factor) {
     const Lanes determinant = factor.Determinant();

@@ -6,6 +6,7 @@
 
 #include "kernels/noise/pack_sampler-inl.h"
 #include "kernels/plant/staggered-inl.h"
+#include "kernels/plant/stepped-inl.h"
 #include "kernels/plant/timetabled-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -26,8 +27,6 @@ class SharedNoise {
   }
 
   using Draws = std::variant<Chunk<float>, Chunk<double>>;
-
-  [[nodiscard]] std::int64_t left() const { return left_; }
 
   // At most that many steps, and none once all are taken. They are valid until the next call.
   Draws Take(std::int64_t most = Schedule::kEndless) {
@@ -64,40 +63,58 @@ inline std::int64_t SharedSteps(const Pass& pass) {
   return pass.horizons.back();
 }
 
+// The three ways to advance differ in what is known beforehand: the whole epoch, its gain alone, or
+// nothing.
 class Plant {
  public:
   Plant(const Pack& pack, const Pass& pass, Outcome& outcome) {
     const NoiseSource& noise = pack.noise;
-    if (!pass.staggered()) {
-      timetabled_.emplace(pack, pass, outcome);
+    if (pass.policy.each_step != nullptr) {
+      way_.emplace<SteppedPlant>(pack, pass, outcome);
+    } else if (!pass.staggered()) {
+      way_.emplace<TimetabledPlant>(pack, pass, outcome);
     } else if (noise.distribution.law == Law::kRecorded) {
-      replayed_.emplace(pack, pass, outcome, LaneRecording(noise.samples));
+      way_.emplace<Replayed>(pack, pass, outcome, LaneRecording(noise.samples));
     } else {
-      staggered_.emplace(
+      way_.emplace<Staggered>(
           pack, pass, outcome,
           LaneStream(noise.distribution, {noise.seed, pack.first}, pack.model.states()));
     }
   }
 
-  [[nodiscard]] bool finished() const {
-    if (timetabled_) return timetabled_->finished();
-    return staggered_ ? staggered_->finished() : replayed_->finished();
+  // Plays the turn's action to its end, and gives the turn the epoch's data. There are none if the
+  // last horizon comes first, or if the draws run out, and then the next call carries on. The first
+  // call plays the warm-up instead, if there is one.
+  void Advance(Turn& turn, SharedNoise::Draws& draws) {
+    Visit([&](auto& way) REGRETTA_INLINE_LAMBDA {
+      if (auto* drawn = std::get_if<Chunk<float>>(&draws)) return way.Advance(turn, *drawn);
+      way.Advance(turn, std::get<Chunk<double>>(draws));
+    });
   }
 
-  // Plays the action to its end, and returns the epoch's data. There are none if the last horizon
-  // comes first, or if it needs more of the shared noise, and then the next call carries on.
-  std::optional<EpochData> Advance(const Action& action, SharedNoise::Draws& draws) {
-    if (staggered_) return staggered_->Advance(action);
-    if (replayed_) return replayed_->Advance(action);
-    auto* drawn = std::get_if<Chunk<float>>(&draws);
-    return drawn != nullptr ? timetabled_->Advance(action, *drawn)
-                            : timetabled_->Advance(action, std::get<Chunk<double>>(draws));
+  [[nodiscard]] bool finished() {
+    return Visit([](const auto& way) REGRETTA_INLINE_LAMBDA { return way.finished(); });
+  }
+
+  // Of the trajectory that is furthest behind.
+  [[nodiscard]] double time() {
+    return Visit([](const auto& way) REGRETTA_INLINE_LAMBDA { return way.time(); });
   }
 
  private:
-  std::optional<TimetabledPlant> timetabled_;
-  std::optional<StaggeredPlant<LaneStream>> staggered_;
-  std::optional<StaggeredPlant<LaneRecording>> replayed_;
+  using Staggered = StaggeredPlant<LaneStream>;
+  using Replayed = StaggeredPlant<LaneRecording>;
+
+  // Not std::visit, which is compiled for no SIMD target, and so could inline nothing.
+  template <class Use>
+  HWY_INLINE std::invoke_result_t<Use, TimetabledPlant&> Visit(Use use) {
+    if (auto* way = std::get_if<TimetabledPlant>(&way_)) return use(*way);
+    if (auto* way = std::get_if<Staggered>(&way_)) return use(*way);
+    if (auto* way = std::get_if<Replayed>(&way_)) return use(*way);
+    return use(std::get<SteppedPlant>(way_));
+  }
+
+  std::variant<std::monostate, TimetabledPlant, Staggered, Replayed, SteppedPlant> way_;
 };
 
 }  // namespace regretta::kernels::REGRETTA_SIMD

@@ -51,16 +51,17 @@ class Recorder {
   // Takes the next reading of the lanes that are at their next horizon, given the costs of the
   // epoch so far.
   void Read(const Mask& where, const Costs& costs, const Lanes& end_value) {
-    const Reading reading{.loss = Stored(total_.loss + costs.loss),
-                          .epoch_loss = Stored(costs.loss),
-                          .realized_regret = Stored(NegMulAdd(
-                              next_horizon_, pass_.truth.average_cost, total_.stage + costs.stage)),
-                          .end_value = Stored(end_value),
-                          .gain_error = Stored(gain_error_),
-                          .parameter_error = Stored(parameter_error_),
-                          .updates = Stored(pass_.policy.learns ? static_cast<double>(epoch_) : 0),
-                          .riccati_failures = Stored(riccati_failures_),
-                          .unstable_epochs = Stored(unstable_epochs_)};
+    const Reading reading{
+        .loss = Stored(total_.loss + costs.loss),
+        .epoch_loss = Stored(costs.loss),
+        .realized_regret =
+            Stored(NegMulAdd(next_horizon_, pass_.truth.average_cost, total_.stage + costs.stage)),
+        .end_value = Stored(end_value),
+        .gain_error = Stored(gain_error_),
+        .parameter_error = Stored(parameter_error_),
+        .updates = Stored(pass_.policy.learns() ? static_cast<double>(epoch_) : 0),
+        .riccati_failures = Stored(riccati_failures_),
+        .unstable_epochs = Stored(unstable_epochs_)};
     const double first = Smallest(readings_);
     if (All(where & (readings_ == first))) {
       Reading& target = outcome_.readings[static_cast<std::size_t>(first)];

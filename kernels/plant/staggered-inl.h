@@ -10,8 +10,8 @@
 
 #include "kernels/noise/lane_stream-inl.h"
 #include "kernels/plant/determinant-inl.h"
+#include "kernels/plant/fixed_epoch-inl.h"
 #include "kernels/plant/recorder-inl.h"
-#include "kernels/plant/rollout-inl.h"
 #include "kernels/plant/trace-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -26,16 +26,29 @@ class StaggeredPlant {
         pass_(pass),
         recorder_(pack, pass, outcome),
         noise_(std::move(noise)),
-        x_(pass.truth.x0) {}
-
-  [[nodiscard]] bool finished() const {
-    return All(recorder_.finished()) || pack_.supervisor.Stopped();
+        x_(pass.truth.x0) {
+    if (!pass.policy.schedule.triggered()) return;
+    // λI for z = (x, u) is λ C C' for z = (x, u + K0 x).
+    V_ = pass.policy.schedule.trigger_ridge * Outer(Shear(Matrix(pack.model.K0)));
   }
 
-  // Plays the action until each trajectory has met its end, and returns the epoch's data. There are
-  // none once every trajectory has passed the last horizon.
-  std::optional<EpochData> Advance(const Action& action) {
-    if (finished()) return std::nullopt;
+  [[nodiscard]] bool finished() const { return All(recorder_.finished()); }
+  [[nodiscard]] double time() const { return Smallest(time_); }
+
+  // Its trajectories draw their own noise.
+  void Advance(Turn& turn, const auto& /*draws*/) {
+    if (std::exchange(warms_up_, false)) {
+      WarmUp(pack_, pass_, turn);
+    } else {
+      Play(turn);
+    }
+    if (turn.data && V_.rows > 0) V_ += turn.data->AboutNominalGain().zz;
+  }
+
+ private:
+  // Plays the action until each trajectory has met its end.
+  void Play(Turn& turn) {
+    const Action& action = turn.action;
     Epoch epoch(*this, action);
     recorder_.BeginEpoch(index_, action, epoch.loop);
     const bool may_stride = !pass_.policy.safeguard && pass_.tracer == nullptr;
@@ -48,20 +61,17 @@ class StaggeredPlant {
 
     EpochSums sums = epoch.rollout.Sums();
     recorder_.EndEpoch(epoch.loop.CostsOf(pass_.truth, sums.whole_gram));
-    if (finished()) return std::nullopt;
+    if (finished()) return;
     x_ = sums.end;
     stride_ = StrideFor(epoch);
-    if (Any(kStepsPerReport <= epoch.age)) ReportProgress();
-    return EpochData(pack_.model, action, {index_++, epoch.age, time_},
-                     pass_.truth.coordinates.from, std::move(sums),
-                     pass_.policy.safeguard.has_value());
+    turn.data.emplace(pack_.model, action, EpochData::Timing{index_++, epoch.age, time_},
+                      pass_.truth.coordinates.from, std::move(sums),
+                      pass_.policy.safeguard.has_value());
   }
 
- private:
   // The steps that are drawn at a time follow the length of the last epoch.
   static constexpr int kShortStride = 8;
   static constexpr int kLongStride = 16;
-  static constexpr int kStepsPerReport = 1 << 16;
 
   // The epoch under way. A safeguard makes v the whole of what is added to −K x.
   struct Epoch {
@@ -77,9 +87,9 @@ class StaggeredPlant {
                     StreamName{pack.noise.seed, pack.first, Purpose::kExploration, plant.index_},
                     action.E.cols);
       }
-      if (action.until.V.rows > 0) {
-        ratio.emplace(action.until.V, ToStateAndInput(plant.pass_.truth.coordinates.from, action.K,
-                                                      E, pack.model.K0));
+      if (plant.V_.rows > 0) {
+        ratio.emplace(plant.V_, ToStateAndInput(plant.pass_.truth.coordinates.from, action.K, E,
+                                                pack.model.K0));
       }
     }
 
@@ -100,7 +110,7 @@ class StaggeredPlant {
 
   // The steps that each lane has before its next horizon, or the last that the epoch may take.
   [[nodiscard]] Lanes Room(const Epoch& epoch) const {
-    const Lanes left = static_cast<double>(epoch.action.until.steps) - epoch.age;
+    const Lanes left = static_cast<double>(epoch.action.until) - epoch.age;
     return Select(epoch.running, Min(recorder_.next_horizon() - time_, left), 0);
   }
 
@@ -116,7 +126,7 @@ class StaggeredPlant {
   void TakeStrides(Epoch& epoch) {
     const int stride = static_cast<int>(Largest(Min(Room(epoch), stride_)));
     if (stride < kLongStride) return;
-    const auto too_young = static_cast<double>(epoch.action.until.min_steps - stride);
+    const auto too_young = static_cast<double>(pass_.policy.schedule.min_epoch - stride);
     Mask striding = stride <= Room(epoch);
     while (Any(striding) && !pack_.supervisor.Stopped()) {
       Rollout further = epoch.rollout;
@@ -135,12 +145,11 @@ class StaggeredPlant {
 
   // Takes up to one stride, a step at a time.
   void TakeSteps(Epoch& epoch) {
-    const LearnerKind* kind = pass_.policy.kind;
-    const bool dropped = kind != nullptr && kind->drops_first_transition && All(epoch.age == 0);
+    const bool dropped = epoch.action.drops_first && All(epoch.age == 0);
     const Lanes room = Min(Room(epoch), dropped ? 1 : stride_);
     Mask live = 0 < room;
     if (!Any(live)) return;
-    const Lanes too_young = static_cast<double>(epoch.action.until.min_steps) - epoch.age;
+    const Lanes too_young = static_cast<double>(pass_.policy.schedule.min_epoch) - epoch.age;
     auto draws = noise_.Peek(static_cast<int>(Largest(room)));
     const Chunk<float> eta = epoch.eta ? epoch.eta->Peek(draws.steps) : Chunk<float>();
     const int n = x_.rows;
@@ -198,18 +207,15 @@ class StaggeredPlant {
                      Dot(x, pass_.truth.P * x));
     }
     epoch.running = epoch.running & !recorder_.finished() &
-                    (epoch.age < static_cast<double>(epoch.action.until.steps));
-  }
-
-  void ReportProgress() const {
-    const double share = Smallest(time_) / static_cast<double>(pass_.horizons.back());
-    pack_.supervisor.Reached((pack_.lane + share * kActiveLanes) / kLanes);
+                    (epoch.age < static_cast<double>(epoch.action.until));
   }
 
   const Pack& pack_;
   const Pass& pass_;
   Recorder recorder_;
   Noise noise_;
+  bool warms_up_ = pass_.policy.warmup.steps > 0;
+  Matrix V_;  // of the trigger: λI + Σ z z' at the start of the epoch, for z = (x, u + K0 x)
   std::int64_t index_ = 0;
   int stride_ = kShortStride;
   Matrix x_;  // at the start of the epoch

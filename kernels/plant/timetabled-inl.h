@@ -4,87 +4,17 @@
 #pragma once
 
 #include <algorithm>
-#include <limits>
 #include <optional>
 
 #include "kernels/kernel.h"
 
 #include "kernels/plant/control_variate-inl.h"
+#include "kernels/plant/fixed_epoch-inl.h"
 #include "kernels/plant/leap-inl.h"
 #include "kernels/plant/recorder-inl.h"
-#include "kernels/plant/rollout-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
-
-// The steps of an epoch whose length is known, with its exploration.
-class FixedEpoch {
- public:
-  FixedEpoch(const Pass& pass, const Action& action, const Matrix& x, const StreamName& stream)
-      : loop_(pass.truth, action.K, action.E),
-        rollout_(pass.truth, loop_, x, Clock::kCommon),
-        drops_first_(pass.policy.kind != nullptr && pass.policy.kind->drops_first_transition) {
-    if (loop_.added() == 0) return;
-    eta_.emplace(Distribution{}, stream.For(Purpose::kExploration, stream.epoch), loop_.added(),
-                 std::min(action.until.steps, pass.horizons.back() + pass.policy.warmup.steps));
-  }
-
-  [[nodiscard]] const ClosedLoop& loop() const { return loop_; }
-  [[nodiscard]] const Rollout& rollout() const { return rollout_; }
-  [[nodiscard]] std::int64_t age() const { return age_; }
-  [[nodiscard]] bool drops_first() const { return drops_first_; }
-
-  // Takes steps from the front of the chunk, until it runs out or the epoch is that old.
-  template <class Sample>
-  void RunTo(std::int64_t age, Chunk<Sample>& draws) {
-    while (draws.steps > 0 && age_ < age) {
-      const bool dropped = drops_first_ && age_ == 0;
-      const std::int64_t most = dropped ? 1 : std::min<std::int64_t>(age - age_, draws.steps);
-      const Chunk<float> eta = eta_ ? eta_->Take(most) : Chunk<float>();
-      const Chunk<Sample> taken = draws.Take(eta_ ? eta.steps : most);
-      if (dropped) {
-        rollout_.StepAndDrop(!NoLane(), Matrix(Beside(rollout_.x().T(), MatrixOf(eta)).T()), taken);
-      } else {
-        rollout_.Run(taken, eta);
-      }
-      age_ += taken.steps;
-    }
-  }
-
-  // The same on noise of its own. Lanes outside `needed` may be left behind.
-  void RunTo(std::int64_t age, Stream& noise, const Mask& needed, const Supervisor& supervisor) {
-    while (age_ < age && !supervisor.Stopped()) {
-      Chunk<float> draws = noise.Take(age - age_);
-      RunTo(age, draws);
-      // A lane that has overflowed has diverged, however long the epoch goes on.
-      if (!Any(needed & (SquaredNorm(rollout_.x()) <= std::numeric_limits<double>::max()))) return;
-    }
-  }
-
- private:
-  ClosedLoop loop_;
-  Rollout rollout_;
-  bool drops_first_;
-  std::int64_t age_ = 0;
-  std::optional<Stream> eta_;
-};
-
-// The steps before t = 0, whose data count and whose loss does not.
-inline EpochData WarmUp(const Pack& pack, const Pass& pass, Action& action) {
-  const auto& [steps, exploration_std, gain] = pass.policy.warmup;
-  action.K = Matrix(gain);
-  action.E = exploration_std > 0 ? exploration_std * Matrix::Identity(gain.rows) : Matrix();
-  action.until = {steps};
-  const StreamName name{pack.noise.seed, pack.first, Purpose::kEpochProcess, kWarmupEpoch};
-  FixedEpoch epoch(pass, action, Matrix(pass.truth.x0), name);
-  Stream noise(pack.noise.distribution, name, gain.cols, steps);
-  epoch.RunTo(steps, noise, !NoLane(), pack.supervisor);
-  return {pack.model,
-          action,
-          {kWarmupEpoch, static_cast<double>(steps), 0},
-          pass.truth.coordinates.from,
-          epoch.rollout().Sums()};
-}
 
 class TimetabledPlant {
  public:
@@ -92,26 +22,27 @@ class TimetabledPlant {
       : pack_(pack), pass_(pass), recorder_(pack, pass, outcome), x_(pass.truth.x0) {}
 
   [[nodiscard]] bool finished() const { return finished_; }
+  [[nodiscard]] double time() const {
+    return static_cast<double>(start_ + (epoch_ ? epoch_->age() : 0));
+  }
 
-  // Plays the action to its end, and returns the epoch's data. There are none if the last horizon
-  // comes first, or if the draws run out, and then the next call carries on with more.
   template <class Sample>
-  std::optional<EpochData> Advance(const Action& action, Chunk<Sample>& draws) {
-    if (!epoch_ && !finished_) Begin(action);
-    if (finished_) return std::nullopt;
-    if (length_ >= pass_.leap_after) return LeapOrStep(action);
+  void Advance(Turn& turn, Chunk<Sample>& draws) {
+    if (std::exchange(warms_up_, false)) return WarmUp(pack_, pass_, turn);
+    if (!epoch_) Begin(turn.action);
+    if (finished_) return;
+    if (length_ >= pass_.leap_after) return LeapOrStep(turn);
     while (epoch_->age() < length_ && !finished_) {
-      if (draws.steps == 0) return std::nullopt;
+      if (draws.steps == 0) return;
       epoch_->RunTo(std::min(length_, AgeAtHorizon()), draws);
       if (epoch_->age() == AgeAtHorizon()) ReadRealized();
     }
-    if (finished_) return std::nullopt;
-    return End(action, epoch_->rollout().Sums());
+    if (!finished_) End(turn, epoch_->rollout().Sums());
   }
 
  private:
   void Begin(const Action& action) {
-    length_ = action.until.steps;
+    length_ = action.until;
     epoch_.emplace(pass_, action, x_, StreamOf(Purpose::kEpochProcess));
     recorder_.BeginEpoch(index_, action, epoch_->loop());
     if (!pass_.conditional) return;
@@ -121,11 +52,7 @@ class TimetabledPlant {
     }
   }
 
-  std::optional<EpochData> End(const Action& action, EpochSums sums) {
-    if (pack_.supervisor.Stopped()) {
-      finished_ = true;
-      return std::nullopt;
-    }
+  void End(Turn& turn, EpochSums sums) {
     const ClosedLoop& loop = epoch_->loop();
     if (pass_.conditional) {
       recorder_.EndEpoch(ExpectedCosts(WholeForecast(), length_));
@@ -134,20 +61,21 @@ class TimetabledPlant {
     }
     if (pass_.control_variate) {
       correction_ = pass_.control_variate->weights[index_ + 1] *
-                    ControlVariateTerm(*pass_.control_variate, loop, action.K - pack_.model.K0,
+                    ControlVariateTerm(*pass_.control_variate, loop, turn.action.K - pack_.model.K0,
                                        WholeForecast(), sums);
     }
     x_ = sums.end;
     start_ += length_;
     epoch_.reset();
     forecast_.reset();
-    return EpochData(pack_.model, action,
-                     {index_++, static_cast<double>(length_), static_cast<double>(start_)},
-                     pass_.truth.coordinates.from, std::move(sums));
+    turn.data.emplace(
+        pack_.model, turn.action,
+        EpochData::Timing{index_++, static_cast<double>(length_), static_cast<double>(start_)},
+        pass_.truth.coordinates.from, std::move(sums));
   }
 
   // A horizon early in a long epoch is stepped to, and a later one is read in expectation.
-  std::optional<EpochData> LeapOrStep(const Action& action) {
+  void LeapOrStep(Turn& turn) {
     Stream noise(pack_.noise.distribution, StreamOf(Purpose::kEpochProcess), x_.rows, length_);
     while (!finished_ && AgeAtHorizon() <= length_) {
       if (AgeAtHorizon() >= pass_.leap_after) {
@@ -157,12 +85,12 @@ class TimetabledPlant {
         ReadRealized();
       }
     }
-    if (finished_) return std::nullopt;
+    if (finished_) return;
     const Mask leaps = MixesFastEnough(epoch_->loop(), length_);
     EpochSums sums = Leap(pass_.truth, epoch_->loop(), WholeForecast(), StreamOf(Purpose::kLeap));
-    if (All(leaps)) return End(action, std::move(sums));
+    if (All(leaps)) return End(turn, std::move(sums));
     epoch_->RunTo(length_, noise, !leaps, pack_.supervisor);
-    return End(action, Select(leaps, sums, epoch_->rollout().Sums()));
+    End(turn, Select(leaps, sums, epoch_->rollout().Sums()));
   }
 
   void ReadRealized() {
@@ -207,6 +135,7 @@ class TimetabledPlant {
   const Pass& pass_;
   Recorder recorder_;
   std::size_t horizons_read_ = 0;
+  bool warms_up_ = pass_.policy.warmup.steps > 0;
   bool finished_ = false;
 
   // The epoch under way, or the next one.

@@ -4,41 +4,39 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <map>
-#include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 namespace regretta {
 
-// The trajectories first, ..., first + count − 1. The batches depend on the study alone.
-struct Batch {
-  std::int64_t first = 0;
-  int count = 0;
-  int states = 0;
-  int inputs = 0;
-  int parameters = 0;
-  std::span<const std::uint64_t> seeds;   // one for each trajectory, for the policy's own draws
-  std::map<std::string, double> options;  // the policy's `options` in the study
-};
+// Values for the results, by name, with one number for each trajectory. A value stands until the
+// policy records it again.
+using Recorded = std::map<std::string, std::vector<double>>;
 
 // What the batch showed during one epoch, with z_t = (x_t, u_t).
 struct BatchData {
-  std::int64_t epoch = 0;  // −1 for the warm-up
-  std::int64_t steps = 0;
+  std::int64_t epoch = 0;      // −1 for the warm-up
+  std::int64_t steps = 0;      // its length; under the trigger, the longest of `lengths`
   std::span<const double> zz;  // Σ z_t z_t'
   std::span<const double> xz;  // Σ x_{t+1} z_t'
   std::span<const double> xx;  // Σ x_{t+1} x_{t+1}'
   std::span<const double> x;   // the state that the next epoch starts from
+  // The epoch's length in each trajectory. Past the last horizon it is 0, and so are the sums.
+  std::span<const std::int64_t> lengths;
 };
 
-// u = −gain · x + exploration_std · η for a whole epoch, with standard normal η. The policy writes
-// what it wants to set. The gain and the estimate come filled with NaN, and the deviation with 0.
+// u = −gain · x + (exploration_std · I + exploration) η for a whole epoch, with standard normal η.
+// The policy writes what it wants to set. The gain and the estimate come filled with NaN, and the
+// rest with 0.
 struct BatchAction {
-  std::span<double> gain;  // a trajectory whose gain has a NaN keeps its last one
+  // Where it is not finite, the trajectory keeps its last gain, and a failure is counted.
+  std::span<double> gain;
   std::span<double> exploration_std;
-  std::span<double> estimate;  // θ̂; it only feeds the error curves
+  std::span<double> estimate;     // θ̂; it only feeds the error curves
+  std::span<double> exploration;  // a square matrix for each trajectory
+  Recorded& record;
 };
 
 // Holds one linear feedback through each epoch.
@@ -54,12 +52,13 @@ class EpochPolicy {
 class StepPolicy {
  public:
   virtual ~StepPolicy() = default;
+  // Comes first, if the study asks for a warm-up. Each trajectory has steps + 1 states, and an
+  // input for each step.
+  virtual void WarmUp(std::int64_t /*steps*/, std::span<const double> /*x*/,
+                      std::span<const double> /*u*/) {}
   virtual void Act(std::int64_t t, std::span<const double> x, std::span<double> u) = 0;
+  // Called when t steps have been chosen: at each horizon t of a run, and at every t of a trace.
+  virtual void Record(std::int64_t /*t*/, Recorded& /*values*/) {}
 };
-
-// These are called from many threads at once. An exception from them, or from a policy, ends the
-// run and comes out of it unchanged.
-using EpochPolicyFactory = std::function<std::unique_ptr<EpochPolicy>(const Batch&)>;
-using StepPolicyFactory = std::function<std::unique_ptr<StepPolicy>(const Batch&)>;
 
 }  // namespace regretta

@@ -7,41 +7,35 @@ HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 namespace {
 
+constexpr Key kPool{.name = "pool",
+                    .meaning = "false estimates from the last epoch alone",
+                    .default_text = "true",
+                    .type = Key::Type::kFlag};
+constexpr std::array kKeys{kRidge, kPool};
+
 class Ce final : public Learner {
  public:
   static constexpr LearnerKind kKind{
       .name = "ce",
       .summary = "Certainty equivalence on all of θ, with exploration that decays.",
+      .options = kKeys,
       .explores = true,
   };
 
-  struct Options {
-    double ridge;
-    bool pool;
-  };
-
-  static Options Choose(Keys& keys) {
-    constexpr Key kPool{.name = "pool",
-                        .meaning = "false estimates from the last epoch alone",
-                        .default_text = "true",
-                        .type = Key::Type::kFlag};
-    return {ChoosePlainRidge(keys), keys.Flag(kPool, true)};
-  }
-
-  Ce(const PolicyContext& context, const Options& options) : Learner(context), options_(options) {}
+  explicit Ce(const PolicyContext& context) : Learner(context) {}
 
   Action Update(const EpochData& data) override {
-    if (!options_.pool) sums_ = Regression(model_);
+    if (!pool_) sums_ = Regression(model_);
     sums_.Add(data);
-    const Matrix theta = Solve(model_.basis, {.V = sums_.V(),
-                                              .Y = sums_.Y(),
-                                              .dimension = model_.basis.dimension,
-                                              .ridge = options_.ridge});
+    const Matrix theta = Solve(
+        model_.basis,
+        {.V = sums_.V(), .Y = sums_.Y(), .dimension = model_.basis.dimension, .ridge = ridge_});
     return CertaintyEquivalent(ProjectToBall(theta, settings_.rho_max), data.action());
   }
 
  private:
-  Options options_;
+  double ridge_ = options_.Number(kRidge);
+  bool pool_ = options_.Flag(kPool);
   Regression sums_{model_};
 };
 

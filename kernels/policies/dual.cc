@@ -26,24 +26,20 @@ HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 namespace {
 
+constexpr std::array kKeys{kRidge};
+
 class Dual final : public Learner {
  public:
   static constexpr LearnerKind kKind{
       .name = "dual",
       .summary = "Cautious control that explores only as much as the information is worth.",
+      .options = kKeys,
+      .needs = LearnerKind::Needs::kNothing,
       .growth = 1.25,
       .weighs_by_noise = true,
-      .starts_safely = true,
   };
 
-  struct Options {
-    double ridge;
-  };
-
-  static Options Choose(Keys& keys) { return {ChooseWeightedRidge(keys)}; }
-
-  Dual(const PolicyContext& context, const Options& options)
-      : Learner(context), options_(options) {}
+  explicit Dual(const PolicyContext& context) : Learner(context) {}
 
   Action Start(Action usual) override {
     const ClosedLoop first = CloseLoop(PlantAt(usual.estimate), usual.K);
@@ -123,10 +119,10 @@ class Dual final : public Learner {
     const Lanes count = kronecker_ ? model_.states() * Dot(C, pooled_.V()) : d - ridge_ * Trace(C);
     const Lanes k = Min(Max(count, 0), d);  // a nearly singular V can spoil the count
     const Lanes size = SquaredNorm(theta);
-    const Lanes fitted = options_.ridge * (k + 2) / (options_.ridge * size + 2);
+    const Lanes fitted = first_ridge_ * (k + 2) / (first_ridge_ * size + 2);
     // The prior spreads θ over the radius √(d/ridge). It widens only until that holds the estimate,
     // as a wider one lets the first steps on a poor model give wild gains.
-    return Max(fitted, Min(d / size, options_.ridge));
+    return Max(fitted, Min(d / size, first_ridge_));
   }
 
   [[nodiscard]] ClosedLoop CloseLoop(const LinearPlant& plant, const Matrix& K) const {
@@ -264,8 +260,8 @@ class Dual final : public Learner {
     return e;
   }
 
-  Options options_;
-  Lanes ridge_ = options_.ridge;
+  double first_ridge_ = options_.Number(kRidge);
+  Lanes ridge_ = first_ridge_;
   bool has_model_ = Any(0 < SquaredNorm(model_.B0));
   bool kronecker_ = model_.basis.row_space.rows > 0;
   Matrix first_gain_{settings_.first_gain};

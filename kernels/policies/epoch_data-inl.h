@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <string_view>
+#include <vector>
 
 #include "kernels/model.h"
 #include "kernels/policies/schedule.h"
@@ -12,13 +14,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
-// When an epoch ends: after `steps`, or sooner in a trajectory whose determinant has doubled.
-struct EpochEnd {
-  std::int64_t steps = Schedule::kEndless;
-  Matrix V = {};  // λI + Σ z z' at the start of the epoch, for z = (x, u + K0 x); empty: no trigger
-  std::int64_t min_steps = 1;
-};
-
 // u = −K x + E η for a whole epoch, with standard normal η, and the estimate that this rests on.
 struct Action {
   Matrix K;
@@ -26,7 +21,11 @@ struct Action {
   Mask projected = Mask();
   Mask riccati_failed = Mask();
   Matrix E = {};  // empty: no exploration
-  EpochEnd until = {};
+  // The length of the epoch, unless the trigger ends it sooner. The schedule sets it.
+  std::int64_t until = Schedule::kEndless;
+  bool drops_first = false;  // whether the epoch's data are to leave out its first transition
+  Matrix u = {};             // in place of all the above, for one step
+  std::vector<std::pair<std::string_view, Lanes>> recorded = {};  // for the results, by name
 };
 
 // The sums of an epoch as the plant forms them: in its own coordinates, and over the regressor
@@ -46,6 +45,9 @@ struct EpochSums {
 
   Matrix whole_gram = {};  // Σ s_t s_t' over every step, for the loss
   Matrix end;              // the state that the next epoch starts from
+  // In place of the sums, for the warm-up of a policy that acts at every step: a row (x_t, u_t) in
+  // the user's coordinates for each step, and one more for the last state.
+  Matrix path = {};
 };
 
 // Sums over transitions, for some regressor z.
@@ -91,6 +93,8 @@ class EpochData {
   [[nodiscard]] const Action& action() const { return action_; }
 
   [[nodiscard]] Matrix EndState() const { return from_ * sums_.end; }
+
+  [[nodiscard]] const Matrix& path() const { return sums_.path; }
 
   // Σ x_next x_next'.
   [[nodiscard]] Matrix NextGram() const { return Congruence(from_, sums_.NextGram()); }

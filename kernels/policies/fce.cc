@@ -8,43 +8,42 @@ HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 namespace {
 
+constexpr std::array kKeys{kFixedRadius, kCRho, kMatrixRadius};
+
 class Fce final : public Learner {
  public:
   static constexpr LearnerKind kKind{
       .name = "fce",
       .summary = "The paper's Algorithm 1, which estimates only the visible part of θ.",
+      .options = kKeys,
       .needs = LearnerKind::Needs::kModel,
       .needs_timetable = true,
       .estimates = LearnerKind::Estimates::kVisiblePart,
       .theory = LearnerKind::Theory::kAlgorithm1,
-      .drops_first_transition = true,
   };
 
-  struct Options {
-    double c_rho;
-    double matrix_radius;
-  };
+  explicit Fce(const PolicyContext& context) : Learner(context) {}
 
-  static Options Choose(Keys& keys) {
-    return {ChooseCRho(keys), keys.Number(kMatrixRadius, [](const StudyFacts& facts) {
-              return facts.matrix_ball();
-            })};
-  }
-
-  Fce(const PolicyContext& context, const Options& options) : Learner(context), options_(options) {}
+  Action Start(Action usual) override { return WithoutFirstTransition(std::move(usual)); }
 
   // Closed loops are measured from F0, the centre of their ball, so that nothing large cancels.
   Action Update(const EpochData& data) override {
-    const auto& [c_rho, matrix_radius] = options_;
     const Matrix K = data.GainPlayed();
-    const Matrix G_hat = ProjectToBall(Ols(data) - model_.F0, matrix_radius).point;  // (51)
-    const Matrix G0 = model_.B0 * (model_.K0 - K);                                   // A0 − B0 K
-    const Matrix mu = LeftInverse(K, G_hat - G0);                                    // (15)
-    const Lanes rho = Radius(c_rho, data.steps());                                   // (14)
-    return CertaintyEquivalent(ProjectToBall(mu, rho), data.action());               // (16)
+    const Matrix G_hat = ProjectToBall(Ols(data) - model_.F0, matrix_radius_).point;  // (51)
+    const Matrix G0 = model_.B0 * (model_.K0 - K);                                    // A0 − B0 K
+    const Matrix mu = LeftInverse(K, G_hat - G0);                                     // (15)
+    const Lanes rho = Radius(c_rho_, data.steps());                                   // (14)
+    return WithoutFirstTransition(
+        CertaintyEquivalent(ProjectToBall(mu, rho), data.action()));  // (16)
   }
 
  private:
+  // The regression (51) starts from the epoch's second state.
+  static Action WithoutFirstTransition(Action action) {
+    action.drops_first = true;
+    return action;
+  }
+
   // The closed loop that best explains the epoch's transitions.
   static Matrix Ols(const EpochData& data) {
     const auto [xx, next_x] = data.OfStates();
@@ -67,7 +66,8 @@ class Fce final : public Learner {
     return SolveSemidefinite(Outer(L_K.T()), L_K.T() * X.Vec());
   }
 
-  Options options_;
+  double c_rho_ = options_.Number(kCRho);
+  double matrix_radius_ = options_.Number(kMatrixRadius);
 };
 
 }  // namespace

@@ -6,33 +6,25 @@ HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 namespace {
 
+constexpr Key kG1{"g1", "g1 in the reward (g1 + g2 √λ_max(V)) z'V⁻¹z", "0.01", kNonNegative};
+constexpr Key kG2{"g2", "g2 in that reward", "0.01", kNonNegative};
+constexpr std::array kKeys{kG1, kG2, kRidge};
+
 class Irlqr final : public OptimisticLearner {
  public:
   static constexpr LearnerKind kKind{
       .name = "irlqr",
       .summary = "IR-LQR, which takes an intrinsic reward for uncertainty off the stage cost.",
+      .options = kKeys,
       .needs = LearnerKind::Needs::kAllEntriesUnknown,
       .growth = LearnerKind::kOnTrigger,
   };
 
-  struct Options {
-    double g1;
-    double g2;
-    double ridge;
-  };
-
-  static Options Choose(Keys& keys) {
-    constexpr Key kG1{"g1", "g1 in the reward (g1 + g2 √λ_max(V)) z'V⁻¹z", "0.01", kNonNegative};
-    constexpr Key kG2{"g2", "g2 in that reward", "0.01", kNonNegative};
-    return {keys.Number(kG1, 0.01), keys.Number(kG2, 0.01), ChoosePlainRidge(keys)};
-  }
-
-  Irlqr(const PolicyContext& context, const Options& options)
-      : OptimisticLearner(context, options.ridge), options_(options) {}
+  explicit Irlqr(const PolicyContext& context) : OptimisticLearner(context) {}
 
  private:
   Gain OptimisticGain(const Ellipsoid& ellipsoid) override {
-    const Lanes g = options_.g1 + options_.g2 * Sqrt(LargestEigenvalue(ellipsoid.V));
+    const Lanes g = g1_ + g2_ * Sqrt(LargestEigenvalue(ellipsoid.V));
     const Matrix O = g * ellipsoid.V_inverse;
     Gain gain = Lqr(model_, ellipsoid.Theta_hat, cost() - O).gain;
     // λ_max(O) < 0.95 λ_min(H), so that the cost stays definite.
@@ -46,7 +38,8 @@ class Irlqr final : public OptimisticLearner {
                   0);
   }
 
-  Options options_;
+  double g1_ = options_.Number(kG1);
+  double g2_ = options_.Number(kG2);
   Lanes least_cost_ = SmallestEigenvalue(cost());
 };
 

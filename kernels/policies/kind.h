@@ -4,13 +4,14 @@
 #include <span>
 #include <string_view>
 
-#include "kernels/policies/keys.h"
+#include "kernels/policies/key.h"
 
 namespace regretta::kernels {
 
 // What the engine needs to know of a policy that learns. Nothing outside this folder tests a name.
 struct LearnerKind {
-  enum class Needs : std::uint8_t { kNothing, kModel, kAllEntriesUnknown };
+  // One that needs kModelOrData acts on its first estimate, however poor that is.
+  enum class Needs : std::uint8_t { kNothing, kModelOrData, kModel, kAllEntriesUnknown };
   enum class Estimates : std::uint8_t { kVisiblePart, kAllParameters };
   // Which theory of the estimate's error holds. It gives the predicted slope, and for Algorithm 1
   // the control variate too.
@@ -19,27 +20,16 @@ struct LearnerKind {
 
   std::string_view name;
   std::string_view summary;
-  Needs needs = Needs::kNothing;
+  std::span<const Key> options = {};  // its own keys; those that every learner takes are left out
+  Needs needs = Needs::kModelOrData;
   bool needs_timetable = false;  // whether it refuses the determinant trigger
   Estimates estimates = Estimates::kAllParameters;
   Theory theory = Theory::kNone;
-  double growth = 2;  // the default ratio of one epoch's length to the last one's, or kOnTrigger
-  bool explores = false;                // whether the schedule's exploration is on by default
-  bool weighs_by_noise = false;         // whether its least squares are in units of the noise
-  bool drops_first_transition = false;  // whether its sums leave out each epoch's first step
-  // Whether it guards against its own errors. It then needs neither a model nor a warm-up, fits its
-  // ridge to the data, and ends its epochs on the trigger if it has no ball.
-  bool starts_safely = false;
-
-  // The list of learners fills these in from the policy's function Choose.
-  std::span<const Key> options = {};  // its own keys; those that every learner takes are left out
-  void (*choose)(Keys&) = nullptr;
-
-  // Whether its epochs end on the trigger when the study states no growth. `bounded` says that the
-  // study states min_epoch or max_epoch, which only the trigger has.
-  [[nodiscard]] bool TriggersByDefault(bool bounded) const {
-    return growth == kOnTrigger || (starts_safely && bounded);
-  }
+  // The default ratio of one epoch's length to the last one's, or kOnTrigger. A learner of all
+  // parameters keeps to it only where a ball holds its gains stable.
+  double growth = 2;
+  bool explores = false;         // whether the schedule's exploration is on by default
+  bool weighs_by_noise = false;  // whether its least squares are in units of the noise
 
   // How many of the basis's leading directions it estimates.
   [[nodiscard]] int EstimatedCount(const auto& basis) const {

@@ -6,29 +6,21 @@ HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 namespace {
 
+constexpr Key kBeta{"beta", "the radius of the confidence ellipsoid", "0.001", kPositive};
+constexpr Key kPenalty{"penalty", "the weight of the fictitious input", "10000", kPositive};
+constexpr std::array kKeys{kBeta, kPenalty, kRidge};
+
 class Laglq final : public OptimisticLearner {
  public:
   static constexpr LearnerKind kKind{
       .name = "laglq",
       .summary = "LagLQ, which relaxes optimism to a constraint on a fictitious input.",
+      .options = kKeys,
       .needs = LearnerKind::Needs::kAllEntriesUnknown,
       .growth = LearnerKind::kOnTrigger,
   };
 
-  struct Options {
-    double beta;
-    double penalty;
-    double ridge;
-  };
-
-  static Options Choose(Keys& keys) {
-    constexpr Key kBeta{"beta", "the radius of the confidence ellipsoid", "0.001", kPositive};
-    constexpr Key kPenalty{"penalty", "the weight of the fictitious input", "10000", kPositive};
-    return {keys.Number(kBeta, 1e-3), keys.Number(kPenalty, 1e4), ChoosePlainRidge(keys)};
-  }
-
-  Laglq(const PolicyContext& context, const Options& options)
-      : OptimisticLearner(context, options.ridge), options_(options) {}
+  explicit Laglq(const PolicyContext& context) : OptimisticLearner(context) {}
 
   Action Start(Action usual) override {
     return settings_.may_choose_first_gain ? Decide(usual) : usual;
@@ -48,13 +40,13 @@ class Laglq final : public OptimisticLearner {
   [[nodiscard]] Trial Try(const Matrix& Theta, const Matrix& allowance, const Lanes& mu) const {
     const int n = model_.states();
     const int m = model_.inputs();
-    const Matrix H = BlockDiagonal(cost() - mu * allowance,
-                                   Matrix::Zero(n, n).PlusDiagonal(mu * options_.penalty));
+    const Matrix H =
+        BlockDiagonal(cost() - mu * allowance, Matrix::Zero(n, n).PlusDiagonal(mu * penalty_));
     const Gain gain = Lqr(model_, Theta, H).gain;
     const Matrix joint = BelowIdentity(-1 * gain.K);
     const auto [Sigma, stable] = StationaryCovariance(model_, Theta * joint, Matrix::Identity(n));
     const Lanes allowed = Dot(Congruence(joint.Rows(0, n + m).T(), allowance), Sigma);
-    const Lanes used = options_.penalty * Dot(Outer(gain.K.Rows(m, n).T()), Sigma);
+    const Lanes used = penalty_ * Dot(Outer(gain.K.Rows(m, n).T()), Sigma);
     return {Matrix(gain.K.Rows(0, m)), gain.exists & stable, Sqrt(allowed / used) - 1};
   }
 
@@ -64,7 +56,7 @@ class Laglq final : public OptimisticLearner {
     constexpr int kMostTrials = 48;
     constexpr double kTolerance = 1e-4;
     const Matrix Theta = Beside(ellipsoid.Theta_hat, Matrix::Identity(model_.states()));
-    const Matrix allowance = options_.beta * options_.beta * ellipsoid.V_inverse;
+    const Matrix allowance = beta_ * beta_ * ellipsoid.V_inverse;
 
     Gain found{Matrix::Zero(model_.inputs(), model_.states()), NoLane()};
     Mask searching = !NoLane();
@@ -92,7 +84,8 @@ class Laglq final : public OptimisticLearner {
     return found;
   }
 
-  Options options_;
+  double beta_ = options_.Number(kBeta);
+  double penalty_ = options_.Number(kPenalty);
   Lanes mu_ = 1;  // each search starts where the last one ended
 };
 

@@ -1,27 +1,17 @@
-// The interface of a built-in policy, and the step from an estimate to a gain that most share.
+// What the built-in learners share, such as the step from an estimate to a gain.
 //
-// A learner is one file. Its class has a LearnerKind `kKind`, a struct `Options` with a function
-// `Choose` (keys.h), and `Update`. learners.cc lists it.
+// A learner is one file. Its class has a LearnerKind `kKind` and `Update`, and learners.cc lists
+// it.
 #pragma once
 
+#include <array>
 #include <memory>
 
-#include "kernels/noise/seed.h"
-#include "kernels/pass.h"
-
-#include "kernels/policies/epoch_data-inl.h"
+#include "kernels/policies/policy-inl.h"
 #include "kernels/policies/regulator-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
-
-// All that a policy may use besides its data.
-struct PolicyContext {
-  const Model& model;
-  const PolicySettings& settings;
-  StreamName stream;  // of the pack's first trajectory
-  Constant oracle;    // the true θ in the model's basis, for a baseline whose authors read it
-};
 
 struct Projection {
   Matrix point;
@@ -35,19 +25,25 @@ inline Projection ProjectToBall(const Matrix& x, const Lanes& radius) {
   return {Select(outside, radius / norm, 1) * x, outside};
 }
 
-// One object follows one pack of trajectories. The schedule adds to each action its end, and its
-// exploration if the learner has asked for none.
-class Learner {
+// One object follows the trajectories of one Lanes. The schedule adds to each action its end, and
+// the exploration that the study asks for.
+class Learner : public Policy {
  public:
   explicit Learner(const PolicyContext& context)
-      : model_(context.model), settings_(context.settings) {}
-  virtual ~Learner() = default;
+      : model_(context.model), settings_(context.settings), options_(*settings_.options) {}
 
+  void Start(std::span<Turn> turns) final {
+    Action& action = turns.front().action;
+    action.estimate = Matrix::Zero(settings_.kind->EstimatedCount(model_.basis), 1);
+    action = Start(std::move(action));
+  }
+  void Update(std::span<Turn> turns) final { turns.front().action = Update(*turns.front().data); }
+
+ protected:
   // The first action, given the usual one: the first gain, with the estimate θ = 0.
   virtual Action Start(Action usual) { return usual; }
   virtual Action Update(const EpochData& data) = 0;
 
- protected:
   // min(ρ̄, c_ρ N^(−1/4)): equation (14).
   [[nodiscard]] Lanes Radius(double c_rho, const Lanes& N) const {
     return Min(settings_.rho_max, c_rho / Sqrt(Sqrt(N)));
@@ -82,23 +78,19 @@ class Learner {
 
   const Model& model_;
   const PolicySettings& settings_;
+  const Options& options_;
 };
 
 // A kind of learner, as compiled for this instruction set and layout.
 struct LearnerType {
   LearnerKind kind;
-  std::unique_ptr<Learner> (*make)(const PolicyContext& context);
+  std::unique_ptr<Policy> (*make)(const PolicyContext& context);
 };
 
 template <class Class>
 LearnerType TypeOf() {
-  LearnerKind kind = Class::kKind;
-  kind.choose = [](Keys& keys) HWY_ATTR { Class::Choose(keys); };
-  static const std::vector<Key> kKeys = KeysAskedBy(kind.choose);
-  kind.options = kKeys;
-  return {kind, [](const PolicyContext& context) HWY_ATTR -> std::unique_ptr<Learner> {
-            Keys keys(context.settings.options);
-            return std::make_unique<Class>(context, Class::Choose(keys));
+  return {Class::kKind, [](const PolicyContext& context) HWY_ATTR -> std::unique_ptr<Policy> {
+            return std::make_unique<Class>(context);
           }};
 }
 

@@ -15,5 +15,23 @@ std::span<const LearnerType> LearnerTypes() {
   return kTypes;
 }
 
+namespace {
+
+class HeldGain final : public Policy {
+ public:
+  void Start(std::span<Turn> /*turns*/) override {}
+  void Update(std::span<Turn> turns) override { turns.front().action.E = {}; }
+};
+
+}  // namespace
+
+std::unique_ptr<Policy> MakeBuiltIn(const PolicyContext& context) {
+  const LearnerKind* kind = context.settings.kind;
+  for (const LearnerType& type : LearnerTypes()) {
+    if (kind != nullptr && kind->name == type.kind.name) return type.make(context);
+  }
+  return std::make_unique<HeldGain>();
+}
+
 }  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();

@@ -1,38 +1,25 @@
 // Optimism in the face of uncertainty, of Abbasi-Yadkori and Szepesvári (2011), as Dean et al.
 // (2018) run it: projected gradient descent on tr P(Θ) over the confidence ellipsoid.
-#include <cmath>
-
 #include "kernels/policies/optimistic-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 namespace {
 
+constexpr std::array kKeys{kEllipsoid, kRidge};
+
 class Ofu final : public OptimisticLearner {
  public:
   static constexpr LearnerKind kKind{
       .name = "ofu",
       .summary = "The optimal gain of the cheapest plant within the confidence ellipsoid.",
+      .options = kKeys,
       .needs = LearnerKind::Needs::kAllEntriesUnknown,
       .growth = LearnerKind::kOnTrigger,
   };
 
-  struct Options {
-    double ellipsoid;  // NaN: the true plant's own value
-    double ridge;
-  };
-
-  static Options Choose(Keys& keys) {
-    constexpr Key kEllipsoid{"ellipsoid", "the bound on tr((Θ − Θ̂) V (Θ − Θ̂)')",
-                             "tr W · (nx + nu), its mean at the true plant", kNonNegative, kOracle};
-    const auto mean = [](const StudyFacts& facts) {
-      return facts.noise_variance * facts.estimated;
-    };
-    return {keys.Number(kEllipsoid, mean), ChoosePlainRidge(keys)};
-  }
-
-  Ofu(const PolicyContext& context, const Options& options)
-      : OptimisticLearner(context, options.ridge), options_(options), oracle_(context.oracle) {}
+  explicit Ofu(const PolicyContext& context)
+      : OptimisticLearner(context), oracle_(context.oracle) {}
 
  private:
   Gain OptimisticGain(const Ellipsoid& ellipsoid) override {
@@ -63,7 +50,7 @@ class Ofu final : public OptimisticLearner {
   }
 
   [[nodiscard]] Lanes Bound(const Ellipsoid& ellipsoid) const {
-    if (!std::isnan(options_.ellipsoid)) return options_.ellipsoid;
+    if (bound_) return *bound_;
     const LinearPlant truth = PlantAt(Matrix(oracle_));
     const Matrix error = ellipsoid.Theta_hat - Beside(truth.A, truth.B);
     return Dot(error * ellipsoid.V, error);
@@ -97,7 +84,7 @@ class Ofu final : public OptimisticLearner {
     return rotated * V.vectors.T();
   }
 
-  Options options_;
+  std::optional<double> bound_ = options_.Find(kEllipsoid);  // empty: the true plant's own value
   Constant oracle_;
 };
 

@@ -17,7 +17,7 @@ struct Ellipsoid {
 
 class OptimisticLearner : public Learner {
  public:
-  OptimisticLearner(const PolicyContext& context, double ridge) : Learner(context), ridge_(ridge) {}
+  explicit OptimisticLearner(const PolicyContext& context) : Learner(context) {}
 
   Action Update(const EpochData& data) final {
     pooled_.Add(data);
@@ -42,7 +42,7 @@ class OptimisticLearner : public Learner {
   [[nodiscard]] const Matrix& cost() const { return cost_; }
 
  private:
-  double ridge_;
+  double ridge_ = options_.Number(kRidge);
   Regression pooled_{model_};
   Matrix cost_ = BlockDiagonal(model_.Q, model_.R);
   // The first takes (x, u + K0 x) to (x, u), and the second a change in [A B] to θ.

@@ -1,60 +1,47 @@
-// Runs a learner, or a gain that is held, on its schedule.
+// The interface of every policy, built in or from outside.
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <span>
 
-#include "kernels/policies/learner-inl.h"
+#include "kernels/noise/seed.h"
+#include "kernels/pass.h"
+
+#include "kernels/policies/epoch_data-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
+// What passes between a policy and the trajectories that share a Lanes.
+struct Turn {
+  Action action;
+  std::optional<EpochData> data;  // of the epoch that has ended; empty past the last horizon
+};
+
+// One object follows one batch of trajectories, which has a turn for each Lanes of them. Both
+// functions set the action of every turn.
 class Policy {
  public:
-  explicit Policy(const PolicyContext& context)
-      : model_(context.model), settings_(context.settings) {
-    for (const LearnerType& type : LearnerTypes()) {
-      if (settings_.kind != nullptr && settings_.kind->name == type.kind.name)
-        learner_ = type.make(context);
-    }
-    if (!settings_.schedule.triggered()) return;
-    // λI for z = (x, u) is λ C C' for z = (x, u + K0 x).
-    const Matrix C = Shear(Matrix(model_.K0));
-    V_ = settings_.schedule.trigger_ridge * Outer(C);
-  }
-
-  Action Start() {
-    const int estimated = learner_ ? settings_.kind->EstimatedCount(model_.basis) : 0;
-    Action usual{Matrix(settings_.first_gain), Matrix::Zero(estimated, 1)};
-    return Scheduled(learner_ ? learner_->Start(std::move(usual)) : std::move(usual), 0, 0);
-  }
-
-  Action Update(const EpochData& data) {
-    if (V_.rows > 0) V_ = V_ + data.AboutNominalGain().zz;
-    return Scheduled(learner_ ? learner_->Update(data) : Action{data.action().K}, data.epoch() + 1,
-                     data.end_time());
-  }
-
- private:
-  [[nodiscard]] Action Scheduled(Action action, std::int64_t epoch, const Lanes& start) const {
-    const Schedule& schedule = settings_.schedule;
-    action.until = {schedule.Length(epoch), V_, schedule.min_epoch};
-    if (!schedule.explores()) return action;
-
-    const auto deviation = [&](double time) { return schedule.ExplorationStd(epoch, time); };
-    const Lanes sigma =
-        schedule.triggered() ? EachLane(start, deviation) : deviation(Largest(start));
-    const Matrix identity = Matrix::Identity(model_.inputs());
-    action.E = action.E.rows == 0
-                   ? sigma * identity
-                   : Cholesky(Outer(action.E).PlusDiagonal(sigma * sigma)).Colour(identity);
-    return action;
-  }
-
-  const Model& model_;
-  const PolicySettings& settings_;
-  std::unique_ptr<Learner> learner_;
-  Matrix V_;  // of the determinant trigger
+  virtual ~Policy() = default;
+  // Each action comes in with the first gain. A warm-up is passed to Update after this call.
+  virtual void Start(std::span<Turn> turns) = 0;
+  virtual void Update(std::span<Turn> turns) = 0;
 };
+
+// All that a policy may use besides its data.
+struct PolicyContext {
+  const Model& model;
+  const PolicySettings& settings;
+  StreamName stream;  // of the batch's first trajectory
+  Constant oracle;    // the true θ in the model's basis, for a baseline whose authors read it
+};
+
+// A built-in learner or a gain that is held, whose batch is one turn.
+std::unique_ptr<Policy> MakeBuiltIn(const PolicyContext& context);
+
+// The user's policy of that pass, for a batch of `count` trajectories.
+std::unique_ptr<Policy> MakeOutside(const Model& model, const Pass& pass, int count);
 
 }  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();

@@ -8,43 +8,37 @@ HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 namespace {
 
+constexpr Key kScale{"scale", "the width of a draw, in standard deviations", "1", kNonNegative};
+constexpr std::array kKeys{kRidge, kScale};
+
 class Thompson final : public Learner {
  public:
   static constexpr LearnerKind kKind{
       .name = "thompson",
       .summary = "Certainty equivalence for a draw from the posterior of θ.",
+      .options = kKeys,
       .growth = 1.25,
       .weighs_by_noise = true,
   };
 
-  struct Options {
-    double ridge;
-    double scale;
-  };
-
-  static Options Choose(Keys& keys) {
-    constexpr Key kScale{"scale", "the width of a draw, in standard deviations", "1", kNonNegative};
-    return {ChooseWeightedRidge(keys), keys.Number(kScale, 1.0)};
-  }
-
-  Thompson(const PolicyContext& context, const Options& options)
-      : Learner(context), options_(options), stream_(context.stream) {}
+  explicit Thompson(const PolicyContext& context) : Learner(context), stream_(context.stream) {}
 
   Action Update(const EpochData& data) override {
     pooled_.Add(data);
     const Basis& basis = model_.basis;
-    Matrix xi = options_.scale *
-                StandardNormals(stream_.For(Purpose::kPolicy, data.epoch()), basis.dimension, 1);
+    Matrix xi =
+        scale_ * StandardNormals(stream_.For(Purpose::kPolicy, data.epoch()), basis.dimension, 1);
     // The posterior never narrows along a redundant direction, so a draw there would make the
     // projection bias the other directions for ever.
     xi.Place(basis.visible, 0, Matrix::Zero(basis.redundant, 1));
     const Matrix theta =
-        Solve(basis, {pooled_.V(), pooled_.Y(), basis.dimension, &weight_, options_.ridge, &xi});
+        Solve(basis, {pooled_.V(), pooled_.Y(), basis.dimension, &weight_, ridge_, &xi});
     return CertaintyEquivalent(ProjectToBall(theta, settings_.rho_max), data.action());
   }
 
  private:
-  Options options_;
+  double ridge_ = options_.Number(kRidge);
+  double scale_ = options_.Number(kScale);
   StreamName stream_;
   Regression pooled_{model_};
   Weight weight_{model_.basis, Matrix(model_.W_inverse)};

@@ -62,10 +62,31 @@ void CopyInto(const py::handle& array, std::span<double> values) {
   std::copy_n(array.cast<Array<double>>().data(), values.size(), values.begin());
 }
 
+void CopyInto(const py::handle& arrays, Recorded& record) {
+  for (const auto& [name, array] : arrays.cast<py::dict>()) {
+    const auto values = array.cast<Array<double>>();
+    record[name.cast<std::string>()].assign(values.data(), values.data() + values.size());
+  }
+}
+
 void CopyInto(const py::tuple& arrays, const BatchAction& action) {
   CopyInto(arrays[0], action.gain);
   CopyInto(arrays[1], action.exploration_std);
-  CopyInto(arrays[2], action.estimate);
+  if (!arrays[2].is_none()) CopyInto(arrays[2], action.estimate);
+  if (!arrays[3].is_none()) CopyInto(arrays[3], action.exploration);
+  CopyInto(arrays[4], action.record);
+}
+
+// A, B, Q, R, W, the first gain and x0. A matrix that is empty becomes None.
+py::tuple ArraysOf(const Context& context) {
+  const auto array = [](const Matrix& X) -> py::object {
+    if (X.size() == 0) return py::none();
+    const Matrix rows = X.transpose();
+    return Array<double>({X.rows(), X.cols()}, rows.data());
+  };
+  const auto& [A, B, Q, R, W, gain, x0] = context;
+  return py::make_tuple(array(A), array(B), array(Q), array(R), array(W), array(gain),
+                        Array<double>(x0.size(), x0.data()));
 }
 
 class PythonEpochPolicy : public EpochPolicy {
@@ -74,7 +95,8 @@ class PythonEpochPolicy : public EpochPolicy {
       : driver_(factory(batch)),
         count_(batch.count),
         nx_(batch.states),
-        nz_(batch.states + batch.inputs) {}
+        nz_(batch.states + batch.inputs),
+        triggered_(batch.triggered) {}
 
   void Start(const BatchAction& first) override {
     driver_.With([&](const py::object& driver) { CopyInto(driver.attr("start")(), first); });
@@ -82,8 +104,10 @@ class PythonEpochPolicy : public EpochPolicy {
 
   void Update(const BatchData& data, const BatchAction& next) override {
     driver_.With([&](const py::object& driver) {
+      const py::object steps =
+          triggered_ ? Array<std::int64_t>(count_, data.lengths.data()) : py::cast(data.steps);
       CopyInto(
-          driver.attr("update")(data.epoch, data.steps, CopyOf(data.zz, {count_, nz_, nz_}),
+          driver.attr("update")(data.epoch, steps, CopyOf(data.zz, {count_, nz_, nz_}),
                                 CopyOf(data.xz, {count_, nx_, nz_}),
                                 CopyOf(data.xx, {count_, nx_, nx_}), CopyOf(data.x, {count_, nx_})),
           next);
@@ -95,12 +119,19 @@ class PythonEpochPolicy : public EpochPolicy {
   py::ssize_t count_;
   py::ssize_t nx_;
   py::ssize_t nz_;
+  bool triggered_;
 };
 
 class PythonStepPolicy : public StepPolicy {
  public:
   PythonStepPolicy(const SharedObject& factory, const Batch& batch)
-      : driver_(factory(batch)), count_(batch.count), nx_(batch.states) {}
+      : driver_(factory(batch)), count_(batch.count), nx_(batch.states), nu_(batch.inputs) {}
+
+  void WarmUp(std::int64_t steps, std::span<const double> x, std::span<const double> u) override {
+    driver_.With([&](const py::object& driver) {
+      driver.attr("warm_up")(CopyOf(x, {count_, steps + 1, nx_}), CopyOf(u, {count_, steps, nu_}));
+    });
+  }
 
   void Act(std::int64_t t, std::span<const double> x, std::span<double> u) override {
     driver_.With([&](const py::object& driver) {
@@ -108,10 +139,15 @@ class PythonStepPolicy : public StepPolicy {
     });
   }
 
+  void Record(std::int64_t t, Recorded& values) override {
+    driver_.With([&](const py::object& driver) { CopyInto(driver.attr("record")(t), values); });
+  }
+
  private:
   SharedObject driver_;
   py::ssize_t count_;
   py::ssize_t nx_;
+  py::ssize_t nu_;
 };
 
 }  // namespace
@@ -136,7 +172,8 @@ void BindPolicies(py::module_& module) {
       .def_readonly("states", &Batch::states)
       .def_readonly("inputs", &Batch::inputs)
       .def_readonly("parameters", &Batch::parameters)
-      .def_readonly("options", &Batch::options);
+      .def_readonly("options", &Batch::options)
+      .def_property_readonly("context", [](const Batch& batch) { return ArraysOf(batch.context); });
 }
 
 }  // namespace regretta::python

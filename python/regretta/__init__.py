@@ -20,13 +20,14 @@ from .control import Regulator, lqr
 from .errors import InputError, Interrupted, StudyWarning
 from .linearization import linearize
 from .plotting import plot
-from .policies import Action, EpochData, EpochPolicy, StepPolicy
+from .policies import Action, Context, EpochData, EpochPolicy, StepPolicy
 from .results import read, summary, table
 from .running import run, trace
 from .studies import example, examples, load
 
 __all__ = [
     "Action",
+    "Context",
     "EpochData",
     "EpochPolicy",
     "InputError",

@@ -24,6 +24,7 @@ class Batch:
     inputs: int
     parameters: int
     options: dict[str, float]
+    context: tuple[Any, ...]  # the fields of regretta.Context
 
 
 class Progress:

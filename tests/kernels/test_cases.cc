@@ -73,12 +73,11 @@ class Inputs {
     const std::int64_t horizon = test_case.first_epoch * (test_case.leaps ? 500 : 14);
     horizons_ = {horizon / 3, horizon};
     epochs_ = schedule_.EpochsUntil(horizon, 4);
-    const auto set = [&](std::string_view name, double value) {
-      options_.push_back({{name, "", ""}, value});
-    };
-    for (const char* name : {"c_rho", "matrix_radius", "pool", "scale", "penalty"}) set(name, 1);
-    for (const char* name : {"g1", "g2", "beta", "ellipsoid"}) set(name, 0.125);
-    set("ridge", 4);
+    for (const char* name : {"c_rho", "matrix_radius", "scale", "penalty"})
+      options_.values[name] = 1.0;
+    for (const char* name : {"g1", "g2", "beta", "ellipsoid"}) options_.values[name] = 0.125;
+    options_.values["pool"] = true;
+    options_.values["ridge"] = 4.0;
   }
 
   [[nodiscard]] Model model() const {
@@ -115,8 +114,7 @@ class Inputs {
     for (const LearnerKind& kind : kernel.learner_kinds) {
       if (kind.name == case_.learner) policy.kind = &kind;
     }
-    policy.learns = policy.kind != nullptr;
-    policy.options = options_;
+    policy.options = &options_;
     policy.rho_max = 0.375;
     policy.schedule = schedule_;
     policy.first_gain = first_gain_.view();
@@ -171,7 +169,7 @@ class Inputs {
   Schedule schedule_;
   std::vector<std::int64_t> horizons_;
   std::vector<Epoch> epochs_;
-  std::vector<Setting> options_;
+  Options options_;
 };
 
 }  // namespace

@@ -1,0 +1,89 @@
+// The true plant under a policy that chooses each input. An epoch is then one step.
+#pragma once
+
+#include <limits>
+
+#include "kernels/plant/fixed_epoch-inl.h"
+#include "kernels/plant/recorder-inl.h"
+#include "kernels/plant/trace-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace regretta::kernels::REGRETTA_SIMD {
+
+// The input enters as v = u + K_θ x, so that the loss is formed without cancellation.
+class SteppedPlant {
+ public:
+  SteppedPlant(const Pack& pack, const Pass& pass, Outcome& outcome)
+      : pack_(pack), pass_(pass), recorder_(pack, pass, outcome) {
+    recorder_.BeginSteps();
+  }
+
+  [[nodiscard]] bool finished() const { return t_ == pass_.horizons.back(); }
+  [[nodiscard]] double time() const { return static_cast<double>(t_); }
+
+  template <class Sample>
+  void Advance(Turn& turn, Chunk<Sample>& draws) {
+    EpochSums seen;
+    if (turn.action.u.rows == 0) {  // the policy has yet to see x0
+      if (pass_.policy.warmup.steps > 0) seen.path = WarmUpPath(turn.action);
+    } else {
+      if (draws.steps == 0) return;
+      Step(turn.action, draws.Take(1));
+      if (finished()) return;
+    }
+    seen.end = rollout_.x();
+    turn.data.emplace(pack_.model, turn.action, EpochData::Timing{t_ - 1, 1, time()},
+                      truth_.coordinates.from, std::move(seen));
+  }
+
+ private:
+  template <class Sample>
+  void Step(const Action& action, Chunk<Sample> draw) {
+    const Mask all = !NoLane();
+    const Matrix& x = rollout_.x();
+    s_.Place(0, 0, x);
+    s_.Place(x.rows, 0, MulAdd(K_, x, action.u));
+    if (pass_.tracer != nullptr) {
+      constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+      ShowToTracer(pack_, pass_, all, s_, loop_, kNone * truth_.K, kNone * truth_.theta);
+    }
+    rollout_.StepWhere(all, s_, draw);
+    if (!All(recorder_.next_horizon() == static_cast<double>(++t_))) return;
+    rollout_.Flush();
+    recorder_.CountStep(t_ - 1);
+    recorder_.Read(all, loop_.CostsOf(truth_, rollout_.Gram()), Dot(x, truth_.P * x));
+  }
+
+  // The warm-up that every other policy meets, a step at a time.
+  Matrix WarmUpPath(Action& action) const {
+    const StreamName name = BeginWarmUp(pack_, pass_, action);
+    const int steps = static_cast<int>(action.until);
+    const int n = pack_.model.states();
+    const int m = pack_.model.inputs();
+    FixedEpoch epoch(pass_, action, Matrix(truth_.x0), name);
+    Stream noise(pack_.noise.distribution, name, n, steps);
+    Stream eta({}, name.For(Purpose::kExploration, kWarmupEpoch), m, steps);
+    Matrix path = Matrix::Zero(steps + 1, n + m);
+    for (int t = 0;; ++t) {
+      const Matrix x = truth_.coordinates.from * epoch.rollout().x();
+      path.Place(t, 0, x.T());
+      if (t == steps || pack_.supervisor.Stopped()) return path;
+      path.Place(t, n,
+                 pass_.policy.warmup.exploration_std * MatrixOf(eta.Take(1)) - (action.K * x).T());
+      epoch.RunTo(t + 1, noise, !NoLane(), pack_.supervisor);
+    }
+  }
+
+  const Pack& pack_;
+  const Pass& pass_;
+  const TruePlant& truth_ = pass_.truth;
+  Recorder recorder_;
+  Matrix K_ = Matrix(truth_.K) * truth_.coordinates.from;  // K_θ in the plant's coordinates
+  ClosedLoop loop_{truth_, Matrix(truth_.K), Matrix::Identity(K_.rows)};
+  Rollout rollout_{truth_, loop_, Matrix(truth_.x0)};
+  Matrix s_{loop_.H.cols, 1};
+  std::int64_t t_ = 0;
+};
+
+}  // namespace regretta::kernels::REGRETTA_SIMD
+HWY_AFTER_NAMESPACE();
