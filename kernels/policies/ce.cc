@@ -11,14 +11,14 @@ constexpr Key kPool{.name = "pool",
                     .meaning = "false estimates from the last epoch alone",
                     .default_text = "true",
                     .type = Key::Type::kFlag};
-constexpr std::array kKeys{kRidge, kPool};
+constexpr std::array kCeKeys{kRidge, kPool};
 
 class Ce final : public Learner {
  public:
   static constexpr LearnerKind kKind{
       .name = "ce",
       .summary = "Certainty equivalence on all of θ, with exploration that decays.",
-      .options = kKeys,
+      .options = kCeKeys,
       .explores = true,
   };
 

@@ -26,14 +26,14 @@ HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 namespace {
 
-constexpr std::array kKeys{kRidge};
+constexpr std::array kDualKeys{kRidge};
 
 class Dual final : public Learner {
  public:
   static constexpr LearnerKind kKind{
       .name = "dual",
       .summary = "Cautious control that explores only as much as the information is worth.",
-      .options = kKeys,
+      .options = kDualKeys,
       .needs = LearnerKind::Needs::kNothing,
       .growth = 1.25,
       .weighs_by_noise = true,

@@ -8,14 +8,14 @@ HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 namespace {
 
-constexpr std::array kKeys{kFixedRadius, kCRho, kMatrixRadius};
+constexpr std::array kFceKeys{kFixedRadius, kCRho, kMatrixRadius};
 
 class Fce final : public Learner {
  public:
   static constexpr LearnerKind kKind{
       .name = "fce",
       .summary = "The paper's Algorithm 1, which estimates only the visible part of θ.",
-      .options = kKeys,
+      .options = kFceKeys,
       .needs = LearnerKind::Needs::kModel,
       .needs_timetable = true,
       .estimates = LearnerKind::Estimates::kVisiblePart,

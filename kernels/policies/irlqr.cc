@@ -8,14 +8,14 @@ namespace {
 
 constexpr Key kG1{"g1", "g1 in the reward (g1 + g2 √λ_max(V)) z'V⁻¹z", "0.01", kNonNegative};
 constexpr Key kG2{"g2", "g2 in that reward", "0.01", kNonNegative};
-constexpr std::array kKeys{kG1, kG2, kRidge};
+constexpr std::array kIrlqrKeys{kG1, kG2, kRidge};
 
 class Irlqr final : public OptimisticLearner {
  public:
   static constexpr LearnerKind kKind{
       .name = "irlqr",
       .summary = "IR-LQR, which takes an intrinsic reward for uncertainty off the stage cost.",
-      .options = kKeys,
+      .options = kIrlqrKeys,
       .needs = LearnerKind::Needs::kAllEntriesUnknown,
       .growth = LearnerKind::kOnTrigger,
   };

@@ -8,14 +8,14 @@ namespace {
 
 constexpr Key kBeta{"beta", "the radius of the confidence ellipsoid", "0.001", kPositive};
 constexpr Key kPenalty{"penalty", "the weight of the fictitious input", "10000", kPositive};
-constexpr std::array kKeys{kBeta, kPenalty, kRidge};
+constexpr std::array kLaglqKeys{kBeta, kPenalty, kRidge};
 
 class Laglq final : public OptimisticLearner {
  public:
   static constexpr LearnerKind kKind{
       .name = "laglq",
       .summary = "LagLQ, which relaxes optimism to a constraint on a fictitious input.",
-      .options = kKeys,
+      .options = kLaglqKeys,
       .needs = LearnerKind::Needs::kAllEntriesUnknown,
       .growth = LearnerKind::kOnTrigger,
   };

@@ -6,14 +6,14 @@ HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 namespace {
 
-constexpr std::array kKeys{kEllipsoid, kRidge};
+constexpr std::array kOfuKeys{kEllipsoid, kRidge};
 
 class Ofu final : public OptimisticLearner {
  public:
   static constexpr LearnerKind kKind{
       .name = "ofu",
       .summary = "The optimal gain of the cheapest plant within the confidence ellipsoid.",
-      .options = kKeys,
+      .options = kOfuKeys,
       .needs = LearnerKind::Needs::kAllEntriesUnknown,
       .growth = LearnerKind::kOnTrigger,
   };

@@ -8,14 +8,14 @@ HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 namespace {
 
-constexpr std::array kKeys{kFixedRadius, kCRho, kRidge};
+constexpr std::array kPooledFceKeys{kFixedRadius, kCRho, kRidge};
 
 class PooledFce final : public Learner {
  public:
   static constexpr LearnerKind kKind{
       .name = "pooled_fce",
       .summary = "Weighted least squares for the visible part of θ, on all data so far.",
-      .options = kKeys,
+      .options = kPooledFceKeys,
       .needs = LearnerKind::Needs::kModel,
       .estimates = LearnerKind::Estimates::kVisiblePart,
       .theory = LearnerKind::Theory::kEfficient,

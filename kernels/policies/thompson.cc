@@ -9,14 +9,14 @@ namespace regretta::kernels::REGRETTA_SIMD {
 namespace {
 
 constexpr Key kScale{"scale", "the width of a draw, in standard deviations", "1", kNonNegative};
-constexpr std::array kKeys{kRidge, kScale};
+constexpr std::array kThompsonKeys{kRidge, kScale};
 
 class Thompson final : public Learner {
  public:
   static constexpr LearnerKind kKind{
       .name = "thompson",
       .summary = "Certainty equivalence for a draw from the posterior of θ.",
-      .options = kKeys,
+      .options = kThompsonKeys,
       .growth = 1.25,
       .weighs_by_noise = true,
   };

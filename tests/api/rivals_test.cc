@@ -1,5 +1,6 @@
 // The published policies against an independent NumPy implementation, and plants that the learners
 // know little of.
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include "engine/plan/plan.h"
@@ -128,16 +129,35 @@ double ShareOfFirstGain(Study study) {
   return ValueOf(results, "bellman_loss_mean") / ValueOf(results, "bellman_loss_mean", 1);
 }
 
-TEST(Dual, TakesTheTriggerIfItKnowsNoBall) {
-  const auto triggered = [](const std::string& policy) {
-    const Plan plan = MakePlan(Laplacian("gain = 0.1", "kind='dual'" + policy, 50));
-    return plan.PolicyOf(plan.passes.front()).schedule.triggered();
-  };
-  EXPECT_TRUE(triggered(""));
-  EXPECT_TRUE(triggered(", rho_max=5, min_epoch=10"));
-  for (const char* key : {", rho_max=5", ", growth=1.25", ", first_epoch=8"}) {
-    EXPECT_FALSE(triggered(key)) << key;
+bool IsTriggered(const Study& study) {
+  const Plan plan = MakePlan(study);
+  return plan.PolicyOf(plan.passes.front()).schedule.triggered();
+}
+
+TEST(TheTrigger, IsTheDefaultUnlessABallKeepsEveryGainStable) {
+  for (const std::string kind : {"kind='dual'", "kind='ce'", "kind='thompson'"}) {
+    for (const char* key : {"", ", rho_max=5", ", rho_max=0.01, min_epoch=10"}) {
+      EXPECT_TRUE(IsTriggered(Laplacian(kPoorModel, kind + key, 50))) << kind << key;
+    }
+    for (const char* key : {", rho_max=0.01", ", growth=1.25", ", first_epoch=8"}) {
+      EXPECT_FALSE(IsTriggered(Laplacian(kPoorModel, kind + key, 50))) << kind << key;
+    }
+    EXPECT_TRUE(IsTriggered(Laplacian("gain = 0.1", kind + ", rho_max=0.01", 50))) << kind;
+    EXPECT_FALSE(IsTriggered(With(Paper(), kind, {4096}))) << kind;
   }
+}
+
+TEST(TheTrigger, IsKeptWhateverTheEstimatorAndTheSize) {
+  Study study = Laplacian("gain = 0.1", "kind='dual'", 50);
+  study.sampling.leap_after = 1 << 20;
+  study.sampling.estimator = Estimator::kReduced;
+  EXPECT_TRUE(IsTriggered(study));
+  const std::string halves = fmt::format("{}", fmt::join(std::vector(24, 0.5), ", "));
+  EXPECT_TRUE(IsTriggered(ParseStudy(fmt::format("system = {{Q = 1, R = 1, unknown = 'AB'}}\n"
+                                                 "truth = {{A = [{0}], B = [{0}]}}\n"
+                                                 "study.horizons = 50",
+                                                 halves),
+                                     "")));
 }
 
 TEST(Dual, NeedsNeitherAModelNorAWarmUp) {

@@ -73,10 +73,10 @@ TEST(Policies, KeysThatDoNotFitTheEpochsAreRefused) {
   const std::string trigger = "kind = 'ce'\ngrowth = 'determinant'\n";
   ExpectOneEach({
       {"kind", "kind = 'fce'\ngrowth = 'determinant'", "needs epochs of known lengths"},
-      {"kind", "kind = 'custom'\ngrowth = 'determinant'", "needs epochs of known lengths"},
+      {"kind", "kind = 'custom'\nridge = 1", "It is the trigger's ridge"},
       {"kind", trigger + "first_epoch = 4", "Set min_epoch instead"},
       {"kind", trigger + "min_epoch = 4\nmax_epoch = 3", "with a larger min_epoch"},
-      {"kind", "kind = 'ce'\nmax_epoch = 4", "It needs growth = \"determinant\""},
+      {"kind", "kind = 'ce'\ngrowth = 2\nmax_epoch = 4", "It needs growth = \"determinant\""},
       {"kind", "kind = 'ce'\ngrowth = 'determinat'\nmin_epoch = 4",
        "Did you mean \"determinant\"?"},
       {"kind", "kind = 'ce'\nsafeguard.steps = 4", "safeguard.state_norm is missing."},
@@ -143,7 +143,7 @@ TEST(CustomPolicies, AFileNamesThemAndAProgramSuppliesTheirCode) {
     return ParseCheckedStudy(toml, "", Needs::kEverything, supplied);
   };
   EXPECT_TRUE(parse(text).study.policies[1].step_policy);
-  for (const char* line : {"first_epoch = 4", "growth = 2", "warmup = {}"}) {
+  for (const char* line : {"first_epoch = 4", "growth = 2", "min_epoch = 2"}) {
     EXPECT_THAT(RefusalOf([&] { parse(text + line); }), ElementsAre(HasSubstr("has no epochs")));
   }
   supplied.policies[0].epoch_policy = [](const Batch& /*batch*/) { return nullptr; };
