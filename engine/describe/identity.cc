@@ -31,7 +31,8 @@ Json Entries(const Matrix& X) {
 }
 
 Json SystemJson(const Plan& plan) {
-  const auto& [family, parameter_names, x0, rank_tolerance, gain, has_model] = plan.study.system;
+  const auto& [family, parameter_names, x0, rank_tolerance, gain, has_model, deviations] =
+      plan.study.system;
   const auto& [nominal, parameters, Q, R, unknown] = family;
   Json json = ObjectWithRoom();
   json["A"] = JsonRows(nominal.A);
@@ -51,6 +52,7 @@ Json SystemJson(const Plan& plan) {
   }
   if (gain) json["gain"] = JsonRows(*gain);
   if (!has_model) json["has_model"] = false;
+  if (deviations.size() > 0) json["uncertainty"] = JsonList(deviations);
   return json;
 }
 

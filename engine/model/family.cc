@@ -50,6 +50,12 @@ ColumnParameters ColumnsOfList(const Family& family) {
 
 Matrix Plant::Joined() const { return SideBySide(A, B); }
 
+Plant EntrySizes(const Plant& plant) {
+  Plant sizes{plant.A.cwiseAbs(), plant.B.cwiseAbs()};
+  sizes.A.diagonal() = plant.A.diagonal().array().abs().min((plant.A.diagonal().array() - 1).abs());
+  return sizes;
+}
+
 int Family::dimension() const {
   if (unknown == Unknown::kListed) return static_cast<int>(parameters.size());
   return states() * ((HasUnknownA(unknown) ? states() : 0) + (HasUnknownB(unknown) ? inputs() : 0));
@@ -70,6 +76,13 @@ Plant Family::Change(const Vector& v) const {
     B += v[i] * parameters[i].B;
   }
   return change;
+}
+
+Vector Family::UnknownEntries(const Plant& change) const {
+  Vector v(dimension());
+  if (HasUnknownA(unknown)) v.head(change.A.size()) = change.A.transpose().reshaped();
+  if (HasUnknownB(unknown)) v.tail(change.B.size()) = change.B.transpose().reshaped();
+  return v;
 }
 
 Plant Family::At(const Vector& theta) const {

@@ -19,6 +19,10 @@ struct Plant {
   [[nodiscard]] Matrix Joined() const;
 };
 
+// The size of each entry. On A's diagonal it is the distance to 0 or to 1, whichever is less, as a
+// short sampling period puts that entry near 1 whatever the physics.
+[[nodiscard]] Plant EntrySizes(const Plant& plant);
+
 // What θ is: the weights of the listed parameters, or the entries of A, of B or of both. Entries
 // run row by row, and those of A come first.
 enum class Unknown : std::uint8_t { kListed, kA, kB, kAB };
@@ -40,6 +44,8 @@ struct Family {
   [[nodiscard]] Plant Parameter(int i) const;
   // (A[v], B[v]) = Σ v_i (A_i, B_i).
   [[nodiscard]] Plant Change(const Vector& v) const;
+  // The inverse of Change, unless the parameters are listed: the unknown entries, in θ's order.
+  [[nodiscard]] Vector UnknownEntries(const Plant& change) const;
   // (A_θ, B_θ).
   [[nodiscard]] Plant At(const Vector& theta) const;
   // The same parameters and cost about another nominal plant.

@@ -30,6 +30,10 @@ struct System {
   std::optional<double> rank_tolerance;
   std::optional<Matrix> gain;  // the learners' first gain, and the one that `nominal` holds
   bool has_model = true;       // false if A and B were left out; family.nominal is then zero
+  // The standard deviation of each θ_i, from `uncertainty` or `std`. The θ_i are independent, with
+  // mean 0, and a deviation of 0 means known. It is empty if the study states none. A study that
+  // gives `std` to only some parameters is refused, as the others could be known or merely vague.
+  Vector deviations;
 };
 
 struct Noise {

@@ -88,6 +88,58 @@ void NameEntries(System& system) {
   if (family.unknown != Unknown::kA) add('B', family.inputs());
 }
 
+void ReadStds(const Entry& tables, System& system) {
+  bool any = false;
+  for (std::size_t i = 0; i < tables.size(); ++i) any = any || tables.Element(i)["std"].stated();
+  if (!any) return;
+  system.deviations.setZero(static_cast<Eigen::Index>(tables.size()));
+  for (std::size_t i = 0; double& deviation : system.deviations) {
+    const Entry entry = tables.Element(i++)["std"];
+    if (!entry.stated()) {
+      entry.Report("is missing. Give every parameter a std, or none. 0 means that it is known.");
+    }
+    entry.Read(deviation);
+  }
+}
+
+// A number stands for every entry here, since a multiple of I would declare the rest known.
+Matrix ReadEntryDeviations(const Entry& entry, const Shape& shape, bool unknown) {
+  Matrix X = shape.Multiple(0);
+  if (entry.is_number()) X.setConstant(entry.number());
+  if (unknown && !entry.stated()) entry.ReportMissing();
+  if (!entry.is_number() && !ReadMatrix(entry, X, shape)) return shape.Multiple(0);
+  if (!(X.array() >= 0 && X.array() <= kernels::kMaxMagnitude).all()) {
+    entry.Report("holds standard deviations, so each must be from 0 to 1e150.");
+  }
+  if (!unknown && !X.isZero(0))
+    entry.Report("must be 0, as system.unknown leaves that matrix out.");
+  return X;
+}
+
+void ReadUncertainty(const Entry& entry, System& system, const Sizes& sizes) {
+  const Family& family = system.family;
+  if (entry.is_table()) {
+    entry.CheckKeys();
+    system.deviations = family.UnknownEntries(
+        {ReadEntryDeviations(entry["A"], sizes.A(), family.unknown != Unknown::kB),
+         ReadEntryDeviations(entry["B"], sizes.B(), family.unknown != Unknown::kA)});
+  } else if (!entry.is_number()) {
+    entry.ReportExpected("a share such as 0.2, or a table such as { A = 0.01, B = [0, 0.03] }");
+  } else if (!system.has_model) {
+    entry.Report("is a share of the model's entries, but there is no model. Give A and B in it.");
+  } else if (double share = 0; entry.Read(share)) {
+    system.deviations = share * family.UnknownEntries(EntrySizes(family.nominal));
+  }
+}
+
+// A study that was built in code states the deviations themselves.
+void CheckDeviations(const Entry& entry, const Vector& deviations, const Extent& parameters) {
+  if (deviations.size() == 0) return;
+  if (!parameters.Fits(deviations.size()) || !deviations.allFinite() || deviations.minCoeff() < 0) {
+    entry.Report("needs one finite deviation, of at least 0, for each parameter.");
+  }
+}
+
 }  // namespace
 
 Sizes ReadSystem(const Entry& top, CheckedStudy& checked, Needs needs) {
@@ -121,6 +173,16 @@ Sizes ReadSystem(const Entry& top, CheckedStudy& checked, Needs needs) {
   if (!listed && !sizes.inputs.count) unknown.Suppress();
   if (!listed && unknown.valid()) NameEntries(system);
   if (tables.valid() && unknown.valid()) sizes.parameters.count = family.dimension();
+
+  const Entry uncertainty = table["uncertainty"];
+  if (listed && tables.valid()) ReadStds(tables, system);
+  if (listed && unknown.valid() && uncertainty.stated()) {
+    uncertainty.Report(R"(needs unknown = "A", "B" or "AB". A named parameter takes std instead.)");
+  }
+  if (!listed && unknown.valid() && uncertainty.stated() && (has_plant || !system.has_model)) {
+    ReadUncertainty(uncertainty, system, sizes);
+  }
+  if (!table.stated()) CheckDeviations(uncertainty, system.deviations, sizes.parameters);
   return sizes;
 }
 

@@ -24,7 +24,8 @@ _TOLERANCE = 1e-7
 
 
 def linearize(model: Callable[..., Any], parameters: Mapping[str, float],
-              dt: float | bool | None = None) -> dict[str, Any]:
+              dt: float | bool | None = None,
+              std: Mapping[str, float] | None = None) -> dict[str, Any]:
     """The keys A, B and parameter of a study's [system], from a model with named parameters.
 
     The family is the model's tangent at `parameters`, in relative changes: θ[i] = 0.1 means that
@@ -36,6 +37,7 @@ def linearize(model: Callable[..., Any], parameters: Mapping[str, float],
         parameters: The nominal value of each uncertain parameter.
         dt: If it is a number, the model is continuous, and is sampled at this period under a
             zero-order hold. With None or True, the model is in discrete time.
+        std: The standard deviation of every parameter, in its own units. 0 means known.
 
     Raises:
         InputError: Among other causes, differences at several step sizes do not agree, as when the
@@ -58,9 +60,26 @@ def linearize(model: Callable[..., Any], parameters: Mapping[str, float],
     if dt is not None:
         plant, changes = _sampled(plant, changes, dt)
     nx = len(plant)
+    priors = {} if std is None else _relative_deviations(std, nominal)
     return {"A": plant[:, :nx], "B": plant[:, nx:],
             "parameter": [{"name": name, "A": change[:, :nx], "B": change[:, nx:]}
+                          | ({"std": priors[name]} if priors else {})
                           for name, change in changes.items()]}
+
+
+def _relative_deviations(std: Mapping[str, float], nominal: Mapping[str, Any]) -> dict[str, float]:
+    """The deviations of θ, which holds relative changes."""
+    if not hasattr(std, "keys") or set(std.keys()) != set(nominal):
+        raise InputError(f"std must be a dict with the keys {', '.join(nominal)}: one standard "
+                         "deviation for each parameter. 0 means that it is known.")
+    shares = {}
+    for name, value in nominal.items():
+        deviation = real_array(f"The std of {name}", std[name])
+        if deviation.shape != value.shape or not (np.isfinite(deviation) & (deviation >= 0)).all():
+            raise InputError(f"The std of {name} must be finite, at least 0, and of the same shape "
+                             "as that parameter.")
+        shares[name] = float(np.linalg.norm(deviation) / np.linalg.norm(value))
+    return shares
 
 
 def _period(dt: float | bool | None) -> float | None:

@@ -22,6 +22,17 @@ def test_linearize_samples_a_continuous_model(dt):
         rtol=1e-11)
 
 
+def test_deviations_in_the_parameters_own_units_become_relative():
+    def lag(tau, gain):
+        return -1 / tau, gain / tau
+
+    system = regretta.linearize(lag, {"tau": 2, "gain": -4}, 0.1, std={"gain": 1, "tau": 0})
+    assert [parameter["std"] for parameter in system["parameter"]] == [0, 0.25]
+    for std in ({"tau": 1}, {"tau": 1, "gain": -1}, 0.1):
+        with pytest.raises(regretta.InputError, match="std"):
+            regretta.linearize(lag, {"tau": 2, "gain": -4}, 0.1, std=std)
+
+
 def test_linearize_is_exact_enough_for_the_rank_test():
     # Only k / m and c / m enter the free motion, and the input is an acceleration.
     def spring(m, k, c):

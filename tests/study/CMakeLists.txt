@@ -1,5 +1,5 @@
 regretta_test(study checked_test.cc errors_test.cc forms_test.cc fuzz_reader.cc fuzz_test.cc
-  matrix_text_test.cc policies_test.cc reference_test.cc truth_test.cc
+  matrix_text_test.cc policies_test.cc reference_test.cc truth_test.cc uncertainty_test.cc
   LIBRARIES regretta_study fmt::fmt)
 
 # Needs clang, and a build with CMAKE_CXX_FLAGS="-fsanitize=fuzzer-no-link,address,undefined".
