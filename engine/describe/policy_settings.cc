@@ -18,7 +18,8 @@ using kernels::Schedule;
 // been given its place here. Those that go unused follow from the others, or serve only warnings.
 void AddTiming(const Schedule& schedule, Json& keys) {
   const auto& [first_epoch, growth, ratio, min_epoch, max_epoch, exploration_std, exploration_decay,
-               trigger_ridge] = schedule;
+               trigger_ridge, forgetting] = schedule;
+  if (forgetting < 1) keys["forgetting"] = forgetting;
   if (schedule.triggered()) {
     keys["growth"] = "determinant";
     keys["min_epoch"] = min_epoch;

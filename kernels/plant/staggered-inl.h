@@ -29,7 +29,8 @@ class StaggeredPlant {
         x_(pass.truth.x0) {
     if (!pass.policy.schedule.triggered()) return;
     // λI for z = (x, u) is λ C C' for z = (x, u + K0 x).
-    V_ = pass.policy.schedule.trigger_ridge * Outer(Shear(Matrix(pack.model.K0)));
+    prior_ = pass.policy.schedule.trigger_ridge * Outer(Shear(Matrix(pack.model.K0)));
+    zz_ = Matrix::Zero(prior_.rows, prior_.rows);
   }
 
   [[nodiscard]] bool finished() const { return All(recorder_.finished()); }
@@ -42,7 +43,9 @@ class StaggeredPlant {
     } else {
       Play(turn);
     }
-    if (turn.data && V_.rows > 0) V_ += turn.data->AboutNominalGain().zz;
+    if (!turn.data || zz_.rows == 0) return;
+    zz_ = turn.data->Discounted(std::move(zz_));
+    zz_ += turn.data->AboutNominalGain().zz;
   }
 
  private:
@@ -64,9 +67,10 @@ class StaggeredPlant {
     if (finished()) return;
     x_ = sums.end;
     stride_ = StrideFor(epoch);
-    turn.data.emplace(pack_.model, action, EpochData::Timing{index_++, epoch.age, time_},
-                      pass_.truth.coordinates.from, std::move(sums),
-                      pass_.policy.safeguard.has_value());
+    turn.data.emplace(
+        pack_.model, action,
+        EpochData::Timing{index_++, epoch.age, time_, pass_.policy.schedule.forgetting},
+        pass_.truth.coordinates.from, std::move(sums), pass_.policy.safeguard.has_value());
   }
 
   // The steps that are drawn at a time follow the length of the last epoch.
@@ -87,9 +91,9 @@ class StaggeredPlant {
                     StreamName{pack.noise.seed, pack.first, Purpose::kExploration, plant.index_},
                     action.E.cols);
       }
-      if (plant.V_.rows > 0) {
-        ratio.emplace(plant.V_, ToStateAndInput(plant.pass_.truth.coordinates.from, action.K, E,
-                                                pack.model.K0));
+      if (plant.zz_.rows > 0) {
+        ratio.emplace(plant.prior_ + plant.zz_, ToStateAndInput(plant.pass_.truth.coordinates.from,
+                                                                action.K, E, pack.model.K0));
       }
     }
 
@@ -215,7 +219,9 @@ class StaggeredPlant {
   Recorder recorder_;
   Noise noise_;
   bool warms_up_ = pass_.policy.warmup.steps > 0;
-  Matrix V_;  // of the trigger: λI + Σ z z' at the start of the epoch, for z = (x, u + K0 x)
+  // The trigger's V is the sum of these, for z = (x, u + K0 x). The prior is never forgotten.
+  Matrix prior_;
+  Matrix zz_;  // Σ z z' before this epoch
   std::int64_t index_ = 0;
   int stride_ = kShortStride;
   Matrix x_;  // at the start of the epoch

@@ -70,7 +70,8 @@ class TimetabledPlant {
     forecast_.reset();
     turn.data.emplace(
         pack_.model, turn.action,
-        EpochData::Timing{index_++, static_cast<double>(length_), static_cast<double>(start_)},
+        EpochData::Timing{index_++, static_cast<double>(length_), static_cast<double>(start_),
+                          pass_.policy.schedule.forgetting},
         pass_.truth.coordinates.from, std::move(sums));
   }
 

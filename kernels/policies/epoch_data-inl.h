@@ -1,6 +1,7 @@
 // What passes between a policy and the plant: an action one way, and an epoch's data the other.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -73,6 +74,7 @@ class EpochData {
     std::int64_t epoch = 0;  // kWarmupEpoch for a warm-up
     Lanes steps;
     Lanes end_time;
+    double forgetting = 1;
   };
 
   // `from` takes the plant's coordinates to the user's. If `safeguarded`, v is whatever was added
@@ -89,6 +91,14 @@ class EpochData {
   [[nodiscard]] std::int64_t epoch() const { return timing_.epoch; }
   [[nodiscard]] const Lanes& steps() const { return timing_.steps; }
   [[nodiscard]] const Lanes& end_time() const { return timing_.end_time; }
+  // What is left after this epoch of a sum over the earlier ones: λ^N times as much.
+  template <class Sum>
+  [[nodiscard]] Sum Discounted(Sum earlier) const {
+    const double forgetting = timing_.forgetting;
+    if (forgetting == 1) return earlier;
+    return EachLane(steps(), [=](double N) { return std::pow(forgetting, N); }) * earlier;
+  }
+
   // The action that was in force.
   [[nodiscard]] const Action& action() const { return action_; }
 

@@ -20,9 +20,9 @@ class Regression {
 
   void Add(const EpochData& data) {
     const auto& [zz, xz] = data.AboutNominalGain();
-    V_ = V_ + zz;
-    Y_ = Y_ + (xz - nominal_ * zz);
-    steps_ = steps_ + data.steps();
+    V_ = data.Discounted(std::move(V_)) + zz;
+    Y_ = data.Discounted(std::move(Y_)) + (xz - nominal_ * zz);
+    steps_ = data.Discounted(steps_) + data.steps();
   }
 
   [[nodiscard]] const Matrix& V() const { return V_; }

@@ -27,7 +27,7 @@ class PooledFce final : public Learner {
 
   Action Update(const EpochData& data) override {
     pooled_.Add(data);
-    next_gram_ = next_gram_ + data.NextGram();
+    next_gram_ = data.Discounted(std::move(next_gram_)) + data.NextGram();
     const Matrix W_hat = 1 / pooled_.steps() * pooled_.ResidualGram(next_gram_) + model_.W_floor;
     const Weight weight(model_.basis, SolveSemidefinite(W_hat, Matrix::Identity(W_hat.rows)));
 

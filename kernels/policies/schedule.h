@@ -23,6 +23,7 @@ struct Schedule {
   double exploration_std = 0;
   double exploration_decay = 0.25;
   double trigger_ridge = 1;  // the λ in the determinant trigger's V = λI + Σ z z'
+  double forgetting = 1;  // at an update, earlier sums are multiplied by this for each step since
 
   [[nodiscard]] bool triggered() const { return growth == Growth::kDeterminant; }
   [[nodiscard]] bool explores() const { return exploration_std > 0; }
