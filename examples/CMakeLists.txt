@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(own_policy LANGUAGES CXX)
 
 if(NOT TARGET regretta::regretta)
-  find_package(regretta 0.2 REQUIRED)
+  find_package(regretta 0.3 REQUIRED)
 endif()
 
 foreach(example own_policy step_policy)

@@ -18,6 +18,9 @@ struct ShardFile {
   std::string name;
   Dataset results;
   Checkpoint checkpoint;
+  Identity identity;
+  std::map<std::string, std::size_t> places;  // of its policies, by name
+  std::vector<double> probe;  // format 2's short losses, in place of those of block 0
 };
 
 ShardFile ReadShard(const fs::path& path) {
@@ -28,49 +31,72 @@ ShardFile ReadShard(const fs::path& path) {
         "{}: shard {} is not finished, which would leave a gap. Run it again to resume it.",
         path.string(), file.results.Get("shard")));
   }
-  return {path.string(), std::move(file.results), std::move(checkpoint)};
+  Identity identity = IdentityOf(file.results.Get("settings"));
+  std::map<std::string, std::size_t> places;
+  for (std::size_t p = 0; const std::string& name : file.results["policy"].all<std::string>())
+    places[name] = p++;
+  return {path.string(),       std::move(file.results), std::move(checkpoint),
+          std::move(identity), std::move(places),       std::move(file.tallies["probe"])};
 }
 
 void RequireSameStudy(const ShardFile& a, const ShardFile& b) {
-  if (a.checkpoint.probe.empty() != b.checkpoint.probe.empty()) {
+  const Checkpoint& x = a.checkpoint;
+  const Checkpoint& y = b.checkpoint;
+  if (x.HasFirstLosses() != y.HasFirstLosses() || a.probe.empty() != b.probe.empty()) {
     throw InputError(
-        fmt::format("{} and {} cannot be merged: one of them dates from format 1, which does not "
-                    "record how its policies behaved. Run all shards with one version of Regretta.",
+        fmt::format("{} and {} cannot be merged, as they date from different formats. Run all "
+                    "shards with one version of Regretta.",
                     a.name, b.name));
   }
-  if (const auto difference =
-          FirstDifference(a.results.Get("settings"), b.results.Get("settings"))) {
+  if (const auto difference = FirstDifference(a.identity.study, b.identity.study)) {
     throw InputError(fmt::format("{} and {} hold different studies, which differ in {}.", a.name,
                                  b.name, *difference));
   }
-  if (!SamePasses(a.checkpoint.facts, b.checkpoint.facts)) {
+  if (x.shard.count != y.shard.count) {
     throw InputError(
-        fmt::format("{} and {} come from versions of Regretta that simulate this study in "
-                    "different ways. Run all shards with one version.",
-                    a.name, b.name));
-  }
-  if (const auto changed = ChangedPolicies(a.checkpoint, b.checkpoint); !changed.empty()) {
-    throw InputError(
-        fmt::format("{} and {} cannot be merged: the policy \"{}\" behaves differently in them, so "
-                    "its code has changed. Run all shards with the same code.",
-                    a.name, b.name, a.results["policy"].at<std::string>({changed.front()})));
+        fmt::format("{} and {} split the study in different ways, into {} and {} shards.", a.name,
+                    b.name, x.shard.count, y.shard.count));
   }
 }
 
-void RequireSameSplit(const ShardFile& a, const ShardFile& b) {
+// Why a policy of `a` cannot be added to that of `b`, in words that go on from "the policy NAME".
+std::optional<std::string> Mismatch(const ShardFile& a, const ShardFile& b,
+                                    const std::string& name) {
+  if (!b.places.contains(name)) return "is only in " + a.name;
+  if (auto change = PolicyChange(a.identity, b.identity, name)) return change;
   const Checkpoint& x = a.checkpoint;
   const Checkpoint& y = b.checkpoint;
-  if (x.shard.count != y.shard.count || x.blocks != y.blocks) {
-    throw InputError(
-        fmt::format("{} and {} split the study in different ways, into {} and {} shards of "
-                    "blocks of {} and {}.",
-                    a.name, b.name, x.shard.count, y.shard.count, x.blocks.size, y.blocks.size));
+  const std::size_t i = a.places.at(name);
+  const std::size_t j = b.places.at(name);
+  if (!SamePasses(x, i, y, j) || x.progress[i].blocks != y.progress[j].blocks) {
+    return "is simulated in different ways, by two versions of Regretta";
   }
-  if (x.reached != y.reached) {
-    throw InputError(
-        fmt::format("{} and {} are shards of {} and of {} trajectories, which would leave a gap. "
-                    "Extend the shorter one with --trajectories.",
-                    a.name, b.name, x.reached, y.reached));
+  if (x.progress[i].reached != y.progress[j].reached) {
+    return fmt::format(
+        "was run to {} and to {} trajectories, which would leave a gap that --trajectories can "
+        "fill",
+        x.progress[i].reached, y.progress[j].reached);
+  }
+  const auto probe = [](const ShardFile& shard, std::size_t policy) {
+    const std::size_t size = shard.probe.size() / shard.places.size();
+    return std::span(shard.probe).subspan(policy * size, size);
+  };
+  if (SameFirstLosses(x, i, y, j) && SameLosses(x, probe(a, i), y, probe(b, j)))
+    return std::nullopt;
+  return "behaves differently in them, so its code has changed";
+}
+
+void RequireSamePolicies(const ShardFile& a, const ShardFile& b) {
+  // A policy that one of them lacks is then among the other's.
+  if (a.places.size() < b.places.size()) return RequireSamePolicies(b, a);
+  for (const auto& [name, place] : a.places) {
+    if (const auto mismatch = Mismatch(a, b, name)) {
+      throw InputError(
+          fmt::format("{} and {} cannot be merged: the policy \"{}\" {}. Run every shard of the "
+                      "same study again, "
+                      "with --replace if a policy has changed.",
+                      a.name, b.name, name, *mismatch));
+    }
   }
 }
 
@@ -95,7 +121,7 @@ std::map<std::int64_t, fs::path> CheckedShards(std::span<const fs::path> files) 
   for (const fs::path& path : files.subspan(1)) {
     const ShardFile shard = ReadShard(path);
     RequireSameStudy(first, shard);
-    RequireSameSplit(first, shard);
+    RequireSamePolicies(first, shard);
     if (const auto [earlier, added] = paths.try_emplace(shard.checkpoint.shard.index, path);
         !added) {
       throw InputError(fmt::format("{}: shard {} is a repeat of {}.", shard.name,
@@ -108,19 +134,30 @@ std::map<std::int64_t, fs::path> CheckedShards(std::span<const fs::path> files) 
 
 // Shards are added in the order of their indices, so the order of the arguments changes no bit.
 ResultsFile SumOfShards(const std::map<std::int64_t, fs::path>& paths) {
-  auto [name, results, sum] = ReadShard(paths.at(0));
-  sum.shard = {};
-  sum.next_block = std::min(sum.next_block, sum.blocks.Covering(sum.reached));
+  ShardFile first = ReadShard(paths.at(0));
+  Checkpoint& sum = first.checkpoint;
   for (std::int64_t k = 1; k < std::ssize(paths); ++k) {
-    Checkpoint shard = ReadShard(paths.at(k)).checkpoint;
-    sum.next_block = std::min(sum.next_block, shard.next_block);
-    sum.tallies.Merge(std::move(shard.tallies));
-    sum.absent_tallies.merge(shard.absent_tallies);
-    sum.contributors.Merge(shard.contributors);
+    ShardFile shard = ReadShard(paths.at(k));
+    auto& [whole, tail] = shard.checkpoint.tallies;
+    BlockTallies in_order(whole.size());
+    for (const auto& [name, place] : first.places) {
+      std::ranges::move(sum.Of(shard.places.at(name), whole),
+                        sum.Of(place, in_order.whole).begin());
+      std::ranges::move(sum.Of(shard.places.at(name), tail), sum.Of(place, in_order.tail).begin());
+    }
+    for (Tallies* tallies : {&in_order.whole, &in_order.tail}) {
+      for (PassTally& pass : *tallies) pass.first_losses.clear();  // shard 0 has the same
+    }
+    sum.tallies.Merge(std::move(in_order));
+    sum.absent_tallies.merge(shard.checkpoint.absent_tallies);
+    sum.contributors.Merge(shard.checkpoint.contributors);
   }
+  sum.shard = {};
+  for (auto& [blocks, whole_blocks, reached] : sum.progress)
+    whole_blocks = blocks.Covering(reached + 1) - 1;
   ResultsFile file = FileOf(sum);
   sum.tallies.JoinTail();
-  file.results = ResultsOf(sum, std::move(results));
+  file.results = ResultsOf(sum, std::move(first.results));
   return file;
 }
 

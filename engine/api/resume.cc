@@ -1,25 +1,30 @@
 #include "engine/api/resume.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
+#include <map>
 
 #include "engine/describe/identity.h"
+#include "engine/schedule/pipeline.h"
+#include "engine/stats/warnings.h"
 
 namespace regretta {
 namespace {
 
 // --force is advised only where the file is known not to hold what the user asks for.
-enum class Advice : bool { kAnotherOutput, kOrForce };
+constexpr std::string_view kOrForce = ", or replace it with --force (force=True in Python)";
 
-InputError Refusal(std::string_view cause, Advice advice = Advice::kAnotherOutput) {
-  return InputError(fmt::format(
-      "{} It is left as it is: choose another output{}.", cause,
-      advice == Advice::kOrForce ? ", or replace it with --force (force=True in Python)" : ""));
+InputError Refusal(std::string_view cause, std::string_view other_way = "") {
+  return InputError(
+      fmt::format("{} It is left as it is: choose another output{}.", cause, other_way));
 }
 
-bool IsCustom(const Policy& policy) { return policy.kind == "custom"; }
+struct EarlierRun {
+  Dataset results;
+  Checkpoint checkpoint;
+};
 
 EarlierRun ReadOrRefuse(const std::filesystem::path& path) {
   try {
@@ -27,115 +32,162 @@ EarlierRun ReadOrRefuse(const std::filesystem::path& path) {
     Checkpoint checkpoint = CheckpointOf(file, path.string());
     return {std::move(file.results), std::move(checkpoint)};
   } catch (const NotHdf5Error& error) {
-    throw Refusal(error.what(), Advice::kOrForce);
+    throw Refusal(error.what(), kOrForce);
   } catch (const InputError& error) {
     throw Refusal(error.what());
   }
 }
 
-// The parameters that format 1 listed for `unknown`: one for each entry, row by row.
-nlohmann::json EntriesAsParameters(const nlohmann::json& system) {
-  using nlohmann::json;
-  json parameters = json::array();
-  for (const char letter : system.at("unknown").get<std::string>()) {
-    const std::string key(1, letter);
-    for (std::size_t i = 0; i < system.at(key).size(); ++i) {
-      for (std::size_t j = 0; j < system.at(key).at(i).size(); ++j) {
-        json& parameter =
-            parameters.emplace_back(json{{"name", fmt::format("{}[{},{}]", key, i + 1, j + 1)},
-                                         {"A", json::array()},
-                                         {"B", json::array()}});
-        parameter[key].push_back(json::array({i, j, 1.0}));
-      }
-    }
-  }
-  return parameters;
-}
-
-// The same settings as format 1 wrote them.
-std::string InFormat1(const std::string& settings) {
-  auto json = nlohmann::json::parse(settings);
-  if (auto& system = json["system"]; system.contains("unknown")) {
-    system["parameter"] = EntriesAsParameters(system);
-    system.erase("unknown");
-  }
-  for (auto& policy : json["policy"]) {
-    for (auto& keys : policy["by_radius"]) {
-      if (keys.contains("ridge") && keys["ridge"] == "by the radius") keys["ridge"] = "dim M/ρ²";
-    }
-  }
-  return json.dump();
-}
-
-void RequireSameStudyInFormat1(const Study& study, const RunOptions& options,
-                               const std::string& stored, const std::string& settings) {
+void RequireSameStudy(const RunOptions& options, const EarlierRun& earlier, const Identity& stored,
+                      const Identity& asked) {
   const std::string name = options.output.string();
-  // Merged shards of format 1 keep the old form of the settings, and a run that was saved again has
-  // the new one.
-  const auto difference = FirstDifference(stored, InFormat1(settings));
-  if (difference && FirstDifference(stored, settings)) {
+  if (!earlier.checkpoint.HasFirstLosses()) {
     throw Refusal(
-        fmt::format("{}: the file dates from format 1, and its study differs in {}. Some defaults "
-                    "have changed since then, as CHANGELOG.md lists. regretta summary still shows "
-                    "its results.",
-                    name, *difference));
+        fmt::format(
+            "{}: these results date from format 1 or 2, which cannot show that their "
+            "policies are unchanged, so no run builds on them. regretta summary, merge and "
+            "regretta-plot still read the file, and the release that began it can finish it.",
+            name),
+        " to run the study again");
   }
-  if (std::ranges::any_of(study.policies, IsCustom)) {
-    throw Refusal(
-        fmt::format("{}: the file dates from format 1, which cannot show whether the code of its "
-                    "custom policy has changed.",
-                    name));
-  }
-}
-
-void RequireSameBehaviour(const Study& study, const RunOptions& options, const Checkpoint& earlier,
-                          const Checkpoint& fresh) {
-  const std::vector<std::size_t> changed = ChangedPolicies(earlier, fresh);
-  if (changed.empty()) return;
-  const Policy& policy = study.policies[changed.front()];
-  const bool custom = IsCustom(policy);
-  throw Refusal(
-      fmt::format("{}: the policy \"{}\" no longer behaves as it did when this file was written, "
-                  "so its code has changed{}.",
-                  options.output.string(), policy.name,
-                  custom ? ", or it draws random numbers that its seed does not fix" : ""),
-      custom ? Advice::kOrForce : Advice::kAnotherOutput);
-}
-
-}  // namespace
-
-EarlierRun ReadEarlierRun(const Study& study, const RunOptions& options,
-                          const std::string& settings, const Checkpoint& fresh) {
-  const std::string name = options.output.string();
-  EarlierRun earlier = ReadOrRefuse(options.output);
-  const std::string& stored = earlier.results.Get("settings");
-  if (earlier.checkpoint.probe.empty()) {
-    RequireSameStudyInFormat1(study, options, stored, settings);
-  } else if (const auto difference = FirstDifference(stored, settings)) {
+  if (const auto difference = FirstDifference(stored.study, asked.study)) {
     throw Refusal(
         fmt::format("{}: the file holds another study, which differs in {}.", name, *difference),
-        Advice::kOrForce);
-  } else {
-    RequireSameBehaviour(study, options, earlier.checkpoint, fresh);
+        kOrForce);
   }
   if (earlier.checkpoint.shard != options.shard) {
     throw Refusal(fmt::format("{}: the file holds shard {} of this study, not {}/{}.", name,
                               earlier.results.Get("shard"), options.shard.index,
                               options.shard.count));
   }
-  return earlier;
 }
 
-void RequireExtendable(const RunOptions& options, const Checkpoint& earlier,
-                       const PlanFacts& facts) {
-  if (!earlier.probe.empty() && SamePasses(earlier.facts, facts)) return;
-  throw Refusal(
-      fmt::format("{}: the file cannot be extended, because {}. It can still be read and merged, "
-                  "and the version of Regretta that began it can extend it.",
-                  options.output.string(),
-                  earlier.probe.empty()
-                      ? "it dates from format 1, which does not record how its policies behaved"
-                      : "this version simulates the study in another way"));
+// As in `"a", "b" and "c"`. A sweep may have thousands of names, so few are shown.
+std::string SomeNames(std::span<const std::string> names) {
+  constexpr std::size_t kShown = 5;
+  if (names.size() == 1) return fmt::format("\"{}\"", names[0]);
+  const bool all = names.size() <= kShown + 1;
+  return fmt::format(
+      "\"{}\" and {}", fmt::join(names.first(all ? names.size() - 1 : kShown), "\", \""),
+      all ? SomeNames(names.last(1)) : fmt::format("{} more", names.size() - kShown));
+}
+
+// For each of the file's policies whose work cannot be kept, by its name, the reason. That goes on
+// from "the policy NAME".
+using Changes = std::map<std::string, std::string>;
+
+void RequireReplaceable(const RunOptions& options, const Changes& changes) {
+  if (changes.empty() || options.replace) return;
+  std::vector<std::string> others;
+  for (const auto& [name, reason] : changes) others.push_back(name);
+  others.erase(others.begin());
+  throw InputError(fmt::format(
+      "{}: the file's policy \"{}\" {}.{} The file is left as it is. To rerun what has changed, "
+      "drop "
+      "what is gone and keep the rest, give --replace (replace=True in Python).",
+      options.output.string(), changes.begin()->first, changes.begin()->second,
+      others.empty() ? "" : fmt::format(" Also changed or gone: {}.", SomeNames(others))));
+}
+
+// A policy's places in the study and in the file.
+struct Match {
+  int asked;
+  std::size_t stored;
+};
+
+// The file's policies that have any work to keep, and are the same as far as a description shows.
+std::vector<Match> MatchPolicies(const Plan& plan, const Checkpoint& fresh,
+                                 const EarlierRun& earlier, const Identity& stored,
+                                 const Identity& asked, Changes& changes) {
+  std::map<std::string, int> places;
+  for (int p = 0; const Policy& policy : plan.study.policies) places[policy.name] = p++;
+  std::vector<Match> matches;
+  const auto& names = earlier.results["policy"].all<std::string>();
+  for (std::size_t s = 0; s < names.size(); ++s) {
+    if (earlier.checkpoint.progress[s].reached == 0) continue;
+    const std::string& name = names[s];
+    if (!places.contains(name)) {
+      changes[name] = "is no longer in the study";
+    } else if (const auto change = PolicyChange(stored, asked, name)) {
+      changes[name] = *change;
+    } else if (!SamePasses(fresh, places[name], earlier.checkpoint, s)) {
+      changes[name] = "is simulated in another way by this version of Regretta";
+    } else {
+      matches.push_back({places[name], s});
+    }
+  }
+  return matches;
+}
+
+}  // namespace
+
+std::optional<Resumption> Resume(const Plan& plan, const kernels::Kernel& kernel,
+                                 const RunOptions& options, const std::string& settings,
+                                 int threads, RunMonitor& monitor, Checkpoint& checkpoint) {
+  EarlierRun earlier = ReadOrRefuse(options.output);
+  const Identity stored = IdentityOf(earlier.results.Get("settings"));
+  const Identity asked = IdentityOf(settings);
+  RequireSameStudy(options, earlier, stored, asked);
+  Changes changes;
+  const std::vector<Match> matches =
+      MatchPolicies(plan, checkpoint, earlier, stored, asked, changes);
+  RequireReplaceable(options, changes);
+
+  std::vector<BlockRange> first_blocks;
+  first_blocks.reserve(matches.size());
+  for (const auto [p, s] : matches) {
+    const PolicyProgress& progress = earlier.checkpoint.progress[s];
+    first_blocks.push_back({p, progress.blocks, {}, progress.reached, 0, 1});
+  }
+  std::optional<BlockTallies> tallies = SumOfBlocks(plan, kernel, first_blocks, threads, monitor);
+  if (!tallies) return std::nullopt;
+  Checkpoint replayed = checkpoint;
+  replayed.tallies = *std::move(tallies);
+
+  for (const auto [p, s] : matches) {
+    if (SameFirstLosses(replayed, p, earlier.checkpoint, s)) {
+      checkpoint.Adopt(p, earlier.checkpoint, s);
+    } else {
+      changes[plan.study.policies[p].name] = fmt::format(
+          "no longer gives the same losses on its first trajectories, so its code has changed{}",
+          plan.PolicyOf(plan.PassesOf(p).front()).is_custom()
+              ? ", or it draws random numbers that its seed does not fix"
+              : "");
+    }
+  }
+  RequireReplaceable(options, changes);
+
+  Resumption resumption{std::move(earlier.results), {}, {}};
+  for (std::size_t p = 0; const Policy& policy : plan.study.policies) {
+    if (checkpoint.progress[p++].reached == 0) resumption.new_policies.push_back(policy.name);
+    changes.erase(policy.name);
+  }
+  for (const auto& [name, reason] : changes) resumption.dropped_policies.push_back(name);
+  if (resumption.new_policies.size() < plan.study.policies.size()) {
+    checkpoint.absent_tallies = std::move(earlier.checkpoint.absent_tallies);
+    checkpoint.contributors = std::move(earlier.checkpoint.contributors);
+  }
+  return resumption;
+}
+
+std::string ResumeNote(const Sampling& sampling, const Resumption& resumption,
+                       std::span<const BlockRange> remaining) {
+  const auto& [results, new_policies, dropped_policies] = resumption;
+  const std::optional<double>& wanted = sampling.relative_stderr;
+  std::string note = "already holds this study, so nothing is left to run.";
+  if (remaining.size() > new_policies.size()) {
+    note = "holds part of this study, so the run carries on from there.";
+  } else if (!remaining.empty()) {
+    note = fmt::format("lacks only the results of {}, so nothing else is run.",
+                       SomeNames(new_policies));
+  } else if (wanted && dropped_policies.empty() && LargestRelativeError(results) > *wanted) {
+    note = fmt::format(
+        "already holds all {} trajectories that the study allows, and they miss the precision of "
+        "relative_stderr = {:g}.",
+        results["trajectories"].Largest(), *wanted);
+  }
+  if (dropped_policies.empty()) return note;
+  return fmt::format("{} The results of {} are dropped.", note, SomeNames(dropped_policies));
 }
 
 }  // namespace regretta

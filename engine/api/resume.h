@@ -1,24 +1,32 @@
-// Whether a run may go on from the file that its output holds. Each function throws InputError if
-// it may not, with the reason and what to do.
+// What a run takes over from the file that its output holds.
 #pragma once
 
 #include "engine/api/run.h"
+#include "engine/schedule/task.h"
 #include "engine/store/checkpoint.h"
 
 namespace regretta {
 
-struct EarlierRun {
-  Dataset results;
-  Checkpoint checkpoint;
+struct Resumption {
+  Dataset results;  // the file's
+  // The names of the study's policies that the file lacks, or that are run again.
+  std::vector<std::string> new_policies;
+  std::vector<std::string> dropped_policies;
 };
 
-// The output's run, which must be of the same study and shard, under policies that behave as they
-// do now. `settings` and `fresh` are those with which the run would start if there were no file.
-[[nodiscard]] EarlierRun ReadEarlierRun(const Study& study, const RunOptions& options,
-                                        const std::string& settings, const Checkpoint& fresh);
+// Moves the work on every unchanged policy from the output into `checkpoint`, which must be empty.
+// A policy is unchanged if its settings and its fingerprint are, and if block 0, run again, gives
+// the same losses. Nothing is returned if the monitor stops that replay.
+//
+// Throws InputError, with the reason and what to do, if the file holds another study or shard, or
+// work that would be lost without `options.replace`.
+[[nodiscard]] std::optional<Resumption> Resume(const Plan& plan, const kernels::Kernel& kernel,
+                                               const RunOptions& options,
+                                               const std::string& settings, int threads,
+                                               RunMonitor& monitor, Checkpoint& checkpoint);
 
-// Requires that new trajectories, tallied as `facts` says, can be added to those of `earlier`.
-void RequireExtendable(const RunOptions& options, const Checkpoint& earlier,
-                       const PlanFacts& facts);
+// The sentence that follows the file's name, such as "already holds this study".
+[[nodiscard]] std::string ResumeNote(const Sampling& sampling, const Resumption& resumption,
+                                     std::span<const BlockRange> remaining);
 
 }  // namespace regretta

@@ -3,10 +3,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "engine/api/checkpointer.h"
-#include "engine/api/rounds.h"
+#include "engine/api/resume.h"
+#include "engine/describe/design.h"
+#include "engine/describe/identity.h"
+#include "engine/schedule/rounds.h"
 #include "engine/schedule/threads.h"
-#include "engine/store/result_warnings.h"
+#include "engine/stats/warnings.h"
+#include "engine/store/checkpointer.h"
+#include "engine/store/version.h"
 
 namespace regretta {
 namespace {
@@ -50,39 +54,45 @@ int ThreadsOf(const RunOptions& options) {
   return options.threads > 0 ? std::min(options.threads, std::max(4 * cores, 64)) : cores;
 }
 
-void WarnOfPlan(const Plan& plan, const RunOptions& options) {
+void WarnOfPlan(const Plan& plan, std::span<const BlockRange> remaining,
+                const RunOptions& options) {
   if (!options.on_warning) return;
   for (const std::string& warning : plan.warnings) options.on_warning(warning);
 
   double total = 0;
   double longest = 0;
-  for (const Pass& pass : plan.passes) {
-    total += pass.whole_cost;
-    longest = std::max(longest, pass.whole_cost);
+  for (const BlockRange& range : remaining) {
+    for (const Pass& pass : plan.PassesOf(range.policy)) {
+      total += pass.whole_cost;
+      longest = std::max(longest, pass.whole_cost);
+    }
   }
-  const double block = 1e-9 * static_cast<double>(plan.blocks.First(1)) *
-                       std::max(total / ThreadsOf(options), longest);
+  const double block = 1e-9 * kernels::kLanes * std::max(total / ThreadsOf(options), longest);
   if (options.time_limit && block > options.time_limit->count()) {
     options.on_warning(
         fmt::format("One block of {} trajectories should take about {:.3g} s, which is past the "
                     "time limit. Only whole blocks are saved, so this run may save nothing. Raise "
                     "the limit, or set study.leap_after.",
-                    plan.blocks.First(1), block));
+                    kernels::kLanes, block));
   }
+}
+
+// A start that is this quick is always finished, so that even a run that is stopped at once leaves
+// a valid file.
+StopRule WhileStarting(StopRule rule) {
+  rule.grace = Seconds(0.5);
+  return rule;
 }
 
 // Nothing if the run is stopped first.
 std::optional<Plan> PlanUnlessStopped(CheckedStudy study, const RunOptions& options,
                                       const StopRule& rule) {
-  // A plan that is this quick is always finished, so that even a run that is stopped at once leaves
-  // a valid file.
-  constexpr Seconds kBriefPlanning{0.5};
   struct Stopped {};
   std::mutex mutex;
   Seconds next_report = kProgressInterval;
   const auto observe = [&](std::string_view stage, double share) {
     const Seconds elapsed = rule.Elapsed();
-    if (elapsed > kBriefPlanning && rule.Met()) throw Stopped();
+    if (WhileStarting(rule).Met()) throw Stopped();
     const std::unique_lock lock(mutex, std::try_to_lock);
     if (!lock || !options.on_progress || elapsed < next_report) return;
     next_report = elapsed + kProgressInterval;
@@ -95,41 +105,103 @@ std::optional<Plan> PlanUnlessStopped(CheckedStudy study, const RunOptions& opti
   }
 }
 
-// The progress of the whole run, once this process has done `own_work` in the time `elapsed`.
-Progress ProgressOf(const RunOptions& options, const Checkpointer& checkpointer, double own_work,
-                    Seconds elapsed) {
-  const double work = own_work * (options.team != nullptr ? options.team->size() : 1);
-  const double total = checkpointer.Goal();
-  const double done = std::min(checkpointer.DoneAtStart() + work, total);
-  Progress progress{done, total, std::nullopt, ""};
-  if (work > 0) progress.seconds_left = elapsed.count() * (total - done) / work;
-  return progress;
+// The progress of the policies that had work left, each weighted by the cost of a trajectory.
+class ProgressMeter {
+ public:
+  ProgressMeter(const Plan& plan, const Checkpointer& checkpointer, int processes)
+      : checkpointer_(checkpointer), processes_(processes) {
+    for (const BlockRange& range : checkpointer.Remaining()) {
+      double cost = 0;
+      for (const Pass& pass : plan.PassesOf(range.policy)) cost += pass.cost;
+      costs_.emplace_back(range.policy, cost);
+      all_costs_ += cost;
+      work_before_ += cost * checkpointer.DoneAndGoal(range.policy).first;
+    }
+  }
+
+  // Once this process has done that much work.
+  [[nodiscard]] Progress After(double own_work) const {
+    double goal = 0;
+    for (const auto& [policy, cost] : costs_)
+      goal += cost * checkpointer_.DoneAndGoal(policy).second;
+    const double work = own_work * processes_;
+    const double done = std::min(work_before_ + work, goal);
+    const double each = std::max(all_costs_, 1.0);  // exact passes cost nothing
+    Progress progress{done / each, goal / each, std::nullopt, ""};
+    if (work > 0)
+      progress.seconds_left = Seconds(Clock::now() - begun_).count() * (goal - done) / work;
+    return progress;
+  }
+
+ private:
+  const Checkpointer& checkpointer_;
+  int processes_;
+  std::vector<std::pair<int, double>> costs_;
+  double all_costs_ = 0;
+  double work_before_ = 0;
+  Clock::time_point begun_ = Clock::now();
+};
+
+// Until the checkpointer is finished, or some member of the team is stopped.
+void RunRounds(const WorkerContext& context, int processes, Coordinator& coordinator,
+               Checkpointer& checkpointer) {
+  // Long enough to hide the wait for the slowest member, and short enough that a stop loses little.
+  constexpr Seconds kRoundTime{2};
+  for (std::int64_t blocks = std::int64_t{processes} * context.threads;;) {
+    const Clock::time_point start = Clock::now();
+    const std::vector<BlockRange> round = checkpointer.NextRound(blocks);
+    if (round.empty()) return;
+    std::optional<BlockTallies> sum = coordinator.RunRound(context, round);
+    if (!sum) return;
+    const bool was_full = std::ranges::max(round, {}, &BlockRange::size).size() == blocks;
+    if (was_full && Clock::now() - start < kRoundTime / 2) blocks *= 2;
+    checkpointer.Add(round, [&](BlockTallies& tallies) { tallies.Merge(*std::move(sum)); });
+  }
 }
 
 // Adds blocks to the checkpoint until it is finished or the run is stopped.
 void Simulate(const Plan& plan, const kernels::Kernel& kernel, const RunOptions& options,
               const StopRule& rule, std::optional<Coordinator>& coordinator,
               Checkpointer& checkpointer) {
-  RunMonitor monitor(rule, [&, begun = Clock::now()](double work) {
+  const int processes = options.team != nullptr ? options.team->size() : 1;
+  const ProgressMeter meter(plan, checkpointer, processes);
+  RunMonitor monitor(rule, [&](double work) {
     checkpointer.SaveIfOverdue();
-    if (options.on_progress) {
-      options.on_progress(ProgressOf(options, checkpointer, work, Clock::now() - begun));
-    }
+    if (options.on_progress) options.on_progress(meter.After(work));
   });
-  const BlockRange remaining = checkpointer.Remaining();
   if (coordinator) {
-    coordinator->Coordinate({plan, kernel, ThreadsOf(options), monitor}, checkpointer);
+    RunRounds({plan, Digest(SettingsJson(plan)), kernel, ThreadsOf(options), monitor}, processes,
+              *coordinator, checkpointer);
   } else {
-    RunBlocks(plan, kernel, remaining, ThreadsOf(options), monitor,
-              [&](std::int64_t /*block*/, Tallies& tallies) {
-                checkpointer.Add(tallies);
-                return !checkpointer.finished();
+    RunBlocks(plan, kernel, checkpointer.Remaining(), ThreadsOf(options), monitor,
+              [&](FinishedBlock& finished) {
+                return checkpointer.Add(finished.ranges, [&](BlockTallies& tallies) {
+                  tallies.Add(finished.tallies, finished.passes, finished.block.partial());
+                });
               });
   }
   if (const std::exception_ptr failure = monitor.Close()) {
-    if (checkpointer.Remaining().first > remaining.first) checkpointer.Close();
+    if (checkpointer.advanced()) checkpointer.Close();
     std::rethrow_exception(failure);
   }
+}
+
+// Whether stored results were finished for the policies, count and precision that are asked for
+// now.
+bool AnswerRequest(const Dataset& results, const Sampling& sampling, const std::string& settings) {
+  const double precision = results.Get<double>("relative_stderr");
+  return results.Get<std::int64_t>("complete") != 0 && results.Get("settings") == settings &&
+         results.Get<std::int64_t>("trajectories_requested") >= sampling.trajectories &&
+         (sampling.relative_stderr ? *sampling.relative_stderr == precision
+                                   : std::isnan(precision));
+}
+
+Dataset StoppedAtTheStart(const RunOptions& options, std::string_view stage) {
+  if (options.on_warning) {
+    options.on_warning(
+        fmt::format("The run was stopped while {}, so nothing was simulated or saved.", stage));
+  }
+  return {{}, {{"complete", std::int64_t{0}}}};
 }
 
 Dataset RunAsCoordinator(const std::function<CheckedStudy()>& load, const RunOptions& options,
@@ -140,18 +212,36 @@ Dataset RunAsCoordinator(const std::function<CheckedStudy()>& load, const RunOpt
   std::optional<Output> output;
   if (!options.output.empty()) output.emplace(options.output);
   const std::optional<Plan> plan = PlanUnlessStopped(std::move(checked), options, rule);
-  if (!plan) {
-    if (options.on_warning) {
-      options.on_warning("The run was stopped while planning, so nothing was simulated or saved.");
-    }
-    return {{}, {{"complete", std::int64_t{0}}}};
+  if (!plan) return StoppedAtTheStart(options, "planning");
+
+  Dataset design = DescribePlan(*plan);
+  const std::string settings = design.Get("settings");
+  const Contributors this_build{{std::string(Commit())}, {std::string(kernel.target)}};
+  Checkpoint start = EmptyCheckpoint(*plan, FactsOf(*plan), options.shard, this_build);
+  std::optional<Resumption> earlier;
+  if (output && output->occupied() && !options.force) {
+    RunMonitor monitor(WhileStarting(rule));
+    earlier = Resume(*plan, kernel, options, settings, ThreadsOf(options), monitor, start);
+    if (const std::exception_ptr failure = monitor.Close()) std::rethrow_exception(failure);
+    if (!earlier) return StoppedAtTheStart(options, "checking the policies of its output");
   }
 
-  Checkpointer checkpointer(*plan, kernel, options, output ? &*output : nullptr);
-  WarnOfPlan(*plan, options);
+  Checkpointer checkpointer(*plan, std::move(design), std::move(start), this_build,
+                            output ? &*output : nullptr, options.checkpoint_every);
+  const std::vector<BlockRange> remaining = checkpointer.Remaining();
+  const Sampling& sampling = plan->study.sampling;
+  const bool unchanged =
+      earlier && remaining.empty() && AnswerRequest(earlier->results, sampling, settings);
+  if (earlier && !unchanged) output->Extend();
+  if (earlier && options.on_note) {
+    options.on_note(
+        fmt::format("{} {}", options.output.string(), ResumeNote(sampling, *earlier, remaining)));
+  }
+  if (!unchanged) earlier.reset();
+  WarnOfPlan(*plan, remaining, options);
   if (options.on_start) options.on_start();
-  if (!checkpointer.finished()) Simulate(*plan, kernel, options, rule, coordinator, checkpointer);
-  Dataset results = checkpointer.Close();
+  if (!remaining.empty()) Simulate(*plan, kernel, options, rule, coordinator, checkpointer);
+  Dataset results = earlier ? std::move(earlier->results) : checkpointer.Close();
   if (options.on_warning) {
     for (const std::string& warning : ResultWarnings(results)) options.on_warning(warning);
   }
@@ -166,7 +256,8 @@ void RunAsWorker(const std::function<CheckedStudy()>& load, const RunOptions& op
   if (!plan) return worker.Decline();
   if (options.on_start) options.on_start();
   RunMonitor monitor(rule);
-  worker.Work({*plan, ChooseKernel(options.simd), ThreadsOf(options), monitor});
+  worker.Work({*plan, Digest(SettingsJson(*plan)), ChooseKernel(options.simd), ThreadsOf(options),
+               monitor});
   if (const std::exception_ptr failure = monitor.Close()) std::rethrow_exception(failure);
 }
 

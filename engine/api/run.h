@@ -9,8 +9,8 @@
 #include <span>
 #include <string>
 
-#include "engine/api/team.h"
 #include "engine/plan/blocks.h"
+#include "engine/schedule/team.h"
 #include "engine/stats/dataset.h"
 #include "engine/study/read.h"
 
@@ -19,7 +19,7 @@ namespace regretta {
 inline constexpr int kMaxThreads = 4096;
 
 struct Progress {
-  double done = 0;   // trajectories, those of earlier runs included
+  double done = 0;   // trajectories of the unfinished policies, with those of earlier runs
   double total = 0;  // with relative_stderr, a forecast
   std::optional<double> seconds_left;
   // Not empty while planning: what is being planned. `done` is then a share, and `total` is 1.
@@ -29,11 +29,12 @@ struct Progress {
 struct RunOptions {
   // The results file, which is also the checkpoint. Empty: the results are only returned.
   std::filesystem::path output;
-  // Start afresh and replace whatever is there. Otherwise a file of the same study is resumed,
-  // and any other is refused.
+  // Start afresh and replace whatever is there. Otherwise a file of the same study is resumed, and
+  // gains the policies that it lacks. Any other file is refused.
   bool force = false;
-  // Ignored. A file is resumed only if a short replay shows that its policies behave as before.
-  bool same_custom_policies = false;
+  // Rerun the file's policies that have changed, and drop those that are gone. Without this, they
+  // are refused.
+  bool replace = false;
 
   int threads = 0;  // 0: all cores. At most 64 are started, or 4 for each core if that is more.
   // "avx512", "avx2", "neon" or "scalar". Empty: the fastest that the machine has.
@@ -54,7 +55,8 @@ struct RunOptions {
 };
 
 // The results, with the attribute `complete` at 0 if the run was stopped early. A run that is
-// stopped while planning writes nothing, and returns that attribute alone.
+// stopped while it plans, or checks its output's policies, writes nothing, and returns that
+// attribute alone.
 //
 // Throws InputError before anything is computed or written, and std::runtime_error if a save fails
 // or the threads cannot be started. An exception from a custom policy or from `on_progress` comes

@@ -119,9 +119,10 @@ void Replay(const Plan& plan, const Pass& pass, std::int64_t horizon, ColumnTrac
   std::int64_t first = index - index % kernels::kLanes;
   std::int64_t end = index + 1;
   if (plan.PolicyOf(pass).is_custom()) {
-    const std::int64_t block = plan.blocks.Covering(index + 1) - 1;
-    first = plan.blocks.First(block);
-    end = std::min(plan.blocks.First(block + 1), std::max(plan.study.sampling.trajectories, end));
+    const Blocks& batches = plan.blocks[pass.policy];
+    const std::int64_t batch = batches.Covering(index + 1) - 1;
+    first = batches.First(batch);
+    end = batches.First(batch + 1);
   }
   const kernels::Pass whole = KernelPass(plan, pass);
   kernels::Pass input{whole.truth, whole.policy, {&horizon, 1}};

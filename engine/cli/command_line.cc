@@ -15,7 +15,7 @@
 #include "engine/report/csv.h"
 #include "engine/report/latex.h"
 #include "engine/report/summary.h"
-#include "engine/store/result_warnings.h"
+#include "engine/stats/warnings.h"
 #include "engine/store/version.h"
 #include "engine/study/limits.h"
 #include "engine/study/read.h"
@@ -77,6 +77,8 @@ void AddRun(CLI::App& app, Invocation& call, Job& job) {
   AddTimeOption(run, "--checkpoint-every", "Save this often; default: 1m",
                 [&](auto time) { options.checkpoint_every = time; });
   AddShardOption(run, request.shard);
+  run.add_flag("--replace", options.replace,
+               "Rerun the policies that have changed, and drop those that are gone");
   run.add_flag("--force", options.force, "Start afresh, and replace whatever file is there");
   run.add_flag("--quiet", request.quiet, "Print nothing but warnings and errors");
   run.callback([&] { call.status = RunCommand(call.run, job); });

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "engine/api/team.h"
+#include "engine/schedule/team.h"
 
 namespace regretta::cli {
 

@@ -92,6 +92,9 @@ Json PoliciesJson(const Plan& plan) {
     for (std::size_t r = 0; r < plan.grid.radii.size(); ++r)
       by_radius.push_back(PolicyKeys(plan, p, r));
     policies.push_back({{"name", policy.name}, {"kind", policy.kind}, {"by_radius", by_radius}});
+    const auto& [digest, unreadable] = policy.fingerprint;
+    if (!digest.empty()) policies.back()["fingerprint"] = digest;
+    if (!unreadable.empty()) policies.back()["unreadable"] = unreadable;
     ++p;
   }
   return policies;
@@ -134,6 +137,41 @@ std::string SettingsJson(const Plan& plan) {
   settings["policy"] = PoliciesJson(plan);
   settings["stream_version"] = kernels::kStreamVersion;
   return settings.dump();
+}
+
+Identity IdentityOf(const std::string& settings) {
+  // In format 1 the text has no checksum, and may be damaged.
+  Json json = Json::parse(settings, nullptr, /*allow_exceptions=*/false);
+  if (!json.contains("policy")) return {settings, {}};
+  Identity identity;
+  for (const Json& policy : json["policy"]) {
+    if (policy.contains("name")) identity.policies[policy["name"]] = policy.dump();
+  }
+  json.erase("policy");
+  identity.study = json.dump();
+  return identity;
+}
+
+std::optional<std::string> PolicyChange(const Identity& stored, const Identity& asked,
+                                        const std::string& name) {
+  const auto entry = [&](const Identity& identity) {
+    const auto found = identity.policies.find(name);
+    return found != identity.policies.end() ? Json::parse(found->second) : Json::object();
+  };
+  const Json before = entry(stored);
+  const Json now = entry(asked);
+  if (const std::string what = now.value("unreadable", before.value("unreadable", ""));
+      !what.empty()) {
+    return fmt::format("depends on {}, so Regretta cannot tell whether it has changed", what);
+  }
+  if (before.value("fingerprint", "") != now.value("fingerprint", "")) {
+    return "differs in its code, or in a value that the code reads";
+  }
+  const auto difference = Difference(before, now, "");
+  if (!difference) return std::nullopt;
+  constexpr std::string_view kFirstRadius = "by_radius[0].";
+  return "differs in " +
+         difference->substr(difference->starts_with(kFirstRadius) ? kFirstRadius.size() : 0);
 }
 
 std::optional<std::string> FirstDifference(const std::string& stored, const std::string& asked) {

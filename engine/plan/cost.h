@@ -3,6 +3,7 @@
 // speed.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <span>
 
@@ -21,6 +22,12 @@ class CostModel {
   [[nodiscard]] double OfEpoch(const kernels::Epoch& epoch) const {
     return update_ +
            (epoch.steps < leap_after_ ? step_ * static_cast<double>(epoch.steps) : update_);
+  }
+
+  // Of stepping to the horizon, in epochs that double from 32 steps.
+  [[nodiscard]] double OfDoublingEpochs(std::int64_t horizon) const {
+    const auto steps = static_cast<double>(horizon);
+    return step_ * steps + update_ * std::log2(2 + steps / 16);
   }
 
   // Of a trajectory that records each epoch with the given probability; with no shares, of one that

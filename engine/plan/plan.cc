@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <exception>
 #include <map>
 #include <mutex>
@@ -133,25 +134,20 @@ Pass MakePass(const Plan& plan, std::size_t index) {
   return pass;
 }
 
-Blocks ChooseBlocks(const Plan& plan) {
-  double average = 1;
-  double most = 1;
-  double total = 1;
-  const std::size_t horizons = plan.truths.front().horizons.size();
-  for (const Pass& pass : plan.passes) {
-    constexpr double kReadingCost = 50;  // nanoseconds
-    if (!pass.exact) total += pass.cost + kReadingCost * static_cast<double>(horizons);
-    average = std::max(average, pass.cost);
-    most = std::max(most, pass.whole_cost);
+// Policies share their noise where their blocks are the same. So a policy's cost is rounded to a
+// power of 16 times that of a plain learner on this plant, which most of them then have.
+Blocks ChooseBlocks(const Plan& plan, std::span<const Pass> passes) {
+  const Family& family = plan.study.system.family;
+  if (plan.PolicyOf(passes.front()).is_custom()) {
+    return Blocks::ForBatches(family.states() + family.inputs(), family.dimension());
   }
-  const auto acts_on_batches = [](const Policy& policy) {
-    return policy.epoch_policy || policy.step_policy;
-  };
-  if (std::ranges::any_of(plan.study.policies, acts_on_batches)) {
-    const Family& family = plan.study.system.family;
-    return Blocks::ForBatches(most, family.states() + family.inputs(), family.dimension());
-  }
-  return Blocks::ForCost(average, most, total, horizons);
+  const double usual = CostModel(family, plan.nominal, ResolvedPolicy(), Pass::kNever)
+                           .OfDoublingEpochs(plan.study.sampling.horizons.back());
+  const double own = std::max(std::ranges::max_element(passes, {}, &Pass::cost)->cost, 1.0);
+  const double rounded = usual * std::exp2(4 * std::round(std::log2(own / usual) / 4));
+  const bool thinned =
+      std::ranges::any_of(passes, [](const Pass& one) { return !one.shares.empty(); });
+  return Blocks::ForCost(rounded, passes.size(), plan.truths.front().horizons.size(), thinned);
 }
 
 std::optional<Structure> TrueStructure(const Plan& plan) {
@@ -207,7 +203,9 @@ Plan MakePlan(CheckedStudy checked, const PlanObserver& observer) {
   plan.resolved = ResolvePolicies(plan, sampled, report);
   plan.passes = MakeEach(plan.study.policies.size() * plan.truths.size(), "the estimators", report,
                          [&](std::size_t index) { return MakePass(plan, index); });
-  plan.blocks = ChooseBlocks(plan);
+  for (std::size_t p = 0; p < plan.study.policies.size(); ++p) {
+    plan.blocks.push_back(ChooseBlocks(plan, plan.PassesOf(p)));
+  }
   plan.slopes = NominalSlopes(plan);
   plan.warnings = StudyWarnings(plan);
   std::ranges::move(PolicyWarnings(plan, sampled), std::back_inserter(plan.warnings));

@@ -43,7 +43,7 @@ struct Plan {
   std::vector<TruePlant> truths;         // by radius and direction
   std::vector<ResolvedPolicy> resolved;  // by policy and radius
   std::vector<Pass> passes;              // by policy, radius and direction
-  Blocks blocks;
+  std::vector<Blocks> blocks;            // by policy
   // The rank test at the true plant, if the study has just one.
   std::optional<Structure> true_structure;
   std::optional<Slopes> slopes;  // at the nominal plant, if there is a use for them

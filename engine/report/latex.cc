@@ -7,6 +7,7 @@
 #include <array>
 
 #include "engine/report/rows.h"
+#include "engine/stats/warnings.h"
 
 namespace regretta {
 namespace report {
@@ -112,7 +113,7 @@ std::string Caption(const Dataset& results) {
   const auto& exact = results["exact"].all<std::int64_t>();
   if (std::count(exact.begin(), exact.end(), 0) == 0) return caption + "Every value is exact.";
   caption += fmt::format("Statistics of {} trajectories; $\\pm$ is one standard error.",
-                         Formula(Grouped(results["trajectories"].Largest())));
+                         TrajectoryCounts(results));
   if (results["exact"].Largest() != 0) caption += " A mean without an error is exact.";
   if (results["leapt"].Largest() != 0) {
     caption += " At a horizon marked $\\sim$, long epochs are drawn from their limit law.";

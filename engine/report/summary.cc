@@ -8,6 +8,7 @@
 #include "engine/report/growth.h"
 #include "engine/report/rows.h"
 #include "engine/stats/sweeps.h"
+#include "engine/stats/warnings.h"
 
 namespace regretta {
 namespace report {
@@ -58,9 +59,9 @@ std::string TruthLine(const Dataset& results) {
 std::string SamplingLines(const Dataset& results) {
   const auto& exact = results["exact"].all<std::int64_t>();
   if (std::count(exact.begin(), exact.end(), 0) == 0) return "Every value is exact.\n";
-  std::string text = fmt::format("{} trajectories, {} noise, seed {}. ± is one standard error.\n",
-                                 Grouped(results["trajectories"].Largest()), results.Get("law"),
-                                 results.Get("seed"));
+  std::string text =
+      fmt::format("{} trajectories, {} noise, seed {}. ± is one standard error.\n",
+                  TrajectoryCounts(results), results.Get("law"), results.Get("seed"));
   if (results.Get("shard") != "0/1") {
     text += fmt::format("This is shard {}. A mean that it cannot give alone is left blank.\n",
                         results.Get("shard"));

@@ -1,5 +1,5 @@
 // Blocks go out in order, run on all cores, and come back in order. So the bits are the same at any
-// thread count, and a stop leaves an exact prefix of the blocks.
+// thread count, and a stop leaves each policy an exact prefix of its blocks.
 #pragma once
 
 #include <functional>
@@ -8,26 +8,28 @@
 
 namespace regretta {
 
-// The blocks first, first + stride, ... below `end`, cut off at trajectory `count`.
-struct BlockRange {
-  Blocks blocks;
-  std::int64_t first = 0;
-  std::int64_t end = 0;
-  std::int64_t stride = 1;
-  std::int64_t count = 0;
-
-  [[nodiscard]] std::int64_t size() const {
-    return end > first ? (end - first - 1) / stride + 1 : 0;
-  }
+// One block, as some policies have finished it.
+struct FinishedBlock {
+  Block block;
+  std::vector<BlockRange> ranges;  // for each of those policies, this block alone
+  std::vector<int> passes;         // theirs
+  Tallies tallies;                 // by the plan's passes, of which only those count
 };
 
-// Receives a block's tally of every pass, one block at a time, and may move tallies out of the
-// list. It returns whether to go on.
-using BlockSink = std::function<bool(std::int64_t block, Tallies& tallies)>;
+// It may move tallies out of the block, and returns the policies that need no more blocks.
+using BlockSink = std::function<std::vector<int>(FinishedBlock& finished)>;
 
-// Runs within RunOnThreads. Returns when the range is done, the sink has had enough, or the monitor
-// has stopped. An exception from a task goes to the monitor, and one from the sink is thrown.
-void RunBlocks(const Plan& plan, const kernels::Kernel& kernel, const BlockRange& range,
+// Runs within RunOnThreads, with at most one range for each policy. The policies advance together,
+// and those whose next blocks are the same draw their noise once. Returns when the ranges are done,
+// the sink has had enough, or the monitor has stopped. An exception from a task goes to the
+// monitor, and one from the sink is thrown.
+void RunBlocks(const Plan& plan, const kernels::Kernel& kernel, std::span<const BlockRange> ranges,
                int threads, RunMonitor& monitor, const BlockSink& sink);
+
+// The sum of those blocks, or nothing if the monitor stopped them.
+[[nodiscard]] std::optional<BlockTallies> SumOfBlocks(const Plan& plan,
+                                                      const kernels::Kernel& kernel,
+                                                      std::span<const BlockRange> ranges,
+                                                      int threads, RunMonitor& monitor);
 
 }  // namespace regretta

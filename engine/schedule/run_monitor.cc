@@ -25,11 +25,11 @@ void RunMonitor::Fail() {
   Stop();
 }
 
-void RunMonitor::AddWork(double trajectories) {
+void RunMonitor::AddWork(double amount) {
   const auto thread = static_cast<unsigned>(tbb::this_task_arena::current_thread_index());
   std::atomic<double>& work = counters_[thread % counters_.size()].work;
   double before = work;
-  while (!work.compare_exchange_weak(before, before + trajectories)) {
+  while (!work.compare_exchange_weak(before, before + amount)) {
   }
 }
 

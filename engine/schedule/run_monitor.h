@@ -22,9 +22,11 @@ struct StopRule {
   const std::atomic<bool>* interrupt = nullptr;
   std::optional<Seconds> time_limit;
   Clock::time_point start = Clock::now();
+  Seconds grace{0};  // the rule is not met before this much time has passed
 
   [[nodiscard]] Seconds Elapsed() const { return Clock::now() - start; }
   [[nodiscard]] bool Met() const {
+    if (Elapsed() < grace) return false;
     return (interrupt != nullptr && *interrupt) || (time_limit && Elapsed() >= *time_limit);
   }
 };
@@ -45,8 +47,8 @@ class RunMonitor {
   // Stops the run because of the exception that is being handled.
   void Fail();
 
-  // In trajectories of the whole study. A task adds its share of them as it goes.
-  void AddWork(double trajectories);
+  // In the nanoseconds that the plan expects it to take. A task adds its work as it goes.
+  void AddWork(double amount);
 
   // Ends the ticks, and returns the first failure of a task or a tick, if there was one.
   std::exception_ptr Close();

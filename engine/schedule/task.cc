@@ -1,7 +1,5 @@
 #include "engine/schedule/task.h"
 
-#include <oneapi/tbb/parallel_for.h>
-
 #include <algorithm>
 #include <utility>
 
@@ -36,7 +34,7 @@ class TaskSupervisor final : public kernels::Supervisor {
     monitor_.AddWork(work_ * (share - std::exchange(share_, share)));
   }
 
-  // Begins a stretch that is worth that many trajectories of the whole study.
+  // Begins a stretch that is worth that much work.
   void Begin(double work) {
     unreported_ += work_ * (1 - std::exchange(share_, 0));
     work_ = work;
@@ -56,53 +54,62 @@ class TaskSupervisor final : public kernels::Supervisor {
 
 // The built-in policies take each pack together, so that its noise is drawn once.
 bool RunTogether(const Plan& plan, const kernels::Kernel& kernel, const Task& task,
-                 std::span<const std::size_t> places, TaskSupervisor& supervisor,
-                 Tallies& tallies) {
+                 TaskSupervisor& supervisor, Tallies& tallies) {
   const kernels::Model model = KernelModel(plan);
   const kernels::NoiseSource noise = KernelNoise(plan);
   const kernels::Layout& layout = kernel.For(model.states());
-  const auto pass_at = [&](std::size_t k) -> const Pass& {
-    return plan.passes[task.passes[places[k]]];
-  };
+  const auto pass_at = [&](std::size_t k) -> const Pass& { return plan.passes[task.passes[k]]; };
   std::vector<kernels::Pass> inputs;
-  for (std::size_t k = 0; k < places.size(); ++k) inputs.push_back(KernelPass(plan, pass_at(k)));
+  double cost = 0;
+  for (std::size_t k = 0; k < task.passes.size(); ++k) {
+    inputs.push_back(KernelPass(plan, pass_at(k)));
+    cost += pass_at(k).cost;
+  }
   std::vector<kernels::Outcome> outcomes(inputs.size());
-  const double share =
-      task.share * static_cast<double>(places.size()) / static_cast<double>(task.passes.size());
 
-  for (std::int64_t first = task.first; first < task.end; first += kLanes) {
+  for (std::int64_t first = task.block.first; first < task.block.cut; first += kLanes) {
     for (std::size_t k = 0; k < inputs.size(); ++k) {
       if (pass_at(k).shares.empty()) continue;
       inputs[k].thinned = true;
       inputs[k].epochs =
           std::span(plan.PolicyOf(pass_at(k)).epochs).first(ThinnedDepth(pass_at(k).shares, first));
     }
-    const int lanes = LanesOf(first, task.end);
-    supervisor.Begin(share * lanes);
+    const int lanes = LanesOf(first, task.block.cut);
+    supervisor.Begin(cost * lanes);
     if (!layout.simulate({model, noise, first, supervisor, lanes}, inputs, outcomes)) return false;
     for (std::size_t k = 0; k < inputs.size(); ++k) {
-      tallies[places[k]].Add(FormOf(plan, pass_at(k)), outcomes[k], first, lanes);
+      tallies[k].Add(FormOf(plan, pass_at(k)), outcomes[k], first, lanes);
     }
   }
   return true;
 }
 
-kernels::PerLane<double> Probe(const Plan& plan, const kernels::Kernel& kernel, const Pass& pass) {
-  constexpr std::int64_t kMaxEpochs = 6;
-  const Family& family = plan.study.system.family;
-  const std::int64_t longest = 16 + 2 * (family.states() + family.inputs());
-  const std::array horizon{std::min(plan.study.sampling.horizons.back(), kMaxEpochs * longest)};
-  const std::int64_t shortest = std::max<std::int64_t>(horizon[0] / kMaxEpochs, 1);
-  kernels::Pass input = KernelPass(plan, pass);
-  input = {input.truth, input.policy, horizon};
-  kernels::Schedule& schedule = input.policy.schedule;
-  schedule.first_epoch = std::clamp(schedule.first_epoch, shortest, longest);
-  schedule.min_epoch = std::clamp(schedule.min_epoch, shortest, longest);
-  schedule.max_epoch = std::max(schedule.max_epoch, schedule.min_epoch);
-  input.policy.warmup.steps = std::min(input.policy.warmup.steps, kMaxEpochs * longest);
-  kernels::Supervisor unsupervised;
-  const auto outcomes = SimulatePass(plan, kernel, pass, input, 0, kLanes, unsupervised);
-  return outcomes.front().readings.front().loss;
+// A custom policy's batch is simulated whole even if only part of it counts, so that its draws do
+// not depend on the count. An exact pass has one answer, which the first lane holds.
+bool RunAlone(const Plan& plan, const kernels::Kernel& kernel, const Pass& pass, Block block,
+              TaskSupervisor& supervisor, PassTally& tally) {
+  if (pass.exact) block = {0, 1, 1};
+  supervisor.Begin(pass.cost * static_cast<double>(block.cut - block.first));
+  kernels::Supervisor unstoppable;
+  const std::vector<kernels::Outcome> outcomes =
+      SimulatePass(plan, kernel, pass, KernelPass(plan, pass), block.first, block.end,
+                   pass.exact ? unstoppable : supervisor);
+  if (outcomes.empty()) return false;
+  for (std::int64_t first = block.first; first < block.cut; first += kLanes) {
+    tally.Add(FormOf(plan, pass), outcomes[(first - block.first) / kLanes], first,
+              LanesOf(first, block.cut));
+  }
+  return true;
+}
+
+// In block 0, each trajectory has a fold to itself.
+void NoteFirstLosses(PassTally& tally) {
+  for (const CellTally& cell : tally.cells) {
+    for (int k = 0; k < cell.trajectories; ++k) {
+      double& loss = tally.first_losses.emplace_back();
+      for (const Folds& term : cell.LossTerms()) loss += term.sum[k];
+    }
+  }
 }
 
 }  // namespace
@@ -124,53 +131,22 @@ std::vector<kernels::Outcome> SimulatePass(const Plan& plan, const kernels::Kern
   return outcomes;
 }
 
+bool RunsAlone(const Plan& plan, const Pass& pass) {
+  return pass.exact || plan.PolicyOf(pass).is_custom();
+}
+
 std::optional<Tallies> RunTask(const Plan& plan, const kernels::Kernel& kernel, const Task& task,
                                RunMonitor& monitor) {
   Tallies tallies(task.passes.size());
   TaskSupervisor supervisor(monitor);
-  std::vector<std::size_t> built_in;
-  for (std::size_t k = 0; k < tallies.size(); ++k) {
-    const Pass& pass = plan.passes[task.passes[k]];
-    if (!plan.PolicyOf(pass).is_custom()) {
-      built_in.push_back(k);
-      continue;
-    }
-    supervisor.Begin(task.share * static_cast<double>(task.end - task.first) /
-                     static_cast<double>(tallies.size()));
-    const std::vector<kernels::Outcome> outcomes =
-        SimulatePass(plan, kernel, pass, KernelPass(plan, pass), task.first, task.end, supervisor);
-    if (outcomes.empty()) return std::nullopt;
-    for (std::int64_t first = task.first; const kernels::Outcome& outcome : outcomes) {
-      tallies[k].Add(FormOf(plan, pass), outcome, first, LanesOf(first, task.end));
-      first += kLanes;
-    }
-  }
-  if (!built_in.empty() && !RunTogether(plan, kernel, task, built_in, supervisor, tallies)) {
-    return std::nullopt;
-  }
+  const Pass& pass = plan.passes[task.passes.front()];
+  const bool finished = RunsAlone(plan, pass)
+                            ? RunAlone(plan, kernel, pass, task.block, supervisor, tallies.front())
+                            : RunTogether(plan, kernel, task, supervisor, tallies);
+  if (!finished) return std::nullopt;
   supervisor.End();
+  if (task.block.first == 0) std::ranges::for_each(tallies, NoteFirstLosses);
   return tallies;
-}
-
-Tallies ExactTallies(const Plan& plan, const kernels::Kernel& kernel) {
-  Tallies tallies(plan.passes.size());
-  tbb::parallel_for(std::size_t{0}, tallies.size(), [&](std::size_t p) {
-    const Pass& pass = plan.passes[p];
-    if (!pass.exact) return;
-    kernels::Supervisor unsupervised;
-    const auto outcomes =
-        SimulatePass(plan, kernel, pass, KernelPass(plan, pass), 0, 1, unsupervised);
-    tallies[p].Add(FormOf(plan, pass), outcomes.front(), 0, 1);
-  });
-  return tallies;
-}
-
-std::vector<double> ProbePolicies(const Plan& plan, const kernels::Kernel& kernel) {
-  std::vector<double> losses(plan.study.policies.size() * kLanes);
-  tbb::parallel_for(std::size_t{0}, plan.study.policies.size(), [&](std::size_t p) {
-    std::ranges::copy(Probe(plan, kernel, plan.PassesOf(p).back()), &losses[p * kLanes]);
-  });
-  return losses;
 }
 
 }  // namespace regretta

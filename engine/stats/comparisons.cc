@@ -19,7 +19,7 @@ void DeriveDifferences(Cells first_policy, Cells cells, std::size_t first, Colum
   const auto differences = columns.Means("difference");
   for (std::size_t c = 0; c < cells.size(); ++c) {
     const CellView& baseline = first_policy[(first + c) % first_policy.size()];
-    differences.Add(Combine(1, MeanLoss(cells[c]), -1, MeanLoss(baseline)).Jackknife());
+    differences.Add(Difference(MeanLoss(cells[c]), MeanLoss(baseline)));
   }
 }
 

@@ -146,21 +146,25 @@ std::vector<std::int64_t> EpochAxis(const PlanFacts& plan) {
   return IndexLabels(size);
 }
 
-// Shards and ranks deliver their trajectories out of order.
+// Shards and ranks deliver their trajectories out of order, and policies need not have the same.
 void DeriveKept(Cells cells, Dataset& results) {
-  const std::vector<double>& first = cells.front().tally.kept;
-  if (first.empty()) return;
-  std::vector<std::pair<std::int64_t, std::size_t>> order;
-  for (std::size_t k = 0; k < first.size(); k += 2) order.emplace_back(first[k], k + 1);
-  std::sort(order.begin(), order.end());
-
   std::vector<std::int64_t> indices;
-  indices.reserve(order.size());
-  for (const auto& [index, place] : order) indices.push_back(index);
-  std::vector<double> losses;
-  losses.reserve(cells.size() * order.size());
   for (const CellView& cell : cells) {
-    for (const auto& [index, place] : order) losses.push_back(cell.tally.kept.at(place));
+    if (&cell.facts != &cell.pass.cells.front()) continue;  // its pass's other cells have the same
+    const std::vector<double>& pairs = cell.tally.kept;
+    for (std::size_t k = 0; k < pairs.size(); k += 2) indices.push_back(std::llround(pairs[k]));
+  }
+  if (indices.empty()) return;
+  std::ranges::sort(indices);
+  indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
+
+  std::vector<double> losses(cells.size() * indices.size(), kNaN);
+  for (std::size_t c = 0; c < cells.size(); ++c) {
+    const std::vector<double>& pairs = cells[c].tally.kept;
+    for (std::size_t k = 0; k + 1 < pairs.size(); k += 2) {
+      const auto found = std::ranges::lower_bound(indices, std::llround(pairs[k]));
+      losses.at(c * indices.size() + (found - indices.begin())) = pairs[k + 1];
+    }
   }
   results.Set("trajectory", std::move(indices));
   results.Set("bellman_loss", std::move(losses));

@@ -4,6 +4,23 @@
 #include <numeric>
 
 namespace regretta {
+namespace {
+
+// How far each fold moves a statistic, scaled so that the squares add up to the jackknife's
+// variance. The scale follows from the statistic's own counts.
+std::array<double, kFolds> Deviations(const Replicates& x) {
+  const double total = std::accumulate(x.count.begin(), x.count.end(), 0.0);
+  const auto used = static_cast<double>(kFolds - std::ranges::count(x.count, 0.0));
+  std::array<double, kFolds> deviations{};
+  for (int k = 0; k < kFolds; ++k) {
+    if (x.count[k] == 0) continue;
+    const double scale = used > 1 ? std::sqrt((total / x.count[k] - 1) / used) : kNaN;
+    deviations[k] = scale * (x.without[k] - x.all);
+  }
+  return deviations;
+}
+
+}  // namespace
 
 void Folds::Add(const kernels::PerLane<double>& values, std::int64_t first, int lanes) {
   static_assert(kFolds % kernels::kLanes == 0);
@@ -45,18 +62,16 @@ Replicates Replicates::MeanOf(std::span<const Folds> terms, int first, int step)
   return mean;
 }
 
-Estimate Replicates::Jackknife() const {
-  if (!std::isfinite(all)) return {all, kNaN};
-  const double total = std::accumulate(count.begin(), count.end(), 0.0);
+Estimate Replicates::Jackknife() const { return Difference(*this, Exact(0)); }
+
+Estimate Difference(const Replicates& x, const Replicates& y) {
+  const double value = x.all - y.all;
+  if (!std::isfinite(value)) return {value, kNaN};
+  const std::array of_x = Deviations(x);
+  const std::array of_y = Deviations(y);
   double variance = 0;
-  int used = 0;
-  for (int k = 0; k < kFolds; ++k) {
-    if (count[k] == 0) continue;
-    variance += (total / count[k] - 1) * (without[k] - all) * (without[k] - all);
-    ++used;
-  }
-  if (used == 0) return {all, 0};
-  return {all, used > 1 ? std::sqrt(variance / used) : kNaN};
+  for (int k = 0; k < kFolds; ++k) variance += (of_x[k] - of_y[k]) * (of_x[k] - of_y[k]);
+  return {value, std::sqrt(variance)};
 }
 
 Replicates Combine(double a, const Replicates& x, double b, const Replicates& y) {

@@ -37,7 +37,10 @@ struct Replicates {
   [[nodiscard]] Estimate Jackknife() const;
 };
 
-// a·x + b·y.
+// x − y, where either may have more trajectories than the other.
+[[nodiscard]] Estimate Difference(const Replicates& x, const Replicates& y);
+
+// a·x + b·y, of cells that have the same trajectories.
 [[nodiscard]] Replicates Combine(double a, const Replicates& x, double b, const Replicates& y);
 
 }  // namespace regretta

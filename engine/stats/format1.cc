@@ -55,9 +55,13 @@ NamedLists ListsOfFormat1(const Dataset& results, std::span<const double> whole,
                           std::span<const double> tail) {
   NamedLists lists;
   AppendTo(lists, FactsOfFormat1(results));
-  AppendTo(lists, BlockTallies{TalliesOfFormat1(whole), TalliesOfFormat1(tail)});
-  for (const char* later : {"realized_regret", "realized_regret_histogram", "updates",
-                            "final_gain_error", "final_parameter_error", "worst_trajectory"}) {
+  BlockTallies tallies;
+  tallies.whole = TalliesOfFormat1(whole);
+  tallies.tail = TalliesOfFormat1(tail);
+  AppendTo(lists, tallies);
+  for (const char* later :
+       {"realized_regret", "realized_regret_histogram", "updates", "final_gain_error",
+        "final_parameter_error", "worst_trajectory", kFirstLossesName}) {
     lists.erase(later);
   }
   return lists;

@@ -113,6 +113,8 @@ BlockTallies ListReader::ReadTallies() {
   BlockTallies tallies;
   TakeMember<Tallies>(std::bind_front(&ListReader::Find, this), numbers_,
                       {&tallies.whole, &tallies.tail}, kPassesName, std::identity());
+  // Formats 1 and 2 have no list of a tail that is empty.
+  if (tallies.tail.empty()) tallies.tail.resize(tallies.whole.size());
   return tallies;
 }
 

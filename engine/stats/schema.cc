@@ -93,6 +93,9 @@ constexpr auto kResultVariables = std::to_array<VariableSpec>({
     {"policy_kind", "policy", "kind of the policy", kText},
     {"policy_base", "policy", "name of the policy without its swept values", kText, kOptional},
     {"policy_settings", "policy radius", "settings of the policy, defaults included", kText},
+    {"triggered", "policy radius", "1 if the policy updates on the determinant trigger", kInteger, kOptional},
+    {"rho_max", "policy radius", "largest norm of an estimate, at the last horizon; infinite if unset", kReal, kOptional},
+    {"safeguard_state_norm", "policy radius", "norm of the state at which the safeguard acts; infinite if unset", kReal, kOptional},
     {"techniques", "policy", "ways in which the policy's variance was reduced", kText},
 
     {"gain_path", "parameter offset input state", "optimal gain along one parameter", kReal, kOptional},

@@ -27,11 +27,7 @@ void MergeInto(T& into, const T& other) {
       for (std::size_t i = first; i < end; ++i) MergeInto(into[i], other[i]);
     };
     // Blocks are merged one at a time, so on many cores this is what a run would wait for.
-    if constexpr (std::is_same_v<T, Tallies>) {
-      std::size_t horizons = 1;
-      for (const PassTally& pass : other) horizons = std::max(horizons, pass.cells.size());
-      ForEachPart(other.size(), (kMergesInPart + horizons - 1) / horizons, std::ref(merge));
-    } else if constexpr (std::is_same_v<T, std::vector<CellTally>>) {
+    if constexpr (std::is_same_v<T, std::vector<CellTally>>) {
       ForEachPart(other.size(), kMergesInPart, std::ref(merge));
     } else {
       merge(0, other.size());
@@ -168,25 +164,33 @@ void PassTally::Add(const TallyForm& form, const kernels::Outcome& outcome, std:
 
 void PassTally::Merge(const PassTally& other) { MergeInto(*this, other); }
 
-void Merge(Tallies& into, const Tallies& other) { MergeInto(into, other); }
-
-void BlockTallies::Add(Tallies& block, bool partial) {
+void BlockTallies::Add(Tallies& block, std::span<const int> passes, bool partial) {
   Tallies& into = partial ? tail : whole;
-  into.resize(std::max(into.size(), block.size()));
-  for (std::size_t p = 0; p < block.size(); ++p) {
-    if (into[p].cells.empty()) std::swap(into[p], block[p]);
-  }
-  MergeInto(into, block);
+  std::size_t horizons = 1;
+  for (const int p : passes) horizons = std::max(horizons, block.at(p).cells.size());
+  const auto add = [&](std::size_t first, std::size_t end) {
+    for (const int p : passes.subspan(first, end - first)) {
+      if (into[p].cells.empty() && into[p].first_losses.empty()) {
+        std::swap(into[p], block[p]);
+      } else {
+        into[p].Merge(block[p]);
+      }
+    }
+  };
+  ForEachPart(passes.size(), (kMergesInPart + horizons - 1) / horizons, std::ref(add));
 }
 
 void BlockTallies::Merge(BlockTallies other) {
-  Add(other.whole, /*partial=*/false);
-  Add(other.tail, /*partial=*/true);
+  std::vector<int> all(whole.size());
+  std::iota(all.begin(), all.end(), 0);
+  Add(other.whole, all, /*partial=*/false);
+  Add(other.tail, all, /*partial=*/true);
 }
 
 void BlockTallies::JoinTail() {
-  Add(tail, /*partial=*/false);
-  tail.clear();
+  BlockTallies rest(whole.size());
+  rest.whole.swap(tail);
+  Merge(std::move(rest));
 }
 
 }  // namespace regretta

@@ -19,6 +19,8 @@ namespace regretta {
 
 inline constexpr double kDivergedLoss = 1e150;
 
+inline constexpr const char* kFirstLossesName = "first_losses";
+
 // NaN has diverged too.
 inline bool Diverged(double loss) { return !(std::abs(loss) <= kDivergedLoss); }
 
@@ -110,10 +112,13 @@ struct TallyForm {
 struct PassTally {
   std::vector<CellTally> cells;  // one for each horizon
   std::vector<EpochTally> epochs;
+  // The losses of block 0, by horizon and trajectory. A changed policy is told by them.
+  std::vector<double> first_losses;
 
   static void EachField(auto use) {
     use("cells", &PassTally::cells);
     use("epochs", &PassTally::epochs);
+    use(kFirstLossesName, &PassTally::first_losses);
   }
 
   // The first `lanes` trajectories of the pack that starts at trajectory `first`.
@@ -121,19 +126,20 @@ struct PassTally {
   void Merge(const PassTally& other);
 };
 
-// One tally for each pass. An empty list has seen nothing.
+// One tally for each pass.
 using Tallies = std::vector<PassTally>;
 
-void Merge(Tallies& into, const Tallies& other);
-
-// The tallies of some blocks. A partial last block is kept apart, because a run that is extended
-// must redo that block whole to give the bits of a straight run.
+// The tallies of some blocks. A policy's partial last block is kept apart, because a run that is
+// extended must redo that block whole to give the bits of a straight run.
 struct BlockTallies {
   Tallies whole;
   Tallies tail;
 
-  // A pass's first tally is moved out of `block`, which saves a copy of a large study.
-  void Add(Tallies& block, bool partial);
+  explicit BlockTallies(std::size_t passes = 0) : whole(passes), tail(passes) {}
+
+  // Adds those passes of `block`. A pass's first tally is moved, which saves a copy of a large
+  // study.
+  void Add(Tallies& block, std::span<const int> passes, bool partial);
   void Merge(BlockTallies other);
   // Merges the tail into the whole, after which no block may be added.
   void JoinTail();

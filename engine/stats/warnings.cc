@@ -16,8 +16,7 @@ using fmt::group_digits;
 // One cell of the results.
 class ResultCell {
  public:
-  ResultCell(const Dataset& results, const PolicyLookup& policies, std::size_t index)
-      : results_(results), policies_(policies), index_(index) {}
+  ResultCell(const Dataset& results, std::size_t index) : results_(results), index_(index) {}
 
   [[nodiscard]] double Value(std::string_view name) const { return results_[name].all()[index_]; }
   [[nodiscard]] std::int64_t Count(std::string_view name) const {
@@ -59,7 +58,12 @@ class ResultCell {
                        group_digits(Count("trajectories")), Where());
   }
 
-  [[nodiscard]] PolicyFacts Facts() const { return policies_(Place()[0], Place()[1]); }
+  // In format 2, the trigger shows only by its lack of a timetable.
+  [[nodiscard]] bool Triggered() const {
+    if (results_.Has("triggered"))
+      return results_["triggered"].at<std::int64_t>({Place()[0], Place()[1]}) != 0;
+    return results_["epoch_start"].all<std::int64_t>()[index_ * results_.Size("epoch")] < 0;
+  }
 
   // A safeguard falls back on the first gain, so it makes things far worse if that is unstable. A
   // longer first epoch is no remedy: the loss of an unstable epoch is exponential in its length.
@@ -67,8 +71,8 @@ class ResultCell {
     if (Kind() == "custom") return "";  // it takes none of these keys
     std::string advice =
         " Make sure that system.gain, or else the nominal gain, stabilizes that plant. Then try ";
-    advice += Facts().has_safeguard ? "a lower safeguard.state_norm" : "a safeguard";
-    if (!Facts().has_rho_max) return advice + ", or a longer warmup.";
+    advice += HasFinite("safeguard_state_norm") ? "a lower safeguard.state_norm" : "a safeguard";
+    if (!HasFinite("rho_max")) return advice + ", or a longer warmup.";
     return advice + fmt::format(", or lower rho_max if it is above {:.3g}.", 1.2 * TruthNorm());
   }
 
@@ -97,6 +101,9 @@ class ResultCell {
   [[nodiscard]] const std::string& Kind() const {
     return results_["policy_kind"].at<std::string>({Place()[0]});
   }
+  [[nodiscard]] bool HasFinite(std::string_view setting) const {
+    return results_.Has(setting) && std::isfinite(results_[setting].at({Place()[0], Place()[1]}));
+  }
   [[nodiscard]] double Radius() const { return results_["radius"].at({Place()[1]}); }
   [[nodiscard]] std::int64_t Horizon() const {
     return results_["horizon"].at<std::int64_t>({Place()[3]});
@@ -106,7 +113,6 @@ class ResultCell {
   }
 
   const Dataset& results_;
-  const PolicyLookup& policies_;
   std::size_t index_;
 };
 
@@ -160,7 +166,7 @@ constexpr ResultCheck kUnstableEpochs{
       const double count = LearnersCount(cell, "unstable_epochs");
       // The determinant trigger ends such an epoch within a few steps.
       const bool harmless =
-          count > 0 && cell.Facts().triggered && !HasHeavyTail(cell) && cell.Count("diverged") == 0;
+          count > 0 && cell.Triggered() && !HasHeavyTail(cell) && cell.Count("diverged") == 0;
       return harmless ? 0 : count;
     },
     [](const ResultCell& cell) {
@@ -210,14 +216,13 @@ struct Finding {
   std::size_t cell = 0;
 };
 
-Finding Examine(const ResultCheck& check, const Sweep& sweep, const Dataset& results,
-                const PolicyLookup& policies) {
+Finding Examine(const ResultCheck& check, const Sweep& sweep, const Dataset& results) {
   const std::size_t per_policy = results["bellman_loss_mean"].all().size() / results.Size("policy");
   Finding finding{&sweep};
   for (std::size_t p = sweep.first; p < sweep.first + sweep.size; ++p) {
     bool affected = false;
     for (std::size_t c = p * per_policy; c < (p + 1) * per_policy; ++c) {
-      const double severity = check.severity({results, policies, c});
+      const double severity = check.severity({results, c});
       affected = affected || severity > 0;
       if (severity >= finding.severity) finding = {&sweep, finding.policies, severity, p, c};
     }
@@ -226,12 +231,11 @@ Finding Examine(const ResultCheck& check, const Sweep& sweep, const Dataset& res
   return finding;
 }
 
-void WarnOf(const ResultCheck& check, const Dataset& results, const PolicyLookup& policies,
-            std::vector<std::string>& warnings) {
+void WarnOf(const ResultCheck& check, const Dataset& results, std::vector<std::string>& warnings) {
   const std::vector<Sweep> sweeps = SweepsOf(results);
   std::vector<Finding> findings;
   for (const Sweep& sweep : sweeps) {
-    const Finding finding = Examine(check, sweep, results, policies);
+    const Finding finding = Examine(check, sweep, results);
     if (finding.policies > 0) findings.push_back(finding);
   }
   if (findings.empty()) return;
@@ -246,7 +250,7 @@ void WarnOf(const ResultCheck& check, const Dataset& results, const PolicyLookup
     warning += fmt::format("{} \"{}\"{}", i == 1 ? ", like" : (last ? " and" : ","),
                            findings[i].sweep->name, last ? "," : "");
   }
-  warning += " " + check.describe({results, policies, worst.cell});
+  warning += " " + check.describe({results, worst.cell});
   if (worst.policies > 1) {
     warning +=
         fmt::format(" This affects {} of the {} settings of its sweep, and that one the most.",
@@ -261,7 +265,7 @@ void WarnOfCount(const Dataset& results, std::vector<std::string>& warnings) {
     warnings.push_back(
         fmt::format("The run stopped early, after {} trajectories. The results are valid for "
                     "those. Run the study again with the same output to resume it.",
-                    group_digits(count)));
+                    TrajectoryCounts(results)));
     return;
   }
   const double reached = LargestRelativeError(results);
@@ -277,6 +281,18 @@ void WarnOfCount(const Dataset& results, std::vector<std::string>& warnings) {
 
 }  // namespace
 
+std::string TrajectoryCounts(const Dataset& results) {
+  const auto& counts = results["trajectories"].all<std::int64_t>();
+  const auto& exact = results["exact"].all<std::int64_t>();
+  const std::int64_t most = results["trajectories"].Largest();
+  std::int64_t least = most;
+  for (std::size_t c = 0; c < counts.size(); ++c) {
+    if (exact[c] == 0) least = std::min(least, counts[c]);
+  }
+  if (least == most) return fmt::format("{}", group_digits(most));
+  return fmt::format("{} to {}", group_digits(least), group_digits(most));
+}
+
 double LargestRelativeError(const Dataset& results) {
   const std::vector<double>& means = results["bellman_loss_mean"].all();
   const std::vector<double>& errors = results["bellman_loss_stderr"].all();
@@ -287,11 +303,11 @@ double LargestRelativeError(const Dataset& results) {
   return largest;
 }
 
-std::vector<std::string> ResultWarnings(const Dataset& results, const PolicyLookup& policies) {
+std::vector<std::string> ResultWarnings(const Dataset& results) {
   std::vector<std::string> warnings;
   for (const ResultCheck& check : {kUnstableHeldGain, kUnstableEpochs, kDivergence, kHeavyTail,
                                    kRiccatiFailures, kBindingBall}) {
-    WarnOf(check, results, policies, warnings);
+    WarnOf(check, results, warnings);
   }
   WarnOfCount(results, warnings);
   return warnings;

@@ -4,11 +4,11 @@ regretta_module(store
   additions.cc
   arrays.cc
   checkpoint.cc
+  checkpointer.cc
   hdf5.cc
   manifest.cc
   output.cc
   read.cc
-  result_warnings.cc
   references.cc
   scales.cc
   write.cc

@@ -77,9 +77,7 @@ bool HoldsAdditions(hid_t file) {
   for (const auto& [name, first] : hdf5::AttributesOf(file)) {
     if (!manifest.attributes.contains(name) && !(swept && name == kCoordinates)) return true;
   }
-  std::size_t fields = 0;
-  Coverage::EachField([&](const char* /*name*/, auto /*member*/) { ++fields; });
-  return hdf5::AttributesOf(hdf5::OpenObject(file, kTallyGroup)).size() > fields;
+  return !hdf5::AttributesOf(hdf5::OpenObject(file, kTallyGroup)).empty();
 }
 
 Replacement::Replacement(hid_t file, const Dataset& results)

@@ -4,19 +4,29 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 #include <iterator>
 #include <sstream>
 #include <utility>
 
 #include "engine/input_error.h"
 #include "engine/stats/derive.h"
-#include "engine/store/result_warnings.h"
+#include "engine/stats/serial.h"
+#include "engine/stats/warnings.h"
 #include "engine/store/version.h"
 
 namespace regretta {
 namespace {
 
-constexpr const char* kProbeName = "probe";
+// The numbers of the list "progress", in their order.
+void EachNumber(auto& checkpoint, auto use) {
+  use(checkpoint.shard.index);
+  use(checkpoint.shard.count);
+  for (auto& [blocks, whole_blocks, reached] : checkpoint.progress) {
+    for (auto* number : {&blocks.lead, &blocks.size, &blocks.doublings, &whole_blocks, &reached})
+      use(*number);
+  }
+}
 
 std::set<std::string> WordsOf(const std::string& text) {
   std::istringstream words(text);
@@ -44,53 +54,50 @@ bool FactsFit(const PlanFacts& facts, const Dataset& results) {
          std::cmp_equal(facts.horizons, results.Size("horizon"));
 }
 
-bool IsConsistent(const Checkpoint& checkpoint, const Dataset& results) {
-  const auto& [whole, tail] = checkpoint.tallies;
-  const auto& [lead, size, doublings] = checkpoint.blocks;
-  const Shard& shard = checkpoint.shard;
-  return std::min({lead, doublings, shard.index, checkpoint.next_block, checkpoint.reached}) >= 0 &&
-         doublings < 32 && size > 0 && size % kernels::kLanes == 0 && shard.index < shard.count &&
-         FactsFit(checkpoint.facts, results) && TalliesFit(whole, checkpoint.facts) &&
-         (tail.empty() || TalliesFit(tail, checkpoint.facts));
+bool IsValid(const PolicyProgress& progress) {
+  const auto& [lead, size, doublings] = progress.blocks;
+  const auto is_power_of_two = [](std::uint64_t n) {
+    return std::has_single_bit(n) && n < 1 << 20;
+  };
+  return (lead == 0 || is_power_of_two(lead)) && is_power_of_two(size) && size >= kernels::kLanes &&
+         doublings < 32 && progress.reached < std::int64_t{1} << 60 &&
+         progress.whole_blocks <= progress.blocks.Covering(progress.reached);
 }
 
-// A target without fused multiply-adds rounds its draws differently, by about 1e-7, and a few
-// trajectories may amplify that without limit. So a quarter of the losses must agree. If those
-// agree to round-off, the draws were the same, and then all of them must.
-bool SameBehaviour(std::span<const double> a, std::span<const double> b, double average_cost) {
-  constexpr double kTolerance = 1e-4;
-  constexpr double kRoundOff = 1e-12;
-  if (a.size() != b.size()) return false;
-  if (a.empty()) return true;
-  const auto capped = [](double loss) { return loss < kDivergedLoss ? loss : kDivergedLoss; };
-  std::vector<double> gaps;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    // A loss that is tiny beside the average cost is itself round-off.
-    const double scale = std::max({capped(a[i]), capped(b[i]), 1e-10 * average_cost});
-    gaps.push_back(scale > 0 ? std::abs(capped(a[i]) - capped(b[i])) / scale : 0);
-  }
-  std::ranges::sort(gaps);
-  const double quartile = gaps[(gaps.size() - 1) / 4];
-  return (quartile < kRoundOff ? gaps.back() : quartile) <= kTolerance;
+bool IsConsistent(const Checkpoint& checkpoint, const Dataset& results) {
+  const auto& [whole, tail] = checkpoint.tallies;
+  return std::ranges::all_of(checkpoint.progress, IsValid) &&
+         checkpoint.shard.index < checkpoint.shard.count && FactsFit(checkpoint.facts, results) &&
+         TalliesFit(whole, checkpoint.facts) && TalliesFit(tail, checkpoint.facts);
+}
+
+// Block 0 is in the tail as long as it is partial.
+const std::vector<double>& FirstLosses(const Checkpoint& checkpoint, std::size_t policy,
+                                       std::size_t pass) {
+  const auto& [whole, tail] = checkpoint.tallies;
+  const std::vector<double>& losses = checkpoint.Of(policy, whole)[pass].first_losses;
+  return losses.empty() ? checkpoint.Of(policy, tail)[pass].first_losses : losses;
 }
 
 }  // namespace
 
+void Checkpoint::Adopt(std::size_t to, Checkpoint& other, std::size_t from) {
+  progress[to] = other.progress[from];
+  std::ranges::move(other.Of(from, other.tallies.whole), Of(to, tallies.whole).begin());
+  std::ranges::move(other.Of(from, other.tallies.tail), Of(to, tallies.tail).begin());
+}
+
 Checkpoint CheckpointOf(const ResultsFile& file, const std::string& name) {
   try {
-    const Coverage& coverage = file.coverage;
     ListReader reader(file.tallies);
-    const auto probe = file.tallies.find(kProbeName);
-    Checkpoint checkpoint{
-        .blocks = {coverage.lead_blocks, coverage.block_size, coverage.block_doublings},
-        .shard = {coverage.shard_index, coverage.shard_count},
-        .next_block = coverage.next_block,
-        .reached = coverage.reached,
-        .facts = reader.ReadFacts(),
-        .tallies = reader.ReadTallies(),
-        .absent_tallies = reader.absent(),
-        .probe = probe != file.tallies.end() ? probe->second : std::vector<double>(),
-        .contributors = ContributorsOf(file.results)};
+    Checkpoint checkpoint{.shard = {},
+                          .progress = std::vector<PolicyProgress>(file.results.Size("policy")),
+                          .facts = reader.ReadFacts(),
+                          .tallies = reader.ReadTallies(),
+                          .absent_tallies = reader.absent(),
+                          .contributors = ContributorsOf(file.results)};
+    std::span<const double> numbers = file.tallies.at(kProgressName);
+    EachNumber(checkpoint, [&](std::int64_t& number) { serial::Take(numbers, number); });
     if (!IsConsistent(checkpoint, file.results)) {
       throw std::out_of_range("the tallies do not fit the study");
     }
@@ -101,22 +108,26 @@ Checkpoint CheckpointOf(const ResultsFile& file, const std::string& name) {
 }
 
 ResultsFile FileOf(const Checkpoint& checkpoint) {
-  const auto& [blocks, shard] = std::tie(checkpoint.blocks, checkpoint.shard);
-  NamedLists lists{{kProbeName, checkpoint.probe}};
+  NamedLists lists;
+  EachNumber(checkpoint, [&](std::int64_t number) { serial::Put(lists[kProgressName], number); });
   AppendTo(lists, checkpoint.facts);
   AppendTo(lists, checkpoint.tallies);
   for (const std::string& tally : checkpoint.absent_tallies) lists.erase(tally);
-  return {{},
-          {blocks.lead, blocks.size, blocks.doublings, shard.index, shard.count,
-           checkpoint.next_block, checkpoint.reached},
-          std::move(lists)};
+  return {{}, std::move(lists)};
 }
 
 Dataset ResultsOf(const Checkpoint& checkpoint, Dataset results) {
   const auto joined = [](const auto& texts, std::string_view between) {
     return fmt::to_string(fmt::join(texts, between));
   };
-  Derive(checkpoint.facts, checkpoint.tallies.whole, results);
+  const auto is_empty = [](const PassTally& pass) { return pass.cells.empty(); };
+  if (std::ranges::all_of(checkpoint.tallies.tail, is_empty)) {
+    Derive(checkpoint.facts, checkpoint.tallies.whole, results);
+  } else {
+    BlockTallies copy = checkpoint.tallies;
+    copy.JoinTail();
+    Derive(checkpoint.facts, copy.whole, results);
+  }
   // The results that come from a tally start with its name, so those of an absent one can be
   // dropped.
   for (const std::string& tally : checkpoint.absent_tallies) {
@@ -141,25 +152,44 @@ Dataset ResultsOf(const Checkpoint& checkpoint, Dataset results) {
   return results;
 }
 
-std::vector<std::size_t> ChangedPolicies(const Checkpoint& a, const Checkpoint& b) {
-  const auto losses = [&](const Checkpoint& checkpoint, std::size_t policy) {
-    const std::size_t size = checkpoint.probe.size() / a.facts.policies;
-    return std::span(checkpoint.probe).subspan(policy * size, size);
-  };
-  const double average_cost = a.facts.passes.front().cells.front().average_cost;
-  std::vector<std::size_t> changed;
-  for (std::int64_t policy = 0; policy < a.facts.policies; ++policy) {
-    if (!SameBehaviour(losses(a, policy), losses(b, policy), average_cost))
-      changed.push_back(policy);
-  }
-  return changed;
-}
-
-bool SamePasses(const PlanFacts& a, const PlanFacts& b) {
-  return std::ranges::equal(a.passes, b.passes, [](const PassFacts& x, const PassFacts& y) {
+bool SamePasses(const Checkpoint& a, std::size_t i, const Checkpoint& b, std::size_t j) {
+  const auto same = [](const PassFacts& x, const PassFacts& y) {
     return x.exact == y.exact && x.conditional == y.conditional &&
            x.epoch_starts == y.epoch_starts && x.cells.size() == y.cells.size();
-  });
+  };
+  return std::ranges::equal(a.Of(i, a.facts.passes), b.Of(j, b.facts.passes), same);
+}
+
+bool SameFirstLosses(const Checkpoint& a, std::size_t i, const Checkpoint& b, std::size_t j) {
+  for (std::size_t pass = 0; pass < a.Of(i, a.facts.passes).size(); ++pass) {
+    if (!SameLosses(a, FirstLosses(a, i, pass), b, FirstLosses(b, j, pass))) return false;
+  }
+  return true;
+}
+
+bool SameLosses(const Checkpoint& a, std::span<const double> in_a, const Checkpoint& b,
+                std::span<const double> in_b) {
+  if (in_a.size() != in_b.size()) return false;
+  if (in_a.empty()) return true;
+  // A loss that is tiny beside the average cost is itself round-off.
+  const double least_scale = 1e-10 * a.facts.passes.front().cells.front().average_cost;
+  const auto capped = [](double loss) { return loss < kDivergedLoss ? loss : kDivergedLoss; };
+  std::vector<double> gaps;
+  for (std::size_t k = 0; k < in_a.size(); ++k) {
+    const double scale = std::max({capped(in_a[k]), capped(in_b[k]), least_scale});
+    gaps.push_back(scale > 0 ? std::abs(capped(in_a[k]) - capped(in_b[k])) / scale : 0);
+  }
+  std::ranges::sort(gaps);
+  const double quartile = gaps[(gaps.size() - 1) / 4];
+  // The scalar target rounds its draws differently, by about 1e-7, and a few trajectories may
+  // amplify that without limit. So against another target, a quarter of the losses must agree.
+  Contributors both = a.contributors;
+  both.Merge(b.contributors);
+  const bool may_be_other_draws =
+      both.simd_targets.contains("scalar") && both.simd_targets.size() > 1;
+  if (!may_be_other_draws) return gaps.back() <= 1e-8;
+  const bool were_same_draws = quartile < 1e-12;
+  return (were_same_draws ? gaps.back() : quartile) <= 1e-4;
 }
 
 }  // namespace regretta

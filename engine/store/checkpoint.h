@@ -2,6 +2,7 @@
 #pragma once
 
 #include <set>
+#include <span>
 #include <string>
 
 #include "engine/plan/blocks.h"
@@ -22,18 +23,31 @@ struct Contributors {
   }
 };
 
-struct Checkpoint {
+// How far a shard has come with one policy.
+struct PolicyProgress {
   Blocks blocks;
+  std::int64_t whole_blocks = 0;  // the turns that it has finished
+  std::int64_t reached = 0;       // it has tallied all of its trajectories below this index
+};
+
+struct Checkpoint {
   Shard shard;
-  std::int64_t next_block = 0;  // the shard's first block that is not whole yet
-  std::int64_t reached = 0;     // the shard has tallied all of its trajectories below this index
+  std::vector<PolicyProgress> progress;  // by policy
   PlanFacts facts;
   BlockTallies tallies;
   // The tallies that some of the trajectories lack, as an earlier version ran those.
   std::set<std::string> absent_tallies;
-  // How the policies behaved on a short stretch: see ProbePolicies. Format 1 has no such record.
-  std::vector<double> probe;
   Contributors contributors;
+
+  // A policy's part of a list that goes by pass.
+  [[nodiscard]] auto Of(std::size_t policy, auto& by_pass) const {
+    const std::size_t passes = facts.passes.size() / progress.size();
+    return std::span(by_pass).subspan(policy * passes, passes);
+  }
+  // Formats 1 and 2 kept none, and nor does a merge of their shards.
+  [[nodiscard]] bool HasFirstLosses() const { return !absent_tallies.contains(kFirstLossesName); }
+  // Moves the tallies and the progress of the other's policy `from` to the policy `to`.
+  void Adopt(std::size_t to, Checkpoint& other, std::size_t from);
 };
 
 // Throws InputError if the file's tallies do not fit its results.
@@ -42,15 +56,22 @@ struct Checkpoint {
 // The part of a file that CheckpointOf reads back. Its results are empty.
 [[nodiscard]] ResultsFile FileOf(const Checkpoint& checkpoint);
 
-// Every result of a checkpoint whose tail has been joined. `results` holds at least what
-// DescribePlan gives, and the attributes `complete` and `trajectories_requested`.
+// Every result of a checkpoint. It copies the tallies unless their tail has been joined. `results`
+// holds at least what DescribePlan gives, and the attributes `complete` and
+// `trajectories_requested`.
 [[nodiscard]] Dataset ResultsOf(const Checkpoint& checkpoint, Dataset results);
 
-// The policies whose behaviour differs between two checkpoints of one study, by index. Both must
-// have a probe.
-[[nodiscard]] std::vector<std::size_t> ChangedPolicies(const Checkpoint& a, const Checkpoint& b);
-
+// These compare the policy i of `a` with the policy j of `b`.
+//
 // Whether their passes, horizons and epochs are the same, so that their tallies can be merged.
-[[nodiscard]] bool SamePasses(const PlanFacts& a, const PlanFacts& b);
+[[nodiscard]] bool SamePasses(const Checkpoint& a, std::size_t i, const Checkpoint& b,
+                              std::size_t j);
+// Whether block 0 gave them the same losses, in every pass and at every horizon.
+[[nodiscard]] bool SameFirstLosses(const Checkpoint& a, std::size_t i, const Checkpoint& b,
+                                   std::size_t j);
+
+// Whether two lists of losses differ by no more than the builds of `a` and `b` would explain.
+[[nodiscard]] bool SameLosses(const Checkpoint& a, std::span<const double> in_a,
+                              const Checkpoint& b, std::span<const double> in_b);
 
 }  // namespace regretta

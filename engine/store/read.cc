@@ -85,15 +85,24 @@ Dataset ReadRootGroup(hid_t file, const Manifest& manifest) {
   return results;
 }
 
+// Formats 1 and 2 had one progress for all policies, in attributes. No run builds on them, so it
+// serves only to check that shards fit together.
+std::vector<double> EarlierProgress(hid_t group, std::size_t policies) {
+  const auto read = [&](const char* name) {
+    return static_cast<double>(
+        std::get<std::int64_t>(hdf5::ReadAttribute(group, name, ValueType::kInteger)));
+  };
+  std::vector<double> numbers{read("shard_index"), read("shard_count")};
+  const std::array each{read("lead_blocks"), read("block_size"), 0.0, 0.0, read("reached")};
+  for (std::size_t p = 0; p < policies; ++p)
+    numbers.insert(numbers.end(), each.begin(), each.end());
+  return numbers;
+}
+
 ResultsFile ReadContents(hid_t root) {
   const Manifest manifest = ReadManifest(root);
-  ResultsFile file{ReadRootGroup(root, manifest), {}, {}};
+  ResultsFile file{ReadRootGroup(root, manifest), {}};
   const hdf5::Handle group(H5Gopen2(root, kTallyGroup, H5P_DEFAULT));
-  Coverage::EachField([&](const char* name, auto member) {
-    if (member == &Coverage::block_doublings && FormatOf(root) == 1) return;
-    file.coverage.*member =
-        std::get<std::int64_t>(hdf5::ReadAttribute(group, name, ValueType::kInteger));
-  });
   for (const std::string& name : manifest.tallies) {
     file.tallies[name] =
         std::get<std::vector<double>>(hdf5::ReadArray(group, name, ValueType::kReal));
@@ -101,6 +110,8 @@ ResultsFile ReadContents(hid_t root) {
   if (FormatOf(root) == 1) {
     file.tallies = ListsOfFormat1(file.results, file.tallies.at("whole"), file.tallies.at("tail"));
   }
+  if (FormatOf(root) < 3)
+    file.tallies[kProgressName] = EarlierProgress(group, file.results.Size("policy"));
   return file;
 }
 

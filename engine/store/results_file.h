@@ -10,33 +10,15 @@
 
 namespace regretta {
 
-inline constexpr std::int64_t kFormatVersion = 2;
+inline constexpr std::int64_t kFormatVersion = 3;
 
-// Which trajectories the tallies cover.
-struct Coverage {
-  std::int64_t lead_blocks = 0;      // of 16 trajectories, which come first
-  std::int64_t block_size = 0;       // of the blocks after those
-  std::int64_t block_doublings = 0;  // of that size in a long run; format 1 has none
-  std::int64_t shard_index = 0;
-  std::int64_t shard_count = 0;
-  std::int64_t next_block = 0;  // the shard's first block that is not whole yet
-  std::int64_t reached = 0;     // the shard has tallied all of its trajectories below this index
-
-  static void EachField(auto use) {
-    use("lead_blocks", &Coverage::lead_blocks);
-    use("block_size", &Coverage::block_size);
-    use("block_doublings", &Coverage::block_doublings);
-    use("shard_index", &Coverage::shard_index);
-    use("shard_count", &Coverage::shard_count);
-    use("next_block", &Coverage::next_block);
-    use("reached", &Coverage::reached);
-  }
-};
+// The list that holds the shard's index and count, and then each policy's PolicyProgress.
+inline constexpr const char* kProgressName = "progress";
 
 struct ResultsFile {
-  Dataset results;     // the root group
-  Coverage coverage;   // the attributes of the group "tallies"
-  NamedLists tallies;  // its arrays, in the current format whatever the file's is
+  Dataset results;  // the root group
+  NamedLists
+      tallies;  // the arrays of the group "tallies", in the current format whatever the file's is
 };
 
 class NotHdf5Error : public InputError {

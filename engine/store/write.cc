@@ -56,9 +56,6 @@ void WriteTallyGroup(hid_t root, const ResultsFile& file, hdf5::Space space) {
                      ? hdf5::OpenObject(root, kTallyGroup)
                      : Handle(H5Gcreate2(root, kTallyGroup, H5P_DEFAULT,
                                          hdf5::CreationProperties(H5P_GROUP_CREATE), H5P_DEFAULT));
-  Coverage::EachField([&](const char* name, auto member) {
-    hdf5::WriteAttribute(group, name, file.coverage.*member);
-  });
   const hdf5::ArrayWriter writer(group, space);
   hdf5::Scales scales(group);
   for (const auto& [name, list] : file.tallies) scales.Define(name, writer.Write(name, list));

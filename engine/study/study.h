@@ -92,6 +92,13 @@ struct Safeguard {
   std::int64_t steps = 0;
 };
 
+// Tells the versions of a custom policy's code apart. Results are reused only under the same one.
+struct Fingerprint {
+  std::string digest;
+  // If not empty, what the code depends on that the digest cannot follow. Nothing is then reused.
+  std::string unreadable;
+};
+
 struct Policy {
   struct Linear {};       // growth = "linear"
   struct Determinant {};  // growth = "determinant"
@@ -115,6 +122,7 @@ struct Policy {
   CustomPolicyFactory custom;  // kind "custom" takes this, or one of the next two
   EpochPolicyFactory epoch_policy;
   StepPolicyFactory step_policy;
+  Fingerprint fingerprint;                // of that code
   std::optional<std::int64_t> min_epoch;  // under the determinant trigger
   std::optional<std::int64_t> max_epoch;
   std::optional<Safeguard> safeguard;

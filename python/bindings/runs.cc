@@ -17,7 +17,7 @@ class Job {
  public:
   explicit Job(BoundStudy study) : bound_(std::move(study)) {}
 
-  py::tuple Run(std::filesystem::path output, int threads, bool force,
+  py::tuple Run(std::filesystem::path output, int threads, bool force, bool replace,
                 std::optional<double> time_limit, double checkpoint_every,
                 std::pair<int, int> shard, std::string simd, OnText on_warning, OnText on_note,
                 std::function<void(Progress)> on_progress) {
@@ -25,6 +25,7 @@ class Job {
     options.output = std::move(output);
     options.threads = threads;
     options.force = force;
+    options.replace = replace;
     if (time_limit) options.time_limit = Seconds(*time_limit);
     options.checkpoint_every = Seconds(checkpoint_every);
     options.shard = {shard.first, shard.second};
@@ -78,9 +79,9 @@ void BindRuns(py::module_& module) {
       .def_readonly("total", &Progress::total);
   py::class_<Job>(module, "Job")
       .def(py::init<BoundStudy>())
-      .def("run", &Job::Run, arg("output"), arg("threads"), arg("force"), arg("time_limit"),
-           arg("checkpoint_every"), arg("shard"), arg("simd"), arg("on_warning"), arg("on_note"),
-           arg("on_progress"))
+      .def("run", &Job::Run, arg("output"), arg("threads"), arg("force"), arg("replace"),
+           arg("time_limit"), arg("checkpoint_every"), arg("shard"), arg("simd"), arg("on_warning"),
+           arg("on_note"), arg("on_progress"))
       .def("trace", &Job::Trace, arg("trajectory"), arg("radius"), arg("direction"), arg("horizon"),
            arg("output"), arg("force"))
       .def("stop", &Job::Stop)

@@ -24,6 +24,9 @@ BoundStudy Parse(std::string text, bool system_only,
   for (const auto& [table, factory] : factories) {
     supplied.policies.resize(table + 1);
     AttachFactory(factory, bound.policy_threads, supplied.policies[table]);
+    auto& [digest, unreadable] = supplied.policies[table].fingerprint;
+    std::tie(digest, unreadable) =
+        factory.attr("fingerprint").cast<std::pair<std::string, std::string>>();
   }
   if (samples)
     supplied.noise.samples =

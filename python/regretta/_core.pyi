@@ -37,7 +37,7 @@ class Job:
     def __init__(self, study: Study, /) -> None:
         ...
 
-    def run(self, output: _Path, threads: int, force: bool, time_limit: float | None,
+    def run(self, output: _Path, threads: int, force: bool, replace: bool, time_limit: float | None,
             checkpoint_every: float, shard: tuple[int, int], simd: str,
             on_warning: Callable[[str], None], on_note: Callable[[str], None],
             on_progress: Callable[[Progress], None]) -> _Dataset:

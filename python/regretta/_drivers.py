@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ._arrays import unwrapped
 from ._core import Batch
+from ._fingerprint import fingerprint
 from .errors import InputError
 from .policies import Action, Array, Context, EpochData, EpochPolicy, StepPolicy
 
@@ -106,6 +107,7 @@ class DriverFactory:
             raise InputError(f"{key} must be a subclass of regretta.EpochPolicy or "
                              "regretta.StepPolicy, or a function that makes one. Each batch needs "
                              f"an object of its own, so it cannot be {self._factory!r}.", [key])
+        self.fingerprint = fingerprint(self._factory)
         options = table.get("options")
         self._options = dict(options) if isinstance(options, Mapping) else {}
         # A function shows which of the two kinds it makes only by making one.

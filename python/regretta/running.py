@@ -12,17 +12,19 @@ _log = logging.getLogger("regretta")
 
 
 def run(study: Study, output: PathLike | None = None, threads: int | None = None, *,
-        force: bool = False, time_limit: float | None = None, checkpoint_every: float = 60.0,
-        shard: tuple[int, int] = (0, 1), simd: str | None = None,
+        force: bool = False, replace: bool = False, time_limit: float | None = None,
+        checkpoint_every: float = 60.0, shard: tuple[int, int] = (0, 1), simd: str | None = None,
         progress: bool | None = None) -> xarray.Dataset:
     """Run a study, and return its results with the names and axes of the results file.
 
     Args:
         study: The path of a study file, or a dict of the same shape that may hold NumPy arrays.
         output: The results file, which is also the checkpoint. A file of the same study is carried
-            on. By default nothing is written.
+            on, and only the policies that it lacks are run. By default nothing is written.
         threads: By default, all the cores. The results do not depend on it.
         force: Start afresh, and replace whatever is at `output`.
+        replace: Rerun the policies of `output` that have changed, and drop those that the study no
+            longer has. Without this, they are refused.
         time_limit: Stop after this many seconds. The attribute `complete` is then 0.
         checkpoint_every: The seconds between saves.
         shard: (k, n) runs part k of n, counted from 0, for `regretta merge` to add up.
@@ -37,8 +39,8 @@ def run(study: Study, output: PathLike | None = None, threads: int | None = None
     advice = (f"Run it again with the output {output} to carry on." if output
               else "Give it an `output` to save its work.")
     return monitor(job, lambda report: job.run(
-        output=output or "", threads=threads or 0, force=force, time_limit=time_limit,
-        checkpoint_every=checkpoint_every, shard=shard, simd=simd or "",
+        output=output or "", threads=threads or 0, force=force, replace=replace,
+        time_limit=time_limit, checkpoint_every=checkpoint_every, shard=shard, simd=simd or "",
         on_warning=report, on_note=_log.info, on_progress=report),
         progress=progress, if_stopped=f"The run was stopped. {advice}")
 

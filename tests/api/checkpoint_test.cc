@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "engine/api/run.h"
+#include "engine/store/checkpoint.h"
 #include "tests/plan/examples.h"
 
 namespace regretta::examples {
@@ -76,11 +77,38 @@ TEST_F(Checkpoints, OfACustomPolicyResumeWhileItBehavesAsBefore) {
   EXPECT_EQ(regretta::Run(StudyHolding(0.1, 100), options)["bellman_loss_mean"].all(),
             regretta::Run(StudyHolding(0.1, 100))["bellman_loss_mean"].all());
 
-  options.same_custom_policies = true;  // a promise does not override the test
   for (const int trajectories : {100, 200}) {
     EXPECT_THAT([&] { regretta::Run(StudyHolding(0.101, trajectories), options); },
-                testing::ThrowsMessage<InputError>(testing::HasSubstr("no longer behaves")));
+                testing::ThrowsMessage<InputError>(testing::HasSubstr("no longer gives")));
   }
+  options.replace = true;
+  EXPECT_EQ(regretta::Run(StudyHolding(0.101, 40), options)["bellman_loss_mean"].all(),
+            regretta::Run(StudyHolding(0.101, 40))["bellman_loss_mean"].all());
+}
+
+TEST_F(Checkpoints, OfACustomPolicyDoNotResumeUnderAnotherFingerprint) {
+  Study study = StudyHolding(0.1, 40);
+  regretta::Run(study, Saving("out.h5"));
+  study.policies[0].fingerprint.digest = "version 2";
+  EXPECT_THAT([&] { regretta::Run(study, Saving("out.h5")); },
+              testing::ThrowsMessage<InputError>(testing::HasSubstr("differs in its code")));
+}
+
+TEST(FirstLosses, MayDifferInAFewTrajectoriesOnlyWhereTheDrawsAreRoundedDifferently) {
+  const auto agree = [](const char* target, double one, double others) {
+    Checkpoint a;
+    a.facts.passes.emplace_back().cells.emplace_back();
+    Checkpoint b = a;
+    a.contributors.simd_targets = {"avx2"};
+    b.contributors.simd_targets = {target};
+    std::vector<double> losses(16, others);
+    losses[0] = one;
+    return SameLosses(a, std::vector(16, 1.0), b, losses);
+  };
+  EXPECT_TRUE(agree("scalar", 2, 1 + 1e-7));
+  EXPECT_FALSE(agree("scalar", 2, 1));
+  EXPECT_FALSE(agree("scalar", 1, 1.001));
+  EXPECT_FALSE(agree("neon", 2, 1 + 1e-7));
 }
 
 TEST_F(Checkpoints, MayBeSavedAndReadOnSeveralThreadsAtOnce) {

@@ -198,7 +198,7 @@ TEST(EpochPolicies, AnswerForThousandsOfTrajectoriesAtOnceAndKeepAGainThatIsLeft
     return std::make_unique<Silent>();
   };
   const double loss = ValueOf(Results(study), "bellman_loss_mean");
-  EXPECT_THAT(counts, testing::IsSupersetOf({2048, 52}));
+  EXPECT_THAT(counts, testing::ElementsAre(16, 16, 32, 64, 128, 256, 512, 1024, 1024));
   Study held = Repeating({VectorOf({0.4, 0}).transpose(), 0, {}});
   held.sampling.trajectories = 2100;
   EXPECT_NEAR(ValueOf(Results(held), "bellman_loss_mean"), loss, 1e-12 * loss);

@@ -68,7 +68,7 @@ def replace_with_foreign_hdf5():
 
 def raise_the_format():
     with h5py.File(BAD, "r+") as file:
-        file.attrs.modify("format_version", 3)
+        file.attrs.modify("format_version", 4)
 
 
 @pytest.mark.parametrize("spoil, cause", [

@@ -6,11 +6,10 @@ import sys
 import time
 from pathlib import Path
 
-import h5py
 import pytest
 import xarray
 
-from driver import BAD_INPUT, DONE, attribute, edit_study, refused, regretta, run, saved_count
+from driver import attribute, edit_study, refused, regretta, run, saved_count
 
 MORE = ("--trajectories", 5000)
 
@@ -56,30 +55,6 @@ def test_a_draft_from_another_machine_is_removed_only_when_it_is_old():
         os.utime(draft, (time.time() - 25 * 3600,) * 2)
     run()
     assert set(Path().glob(".*")) == {fresh, of_another_output}
-
-
-def pretend_that_a_policy_behaved_otherwise(path, factor):
-    with h5py.File(path, "a") as file:
-        file["tallies/probe"][...] *= factor
-
-
-def test_a_change_to_a_policy_stops_a_resume_and_a_merge_but_round_off_does_not():
-    for k in 0, 1:
-        run("--shard", f"{k}/2", output=f"{k}.h5")
-    pretend_that_a_policy_behaved_otherwise("1.h5", 1 + 1e-6)
-    regretta("merge", "-o", "out.h5", "0.h5", "1.h5")
-    run("--shard", "1/2", output="1.h5")
-    pretend_that_a_policy_behaved_otherwise("1.h5", 1.001)
-    assert '"FCE" behaves differently' in refused("merge", "-o", "new.h5", "0.h5", "1.h5")
-    message = refused("run", "study.toml", "-o", "1.h5", "--shard", "1/2", *MORE)
-    assert '"FCE" no longer behaves' in message
-
-
-@pytest.mark.parametrize("others, status", [(1, BAD_INPUT), (1 + 1e-7, DONE)])
-def test_one_changed_trajectory_counts_only_where_the_draws_are_the_same(others, status):
-    run()
-    pretend_that_a_policy_behaved_otherwise("out.h5", [2] + [others] * 31)
-    run(*MORE, status=status)
 
 
 def test_a_tighter_precision_at_the_cap_is_reported_as_missed():

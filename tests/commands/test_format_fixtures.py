@@ -12,7 +12,7 @@ import pytest
 from driver import DATA, arrays, assert_agree, attribute, refused, regretta, run
 
 MORE = ("--trajectories", 6000)
-each_format = pytest.mark.parametrize("version", [1, 2])
+each_format = pytest.mark.parametrize("version", [1, 2, 3])
 
 
 def copy_fixture(version):
@@ -46,9 +46,21 @@ def test_a_merge_derives_every_variable_again_and_no_other(version):
             assert merged[name].tolist() == values.tolist(), name
 
 
-@each_format
-def test_a_finished_run_is_shown_again_and_left_alone(version):
-    copy_fixture(version)
+@pytest.mark.parametrize("name, study", [
+    ("format-1.h5", "study.toml"), ("format-1-entries.h5", "entries.toml"),
+    ("format-2.h5", "study.toml")])
+@pytest.mark.parametrize("options", [(), MORE, ("--replace",)], ids=str)
+def test_no_run_builds_on_an_early_format_and_the_refusal_says_why(name, study, options):
+    shutil.copyfile(DATA / name, "old.h5")
+    regretta("merge", "-o", "merged.h5", "old.h5")
+    for output in "old.h5", "merged.h5":
+        message = refused("run", DATA / study, "-o", output, *options)
+        assert "format 1 or 2, which cannot show that their policies are unchanged" in message
+        assert "choose another output" in message and "--force" not in message
+
+
+def test_a_finished_run_is_shown_again_and_left_alone():
+    copy_fixture(3)
     before = Path("old.h5").read_bytes()
     result = run(output="old.h5")
     assert "nothing is left to run" in result.stderr
@@ -56,26 +68,13 @@ def test_a_finished_run_is_shown_again_and_left_alone(version):
     assert Path("old.h5").read_bytes() == before
 
 
-def test_settings_that_format_1_worded_differently_are_recognized():
-    shutil.copyfile(DATA / "format-1-entries.h5", "old.h5")
-    assert "nothing is left" in regretta("run", DATA / "entries.toml", "-o", "old.h5").stderr
-
-
-@each_format
-def test_it_is_not_taken_for_another_study(version):
-    copy_fixture(version)
+def test_it_is_not_taken_for_another_study():
+    copy_fixture(3)
     assert "seed" in refused("run", "study.toml", "-o", "old.h5", "--seed", 2)
 
 
-def test_format_1_is_not_extended_and_the_refusal_says_why():
-    copy_fixture(1)
-    message = refused("run", "study.toml", "-o", "old.h5", *MORE)
-    assert "format 1, which does not record how its policies behaved" in message
-    assert "--force" not in message
-
-
-def test_format_2_is_extended_and_every_commit_is_recorded():
-    copy_fixture(2)
+def test_format_3_is_extended_and_every_commit_is_recorded():
+    copy_fixture(3)
     earlier = attribute("old.h5", "program_commit")
     assert "carries on" in run(*MORE, output="old.h5").stderr
     run(*MORE)
@@ -86,7 +85,7 @@ def test_format_2_is_extended_and_every_commit_is_recorded():
 
 
 def test_a_file_that_lacks_a_tally_is_extended_without_its_results():
-    copy_fixture(2)
+    copy_fixture(3)
     with h5py.File("old.h5", "a") as file:
         manifest = file["tallies/manifest"][()].tobytes().replace(b',"updates"', b"")
         del file["tallies/manifest"], file["tallies/updates"]

@@ -44,6 +44,15 @@ def test_ranks_reach_a_precision_at_the_count_of_one_process():
     assert_agrees_with_one_process(*ENDLESS)
 
 
+@pytest.mark.parametrize("setting", ["keep_trajectories = true", "relative_stderr = 0.01"])
+def test_ranks_add_a_policy_whose_blocks_and_count_differ(setting):
+    edit_study("seed = 1", setting)
+    run("--trajectories", 3001)
+    edit_study('kind = "nominal"', 'kind = "ce"\nfirst_epoch = 1\ngrowth = 1')
+    run("--trajectories", 6001, "--replace", launcher=ranks(2))
+    assert_agrees_with_one_process("--trajectories", 6001)
+
+
 def test_a_stopped_job_resumes_on_another_number_of_ranks():
     with running(*ENDLESS, *SAVE_ALWAYS, launcher=ranks(2)) as job:
         wait_for_file("out.h5", job)

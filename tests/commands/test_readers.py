@@ -50,7 +50,7 @@ def test_xarray_selects_by_label(engine):
     cell = results.sel(policy="Nominal", radius=0.1, direction=1, horizon=128)
     assert cell.bellman_loss_mean == stored["bellman_loss_mean"][1, 0, 1, 1] > 0
     assert cell.theta.sel(parameter="mu") == -0.1
-    assert results.attrs["format_version"] == 2
+    assert results.attrs["format_version"] == 3
     assert results.attrs["regime"] == "logarithmic"
 
 

@@ -50,7 +50,7 @@ TEST(ParameterBases, AreOrthogonalAndStartWithTheVisibleSpace) {
 }
 
 TEST(Blocking, CoversEveryCountWithWholePacks) {
-  for (const Blocks blocks : {Blocks{0, 16}, Blocks{0, 2048}, Blocks{8, 256}}) {
+  for (const Blocks blocks : {Blocks{0, 16}, Blocks{0, 2048}, Blocks{8, 256, 2}}) {
     EXPECT_EQ(blocks.First(0), 0);
     for (std::int64_t count = 1; count < 5000; ++count) {
       const std::int64_t end = blocks.Covering(count);
@@ -63,11 +63,35 @@ TEST(Blocking, CoversEveryCountWithWholePacks) {
 
 TEST(Blocking, FollowsTheCostAndNotTheCount) {
   const auto blocks = [](std::int64_t horizon, std::int64_t trajectories) {
-    return MakePlan(With(Paper(), "kind='fce'", {horizon}, trajectories)).blocks;
+    return MakePlan(With(Paper(), "kind='fce'", {horizon}, trajectories)).blocks[0];
   };
   EXPECT_EQ(blocks(4096, 1), blocks(4096, 1'000'000'000));
   EXPECT_GE(blocks(64, 64).size, 1024);
   EXPECT_EQ(blocks(1 << 24, 64), (Blocks{0, kernels::kLanes}));
+}
+
+TEST(Blocking, IsTheSameForPoliciesOfLikeCostSoThatTheyShareTheirNoise) {
+  for (const std::int64_t horizon : {100, 1000, 30'000}) {
+    Study study = With(Paper(), "kind='fce'", {horizon});
+    for (const char* keys : {"kind='fce', first_epoch=8", "kind='pooled_fce', growth=3",
+                             "kind='ce', growth=2, exploration_std=0.1"}) {
+      study.policies.emplace_back(PolicyOf(keys)).name = keys;
+    }
+    const Plan plan = MakePlan(study);
+    EXPECT_THAT(plan.blocks, testing::Each(plan.blocks[0])) << horizon;
+  }
+}
+
+TEST(Shards, AllRunTheFirstBlockAndEachOtherBlockOnce) {
+  for (const std::int64_t blocks : {1, 2, 3, 11}) {
+    std::vector<int> runs(blocks);
+    for (const Shard shard : {Shard{0, 3}, Shard{1, 3}, Shard{2, 3}}) {
+      for (std::int64_t turn = 0; turn < shard.Turns(blocks); ++turn)
+        ++runs.at(shard.BlockAt(turn));
+    }
+    EXPECT_EQ(runs[0], 3);
+    EXPECT_EQ(std::ranges::count(runs, 1), blocks - 1);
+  }
 }
 
 Pass ReducedPass(const std::string& policy, Study study = Paper()) {

@@ -180,11 +180,11 @@ def test_an_exception_comes_back_with_its_traceback(study):
 
 
 @pytest.mark.parametrize("base, method, value, error, message", [
-    (HeldEpochs, "start", GAIN.T, ValueError, r"Bad.start .* \(2, 1\).* \(1, 2\) or \(8, 1, 2\)"),
+    (HeldEpochs, "start", GAIN.T, ValueError, r"Bad.start .* \(2, 1\).* \(1, 2\) or \(16, 1, 2\)"),
     (HeldEpochs, "update", None, TypeError, r"Bad.update returned None"),
     (HeldEpochs, "update", 1j * GAIN, TypeError, r"Bad.update .* complex"),
     (HeldEpochs, "update", regretta.Action(GAIN, estimate=[1]), ValueError, r"\(1,\).* \(6,\)"),
-    (HeldSteps, "act", np.zeros(8), ValueError, r"Bad.act .* \(8,\).* \(8, 1\)"),
+    (HeldSteps, "act", np.zeros(8), ValueError, r"Bad.act .* \(8,\).* \(16, 1\)"),
 ])
 def test_a_wrong_return_names_the_method_and_shapes(study, base, method, value, error, message):
     study["study"]["trajectories"] = 8

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "engine/store/result_warnings.h"
+#include "engine/stats/warnings.h"
 #include "tests/report/scalar_study.h"
 
 namespace regretta {

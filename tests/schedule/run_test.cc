@@ -112,9 +112,7 @@ TEST_F(Runs, SaveFinishedBlocksBeforeAPolicysExceptionComesOut) {
 }
 
 TEST_F(Runs, WriteNothingIfAPolicyFailsAtOnce) {
-  UseIdlePolicy([](const Batch& batch) {
-    if (batch.count > 16) throw OwnError{};
-  });
+  UseIdlePolicy([](const Batch&) { throw OwnError{}; });
   EXPECT_THROW(regretta::Run(study, options), OwnError);
   EXPECT_FALSE(fs::exists(options.output));
 }

@@ -67,9 +67,11 @@ TEST(DerivedCells, KeepTheirOrderWhenThreadsShareTheWork) {
     block.push_back(TallyOf([=](int i) { return d + i; }, 0, 3, kPlainForm, {1, 2}));
   }
   const Dataset results = tbb::task_arena(2).execute([&] {
-    Tallies sum;
-    Merge(sum, block);
-    return Derived(PassAt({10, 20}), sum);
+    BlockTallies sum(block.size());
+    BlockTallies other = sum;
+    other.whole = block;
+    sum.Merge(other);
+    return Derived(PassAt({10, 20}), sum.whole);
   });
   for (std::size_t d = 0; d < 150; ++d) {
     EXPECT_EQ(results["bellman_loss_mean"].at({0, 0, d, 1}), 2 * (d + 1));

@@ -70,17 +70,17 @@ TEST(FlatTallies, KeepTheOrderOfManyPasses) {
 }
 
 TEST(TalliesOfBlocks, HaveTheSameBitsWhetherTheyAreMovedOrCopied) {
-  BlockTallies moved;
-  Tallies copied;
+  BlockTallies moved(3);
+  Tallies copied(3);
   for (const bool partial : {false, false, true}) {
     Tallies block = MixedTallies();
-    Merge(copied, block);
-    moved.Add(block, partial);
+    for (std::size_t p = 0; p < block.size(); ++p) copied[p].Merge(block[p]);
+    moved.Add(block, std::array{0, 1, 2}, partial);
     EXPECT_EQ(block.size(), 3);
   }
   moved.JoinTail();
   EXPECT_EQ(Flatten(moved.whole), Flatten(copied));
-  EXPECT_TRUE(moved.tail.empty());
+  EXPECT_EQ(Flatten(moved.tail), Flatten(Tallies(3)));
 }
 
 TEST(FlatTallies, ComeBackAsTheyWere) {
@@ -109,7 +109,10 @@ TEST(StoredTallies, ComeBackInTheOrderInWhichTheyWereAppended) {
   const PlanFacts facts{1, 2, 3, {{true, false, {0, 8}, {{10, true, 1.5, 2.5, -3.5}}}, {}}};
   NamedLists lists;
   AppendTo(lists, facts);
-  AppendTo(lists, BlockTallies{MixedTallies(), {TallyOf(OwnIndex, 0, 5)}});
+  BlockTallies tallies;
+  tallies.whole = MixedTallies();
+  tallies.tail = {TallyOf(OwnIndex, 0, 5)};
+  AppendTo(lists, tallies);
   ListReader reader(lists);
   EXPECT_EQ(reader.ReadFacts(), facts);
   const auto [whole, tail] = reader.ReadTallies();
@@ -120,7 +123,9 @@ TEST(StoredTallies, ComeBackInTheOrderInWhichTheyWereAppended) {
 
 TEST(StoredTallies, MayLackANameOrHaveAnUnknownOne) {
   NamedLists lists{{"from_a_later_version", {1, 2, 3}}};
-  AppendTo(lists, BlockTallies{MixedTallies(), {}});
+  BlockTallies tallies;
+  tallies.whole = MixedTallies();
+  AppendTo(lists, tallies);
   lists.erase("updates");
   ListReader reader(lists);
   const CellTally cell = reader.ReadTallies().whole.at(0).cells.at(1);

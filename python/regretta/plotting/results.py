@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from .._files import is_trace, reporting_damage
 from ..errors import InputError
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 Array = NDArray[Any]
 Index = int | slice

@@ -5,13 +5,15 @@
 // how many members there were, and a resume may use another number.
 #pragma once
 
-#include "engine/api/checkpointer.h"
+#include "engine/schedule/pipeline.h"
+#include "engine/schedule/team.h"
 
 namespace regretta {
 
 // What a member needs to run its part of a round.
 struct WorkerContext {
   const Plan& plan;
+  std::uint64_t digest;  // of the study's settings, on which all members must agree
   const kernels::Kernel& kernel;
   int threads;
   RunMonitor& monitor;
@@ -25,8 +27,9 @@ class Coordinator {
   Coordinator& operator=(const Coordinator&) = delete;
   ~Coordinator();
 
-  // Until the checkpointer is finished, or some member is stopped.
-  void Coordinate(const WorkerContext& context, Checkpointer& checkpointer);
+  // The sum of the round's blocks. Nothing if some member was stopped.
+  std::optional<BlockTallies> RunRound(const WorkerContext& context,
+                                       std::span<const BlockRange> round);
 
  private:
   Team& team_;
