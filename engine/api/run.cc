@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "engine/api/progress_meter.h"
 #include "engine/api/resume.h"
 #include "engine/describe/design.h"
 #include "engine/describe/identity.h"
@@ -46,6 +47,16 @@ void RequireUsable(const Study& study, const RunOptions& options) {
     throw InputError("The time limit and the time between checkpoints must be 0 or more.");
   }
   RequireOtherFile(study.source.name, options.output);
+  for (const Policy& policy : study.policies) {
+    if (policy.fingerprint.unreadable.empty() || (count == 1 && options.output.empty())) continue;
+    const std::string text = fmt::format(
+        "The policy \"{}\" depends on {}, so Regretta cannot tell whether it changes, and {}. Have "
+        "the policy read only plain values, such as numbers and arrays, by their names.",
+        policy.name, policy.fingerprint.unreadable,
+        count > 1 ? "its shards could not be merged" : "cannot resume or reuse its results");
+    if (count > 1) throw InputError(text);
+    if (options.on_warning) options.on_warning(text);
+  }
 }
 
 // Thousands of threads on a few cores would stall the machine, and their number changes no result.
@@ -104,43 +115,6 @@ std::optional<Plan> PlanUnlessStopped(CheckedStudy study, const RunOptions& opti
     return std::nullopt;
   }
 }
-
-// The progress of the policies that had work left, each weighted by the cost of a trajectory.
-class ProgressMeter {
- public:
-  ProgressMeter(const Plan& plan, const Checkpointer& checkpointer, int processes)
-      : checkpointer_(checkpointer), processes_(processes) {
-    for (const BlockRange& range : checkpointer.Remaining()) {
-      double cost = 0;
-      for (const Pass& pass : plan.PassesOf(range.policy)) cost += pass.cost;
-      costs_.emplace_back(range.policy, cost);
-      all_costs_ += cost;
-      work_before_ += cost * checkpointer.DoneAndGoal(range.policy).first;
-    }
-  }
-
-  // Once this process has done that much work.
-  [[nodiscard]] Progress After(double own_work) const {
-    double goal = 0;
-    for (const auto& [policy, cost] : costs_)
-      goal += cost * checkpointer_.DoneAndGoal(policy).second;
-    const double work = own_work * processes_;
-    const double done = std::min(work_before_ + work, goal);
-    const double each = std::max(all_costs_, 1.0);  // exact passes cost nothing
-    Progress progress{done / each, goal / each, std::nullopt, ""};
-    if (work > 0)
-      progress.seconds_left = Seconds(Clock::now() - begun_).count() * (goal - done) / work;
-    return progress;
-  }
-
- private:
-  const Checkpointer& checkpointer_;
-  int processes_;
-  std::vector<std::pair<int, double>> costs_;
-  double all_costs_ = 0;
-  double work_before_ = 0;
-  Clock::time_point begun_ = Clock::now();
-};
 
 // Until the checkpointer is finished, or some member of the team is stopped.
 void RunRounds(const WorkerContext& context, int processes, Coordinator& coordinator,

@@ -138,9 +138,12 @@ def test_a_late_change_that_no_fingerprint_shows_is_caught_by_the_replay(run, ou
 def test_what_cannot_be_read_is_not_reused(run, out):
     scales = (1.0 for _ in iter(int, 1))
     policy = {"kind": "custom", "custom": lambda: noisy("a", next(scales))["custom"]()}
-    run(policy, output=out, threads=1)
+    with pytest.warns(regretta.StudyWarning, match="cannot resume or reuse"):
+        run(policy, output=out, threads=1)
     with pytest.raises(regretta.InputError, match="type generator, so Regretta cannot tell"):
         run(policy, output=out, threads=1)
+    with pytest.raises(regretta.InputError, match="its shards could not be merged"):
+        run(policy, shard=(0, 2))
 
 
 def test_a_policy_that_failed_at_once_may_be_mended_without_replace(run, out):
