@@ -143,6 +143,7 @@ Dataset Trace(CheckedStudy checked, const TraceOptions& options) {
   std::optional<Output> output;
   if (!options.output.empty()) output.emplace(options.output);
   if (output && !options.force) output->RequireVacant();
+  checked.study.sampling.floor = false;
   const Plan plan = MakePlan(WithTracedCell(std::move(checked), options));
   const double radius = options.radius.value_or(plan.grid.radii.front());
   const std::int64_t horizon = options.horizon.value_or(plan.study.sampling.horizons.back());

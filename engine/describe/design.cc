@@ -82,6 +82,17 @@ void DescribeCells(const Plan& plan, Columns& columns) {
   }
 }
 
+void DescribeFloors(const Plan& plan, Columns& columns) {
+  std::vector<double>& values = columns.Of("loss_floor");
+  auto& reasons = columns.Of<std::string>("why_no_floor");
+  reasons.resize(plan.study.policies.size());
+  for (std::size_t i = 0; const Floor& floor : plan.floors) {
+    values.insert(values.end(), floor.values.begin(), floor.values.end());
+    if (!floor.why_none.empty()) reasons[plan.passes[i].policy] = floor.why_none;
+    ++i;
+  }
+}
+
 // Those that any of the policy's passes uses.
 std::string Techniques(const Plan& plan, std::span<const Pass> passes) {
   std::vector<std::string_view> used;
@@ -137,6 +148,7 @@ Dataset DescribePlan(const Plan& plan) {
   DescribeTruths(plan, columns);
   DescribeCells(plan, columns);
   DescribePolicies(plan, columns);
+  if (plan.study.sampling.floor) DescribeFloors(plan, columns);
   columns.MoveInto(design);
   if (plan.study.system.has_model) DescribeGeometry(plan, design);
   return design;

@@ -74,9 +74,10 @@ Json TruthJson(const Plan& plan) {
   return json;
 }
 
-// The count and the precision are left out, as a run may be extended to others.
+// The count and the precision are left out, as a run may be extended to others. So is the floor,
+// which changes no trajectory.
 Json SamplingJson(const Sampling& sampling) {
-  const auto& [horizons, trajectories, seed, relative_stderr, estimator, leap_after, keeps] =
+  const auto& [horizons, trajectories, seed, relative_stderr, estimator, leap_after, keeps, floor] =
       sampling;
   return {{"horizons", horizons},
           {"seed", seed},

@@ -3,8 +3,10 @@ regretta_module(model
   coordinates.cc
   decompositions.cc
   directions.cc
+  experiment_design.cc
   family.cc
   fit.cc
+  floor.cc
   horizon.cc
   information.cc
   local_model.cc

@@ -150,6 +150,26 @@ Blocks ChooseBlocks(const Plan& plan, std::span<const Pass> passes) {
   return Blocks::ForCost(rounded, passes.size(), plan.truths.front().horizons.size(), thinned);
 }
 
+// The policies that knew the same share the work on each true plant.
+std::vector<Floor> FindFloors(const Plan& plan, const PlanObserver& observer) {
+  const std::size_t truths = plan.truths.size();
+  const auto by_truth = MakeEach(truths, "the floor", observer, [&](std::size_t i) {
+    std::vector<Knowledge> known;
+    std::vector<Floor> floors;
+    for (std::size_t p = 0; p < plan.study.policies.size(); ++p) {
+      const ResolvedPolicy& policy = plan.PolicyOf(plan.PassesOf(p)[i]);
+      known.push_back(KnowledgeOf(plan.study, policy, plan.truths[i]));
+      const std::size_t twin = std::ranges::find(known, known.back()) - known.begin();
+      floors.push_back(twin < p ? floors[twin] : FloorOf(plan.study, plan.truths[i], known.back()));
+    }
+    return floors;
+  });
+  std::vector<Floor> floors;
+  floors.reserve(plan.passes.size());
+  for (const Pass& pass : plan.passes) floors.push_back(by_truth[pass.truth][pass.policy]);
+  return floors;
+}
+
 std::optional<Structure> TrueStructure(const Plan& plan) {
   if (plan.truths.size() > 1) return std::nullopt;
   const TruePlant& truth = plan.truths.front();
@@ -188,6 +208,7 @@ const Structure& Plan::ReportedStructure() const {
 
 Plan MakePlan(CheckedStudy checked, const PlanObserver& observer) {
   const PlanObserver report = observer ? observer : [](std::string_view, double) {};
+  RequireFloorWithinLimits(checked.study);
   report("the nominal plant", 0);
   Plan plan;
   plan.nominal = AnalyzeNominal(checked);
@@ -203,6 +224,7 @@ Plan MakePlan(CheckedStudy checked, const PlanObserver& observer) {
   plan.resolved = ResolvePolicies(plan, sampled, report);
   plan.passes = MakeEach(plan.study.policies.size() * plan.truths.size(), "the estimators", report,
                          [&](std::size_t index) { return MakePass(plan, index); });
+  if (plan.study.sampling.floor) plan.floors = FindFloors(plan, report);
   for (std::size_t p = 0; p < plan.study.policies.size(); ++p) {
     plan.blocks.push_back(ChooseBlocks(plan, plan.PassesOf(p)));
   }

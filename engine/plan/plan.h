@@ -11,6 +11,7 @@
 
 #include "engine/model/slopes.h"
 #include "engine/plan/blocks.h"
+#include "engine/plan/floors.h"
 #include "engine/plan/observer.h"
 #include "engine/plan/reduction.h"
 #include "engine/plan/resolved_policy.h"
@@ -43,6 +44,7 @@ struct Plan {
   std::vector<TruePlant> truths;         // by radius and direction
   std::vector<ResolvedPolicy> resolved;  // by policy and radius
   std::vector<Pass> passes;              // by policy, radius and direction
+  std::vector<Floor> floors;             // by pass, if the study asks for them
   std::vector<Blocks> blocks;            // by policy
   // The rank test at the true plant, if the study has just one.
   std::optional<Structure> true_structure;

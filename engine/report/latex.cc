@@ -102,6 +102,7 @@ Table LatexTable(const Dataset& results, const std::vector<CellIndex>& cells) {
   rows.AddHorizon("$T$");
   rows.AddEstimate("Bellman loss", "Mean", "bellman_loss");
   rows.AddQuantile("Bellman loss", "Median", "bellman_loss", 0.5);
+  rows.AddFloor("Floor", "Loss", "Multiple");
   rows.AddEstimate("Regret", "Mean", "regret");
   rows.AddQuantile("Realized regret", "Median", "realized_regret", 0.5);
   return rows.table();

@@ -45,6 +45,20 @@ void CellRows::AddEstimate(std::string quantity, std::string heading, const std:
       [&](CellIndex cell) { return WithError(EstimateAt(results_, name, cell)); });
 }
 
+void CellRows::AddFloor(const std::string& quantity, std::string heading,
+                        std::string multiple_heading) {
+  if (!results_.Has("loss_floor")) return;
+  const auto floor = [&](CellIndex cell) {
+    return results_["loss_floor"].at({cell.policy, cell.radius, cell.direction, cell.horizon});
+  };
+  Add({quantity, std::move(heading), {}}, [&](CellIndex cell) { return ThreeDigits(floor(cell)); });
+  Add({quantity, std::move(multiple_heading), {}}, [&](CellIndex cell) {
+    // The floor has three digits, so more of the multiple would mislead.
+    const double mean = EstimateAt(results_, "bellman_loss", cell).value;
+    return floor(cell) > 0 ? ThreeDigits(mean / floor(cell)) : "";
+  });
+}
+
 void CellRows::AddQuantile(std::string quantity, std::string heading, const std::string& name,
                            double level) {
   if (!results_.Has(name + "_quantile")) return;

@@ -34,6 +34,8 @@ class CellRows {
   void Add(Column column, const std::function<std::string(CellIndex)>& entry);
   void AddHorizon(std::string heading = "T");
   void AddEstimate(std::string quantity, std::string heading, const std::string& name);
+  // The floor, and the mean Bellman loss as a multiple of it.
+  void AddFloor(const std::string& quantity, std::string heading, std::string multiple_heading);
   void AddQuantile(std::string quantity, std::string heading, const std::string& name,
                    double level);
 

@@ -4,6 +4,8 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "engine/report/growth.h"
 #include "engine/report/rows.h"
@@ -77,6 +79,27 @@ std::string SamplingLines(const Dataset& results) {
   return text;
 }
 
+std::string FloorLines(const Dataset& results) {
+  if (!results.Has("why_no_floor")) return "";
+  const auto& reasons = results["why_no_floor"].all<std::string>();
+  std::map<std::string, std::vector<std::string>> names;  // by reason
+  for (const Sweep& sweep : SweepsOf(results)) {
+    const auto members = std::span(reasons).subspan(sweep.first, sweep.size);
+    for (const std::string& reason : std::set(members.begin(), members.end())) {
+      names[reason].push_back(sweep.name);
+    }
+  }
+  std::string text;
+  for (const auto& [reason, sweeps] : names) {
+    const std::string whom =
+        names.size() > 1 ? fmt::format(" for {}", fmt::join(sweeps, ", ")) : "";
+    text += reason.empty() ? "The floor is the least mean loss over plants near the true one, to "
+                             "leading order.\n"
+                           : fmt::format("There is no floor{}, as {}.\n", whom, reason);
+  }
+  return text;
+}
+
 std::string Preamble(const Dataset& results) {
   const bool truth_given =
       results.attributes.contains("truth_given") && results.Get<std::int64_t>("truth_given") != 0;
@@ -86,7 +109,7 @@ std::string Preamble(const Dataset& results) {
   if (results.attributes.contains("prior_knowledge") && !results.Get("prior_knowledge").empty()) {
     text += results.Get("prior_knowledge") + '\n';
   }
-  text += SamplingLines(results);
+  text += FloorLines(results) + SamplingLines(results);
   if (const std::size_t shown = ShownHorizons(results).size(); shown < results.Size("horizon")) {
     text += fmt::format("{} of {} horizons are shown; `regretta summary --csv` lists them all.\n",
                         shown, results.Size("horizon"));
@@ -174,6 +197,8 @@ class Section {
     });
   }
 
+  static void AddFloor(CellRows& rows) { rows.AddFloor("floor", "loss", "multiple"); }
+
   void AddVerdict(CellRows& rows) const {
     if (results_.Size("horizon") == 1) return;
     rows.Add({"growth", "verdict", {}, true}, [&](CellIndex cell) {
@@ -187,6 +212,7 @@ class Section {
     AddLoss(rows);
     rows.AddQuantile(kBellmanLoss, "95%", "bellman_loss", 0.95);
     AddDifference(rows);
+    AddFloor(rows);
     rows.AddEstimate("regret", "mean", "regret");
     rows.AddEstimate("realized regret", "mean", "realized_regret");
     rows.AddQuantile("realized regret", "median", "realized_regret", 0.5);
@@ -213,6 +239,7 @@ class Section {
     rows.AddHorizon();
     AddLoss(rows);
     AddDifference(rows);
+    AddFloor(rows);
     rows.AddQuantile("realized regret", "median", "realized_regret", 0.5);
     AddVerdict(rows);
     rows.AddEstimate("growth", "exponent", "rate_exponent");
@@ -247,6 +274,7 @@ class Section {
     rows.AddHorizon();
     AddLoss(rows);
     AddDifference(rows);
+    AddFloor(rows);
     rows.AddEstimate("realized regret", "mean", "realized_regret");
     rows.AddQuantile("realized regret", "median", "realized_regret", 0.5);
     AddVerdict(rows);

@@ -152,6 +152,7 @@ void ReadSampling(const Entry& top, Sampling& sampling, const Noise& noise, Need
   if (const auto choice = table["estimator"].Choice()) sampling.estimator = Estimator(*choice);
   table["leap_after"].Read(sampling.leap_after);
   table["keep_trajectories"].Read(sampling.keep_trajectories);
+  table["floor"].Read(sampling.floor);
 
   const bool reduced = sampling.estimator == Estimator::kReduced;
   if (reduced && sampling.keep_trajectories) {

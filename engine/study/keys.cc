@@ -139,6 +139,7 @@ const std::vector<Table>& Tables() {
         {"relative_stderr", "stop once every Bellman loss is this precise", "never", kFraction},
         {"estimator", "reduced has less variance, but no quantiles", "plain", {}, "plain reduced"},
         {"leap_after", "draw epochs this long from their limit law", "never", kCount},
+        {"floor", "true also computes the floor under the Bellman loss", "false"},
         {"keep_trajectories", "true also stores each trajectory's loss", "false"}}},
       {"study.horizons",
        {{"from", "the first horizon", "", kCount},

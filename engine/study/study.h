@@ -77,6 +77,7 @@ struct Sampling {
   Estimator estimator = Estimator::kPlain;
   std::optional<std::int64_t> leap_after;
   bool keep_trajectories = false;
+  bool floor = false;
 };
 
 // Steps taken before t = 0, whose data count and whose loss does not.

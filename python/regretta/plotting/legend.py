@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from .marks import BAND_OPACITY
-from .style import DASHED, background, grey, line_width, marker_size, scaled
+from .style import DASH_DOT, DASHED, background, grey, line_width, marker_size, scaled
 from .view import Curve
 
 Entries = list[tuple[Artist, str]]
@@ -43,6 +43,7 @@ def mark_entries(panels: Sequence[Axes]) -> Entries:
         "lone-mean": (Line2D([], [], color=grey(), linestyle=DASHED), "mean (no median is known)"),
         "band-bar": (bar, error),
         "band": (band, error),
+        "floor": (Line2D([], [], color=grey(), linestyle=DASH_DOT), "floor"),
         "best-member": (point("o", markersize=marker_size(1.5)),
                         "the sweep's best or chosen member"),
         "others": (Line2D([], [], color=grey(0.35), linewidth=line_width(0.5)),

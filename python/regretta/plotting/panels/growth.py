@@ -8,11 +8,11 @@ from matplotlib.lines import Line2D
 
 from ..._differences import starts_at_baseline
 from ..legend import Entries
-from ..marks import draw_series
+from ..marks import draw_series, loss_scale
 from ..results import ALL, Array
 from ..scales import horizon_scale, linear_scale
 from ..series import Series, has_medians, with_medians
-from ..style import DASHED, DOTTED, grey, line_width
+from ..style import DASH_DOT, DASHED, DOTTED, grey, line_width
 from ..text import number, shortened, with_error
 from ..view import Curve, View
 
@@ -48,6 +48,8 @@ def loss(axes: Axes, view: View) -> None:
     if view.choice.statistic == "median":
         series = with_medians(series, "bellman_loss")
     draw_series(axes, series, log=True)
+    if not has_medians(series):
+        _draw_floors(axes, view.curves, view.horizons)
     axes.set(title="Growth of the loss",
              ylabel=f"{'median' if has_medians(series) else 'mean'} Bellman loss")
 
@@ -102,9 +104,24 @@ def _loss_series(curve: Curve, x: Array) -> Series:
     return Series(curve, x, *curve.loss(), curve.read("leapt"))
 
 
+def _draw_floors(axes: Axes, curves: Sequence[Curve], x: Array) -> None:
+    """A floor that all the curves share is grey, and any other has its curve's colour."""
+    floors = [(curve.read("loss_floor"), curve.colour) for curve in curves
+              if curve.results.holds("loss_floor") and (curve.read("loss_floor") > 0).any()]
+    if len(floors) == len(curves) and len({floor.tobytes() for floor, _ in floors}) == 1:
+        floors = [(floors[0][0], grey())]
+    for floor, colour in floors:
+        axes.plot(x, floor, color=colour, linestyle=DASH_DOT, linewidth=line_width(0.8),
+                  marker="_" if len(x) == 1 else "", gid="floor", zorder=1.8)
+    if floors and axes.get_yscale() == "log":
+        loss_scale(axes, "y", [np.asarray(line.get_ydata(), float) for line in axes.lines
+                               if line.get_gid() in ("mean", "floor")])
+
+
 def _with_fits(axes: Axes, curves: Sequence[Curve], law: str, x: Array) -> Entries:
     series = [_loss_series(curve, x) for curve in curves]
     draw_series(axes, series, log=False)
+    _draw_floors(axes, curves, x)
     ends = x[[0, -1]]
     slopes: Entries = []
     for each in series:
