@@ -15,6 +15,7 @@ dependencies:
   - libhwy
   - nlohmann_json
   - openmpi
+  - qd
   - tbb-devel
   - tomlplusplus
   # The Python package

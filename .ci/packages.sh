@@ -3,7 +3,7 @@
 # An entry is a Debian package. After a colon comes the program, or the Python module with a leading
 # dot, that stands for it on other systems. Libraries have neither, as CMake names the missing ones.
 build_packages=("g++:${CXX:-c++}" cmake:cmake ninja-build:ninja libeigen3-dev libtbb-dev libhdf5-dev
-  libhwy-dev libtomlplusplus-dev libcli11-dev libfmt-dev nlohmann-json3-dev
+  libhwy-dev libtomlplusplus-dev libcli11-dev libfmt-dev nlohmann-json3-dev libqd-dev
   python3-dev:python3 pybind11-dev)
 mpi_packages=(libopenmpi-dev openmpi-bin:mpirun)
 python_packages=(python3-xarray:.xarray python3-h5netcdf:.h5netcdf python3-matplotlib:.matplotlib

@@ -7,7 +7,10 @@ find_package(tomlplusplus QUIET)
 find_package(CLI11 QUIET)
 find_package(fmt 9 QUIET)
 find_package(nlohmann_json QUIET)
-set(needed Eigen3 TBB HDF5 hwy tomlplusplus CLI11 fmt nlohmann_json)
+# QD has no CMake package, and all that is used of it is in its headers.
+find_path(QD_INCLUDE_DIR qd/dd_real.h)
+set(QD_FOUND ${QD_INCLUDE_DIR})
+set(needed Eigen3 TBB HDF5 hwy tomlplusplus CLI11 fmt nlohmann_json QD)
 
 set(debian_libraries OFF)
 if(HDF5_C_LIBRARIES MATCHES "^/usr/lib/[^/]+/hdf5/serial/")

@@ -60,16 +60,13 @@ const std::vector<Kernel>& AvailableKernels() {
   return kernels;
 }
 
-void SolveRiccati(int n, std::span<RiccatiProblem> problems) {
-  ForFewProblems(n).solve_riccati(n, problems);
-}
-
 void SolveLyapunov(int n, std::span<LyapunovProblem> problems) {
   ForFewProblems(n).solve_lyapunov(n, problems);
 }
 
 void SolveLqr(const LqrProblems& problems) {
-  AvailableKernels().front().For(problems.states).solve_lqr(problems);
+  const int n = problems.states;
+  (problems.few ? ForFewProblems(n) : AvailableKernels().front().For(n)).solve_lqr(problems);
 }
 
 void Multiply(int rows, int inner, int cols, const double* A, const double* B, double* C) {

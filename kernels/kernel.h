@@ -39,7 +39,6 @@ struct Layout {
   // asked to stop.
   bool (*simulate)(const Pack& first, std::span<const Pass> passes, std::span<Outcome> outcomes);
   // The functions of doubling.h.
-  void (*solve_riccati)(int n, std::span<RiccatiProblem> problems);
   void (*solve_lyapunov)(int n, std::span<LyapunovProblem> problems);
   void (*solve_lqr)(const LqrProblems& problems);
 };

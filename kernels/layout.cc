@@ -10,7 +10,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
-Layout ThisLayout() { return {Simulate, SolveEachRiccati, SolveEachLyapunov, SolveEachLqr}; }
+Layout ThisLayout() { return {Simulate, SolveEachLyapunov, SolveEachLqr}; }
 
 #ifdef REGRETTA_SINGLE_LAYOUT
 

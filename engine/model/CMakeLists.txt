@@ -19,7 +19,9 @@ regretta_module(model
   sensitivity.cc
   slopes.cc
   stable_radius.cc
+  stacks.cc
   subspace.cc
   wide_matrix.cc
   PUBLIC Eigen3::Eigen
   PRIVATE regretta_kernels fmt::fmt TBB::tbb)
+target_include_directories(regretta_model SYSTEM PUBLIC ${QD_INCLUDE_DIR})

@@ -1,20 +1,26 @@
 #include "engine/model/coordinates.h"
 
-#include <algorithm>
+#include <cmath>
+#include <optional>
 #include <utility>
 
-#include "engine/model/assumptions.h"
 #include "engine/model/decompositions.h"
 #include "engine/model/wide_matrix.h"
 
 namespace regretta {
 namespace {
 
+WideMatrix ExactFrom(const Coordinates& coordinates) {
+  return Widened(coordinates.from) + Widened(coordinates.from_remainder);
+}
+
 // to⁻¹ = from·(to·from)⁻¹, where the last matrix is near I and needs no pivoting.
 Coordinates WithExactInverse(Matrix to, const Matrix& from) {
-  const WideMatrix near_identity = Widened(to) * Widened(from);
-  WideMatrix inverse = Transposed(SolveWide(Transposed(near_identity), Widened(from.transpose())));
-  return {std::move(to), std::move(inverse.high), std::move(inverse.low)};
+  const WideMatrix near_identity = Times(Widened(to), Widened(from));
+  const WideMatrix inverse =
+      SolveWide(near_identity.transpose(), Widened(from.transpose())).transpose();
+  const Matrix rounded = Rounded(inverse);
+  return {std::move(to), rounded, Rounded(inverse - Widened(rounded))};
 }
 
 Coordinates FromUpperTriangle(Matrix to) {
@@ -26,22 +32,50 @@ Coordinates FromUpperTriangle(Matrix to) {
   return {std::move(to), std::move(from), Matrix()};
 }
 
-// Whether P_ii is more than round-off.
-bool HasCost(const Matrix& P, const Matrix& Q, Eigen::Index i) {
-  return P(i, i) > 0 && (Q(i, i) > 0 || P(i, i) > 1e-30 * P.diagonal().maxCoeff());
+// The coordinates in which the metric is I.
+Coordinates Normalizing(const Matrix& metric) {
+  return FromUpperTriangle(ForgivingCholesky(metric).transpose());
 }
 
-// P plus a definite cost-to-go that at most doubles each diagonal entry. A much smaller weight
-// would shrink the unobservable states so far that changes to them passed for round-off.
-Matrix DefiniteCostToGo(const Matrix& Q, const Lqr& lqr) {
-  const double largest = lqr.P.diagonal().maxCoeff();
-  Vector weights = Vector::Constant(Q.rows(), largest > 0 ? largest : 1);
-  for (Eigen::Index i = 0; i < Q.rows(); ++i) {
-    if (HasCost(lqr.P, Q, i)) weights[i] = lqr.P(i, i);
+// P_ii where it is more than round-off, and 0 elsewhere. A state has a cost if Q weighs it, or if
+// it moves states that have one and those moves do not cancel.
+Vector CostOfEachState(const Matrix& A, const Matrix& Q, const Matrix& P) {
+  constexpr double kCancelled = 1e-20;
+  Vector costs = (Q.diagonal().array() > 0).select(P.diagonal().cwiseMax(Q.diagonal()), 0);
+  for (Eigen::Index round = 1; round < costs.size(); ++round) {
+    const Vector moved = A.cwiseAbs2().transpose() * costs;
+    for (Eigen::Index i = 0; i < costs.size(); ++i) {
+      if (moved[i] > 0 && P(i, i) > kCancelled * moved[i]) costs[i] = P(i, i);
+    }
   }
-  const Matrix stage = weights.asDiagonal();
-  const Matrix added = SolveLyapunov(lqr.F.transpose(), stage).value_or(stage);
-  return lqr.P + added / added.diagonal().cwiseQuotient(weights).maxCoeff();
+  return costs;
+}
+
+// A positive weight for each state, which follows its unit: its cost, or else the reciprocal of the
+// variance that the inputs and the other states give it, at sizes of unit cost. Only a state that
+// is cut off from all of those has no such scale, and it takes the largest weight.
+Vector StateWeights(const Plant& plant, const Vector& costs, const Lqr& lqr) {
+  if (costs.minCoeff() > 0) return costs;
+  Matrix drive = plant.B * SolvePositiveDefinite(lqr.S, plant.B.transpose());
+  drive.diagonal() += Vector((costs.array() > 0).select(costs.cwiseInverse(), 0));
+  const Vector variances = SolveLyapunov(lqr.F, drive).value_or(drive).diagonal();
+  Vector weights = costs;
+  for (Eigen::Index i = 0; i < weights.size(); ++i) {
+    if (weights[i] == 0 && variances[i] > 0) weights[i] = 1 / variances[i];
+  }
+  return (weights.array() > 0).select(weights, weights.isZero(0) ? 1 : weights.maxCoeff());
+}
+
+// P plus the cost-to-go of a weight on every state, scaled so that it at most doubles the cost of a
+// state that Q weighs. F contracts both terms. `lqr` and the result are in `coordinates`.
+std::optional<Matrix> DefiniteCostToGo(const Lqr& lqr, const Coordinates& coordinates,
+                                       const Matrix& Q, const Vector& weights) {
+  const std::optional<Matrix> added =
+      SolveLyapunov(lqr.F.transpose(), coordinates.Cost(weights.asDiagonal()));
+  if (!added) return std::nullopt;
+  const Vector growth =
+      Bilinear(coordinates.to, *added, coordinates.to).diagonal().cwiseQuotient(weights);
+  return lqr.P + *added / (Q.diagonal().array() > 0).select(growth, 1).maxCoeff();
 }
 
 }  // namespace
@@ -49,46 +83,54 @@ Matrix DefiniteCostToGo(const Matrix& Q, const Lqr& lqr) {
 Matrix Coordinates::Dynamics(const Matrix& A) const {
   if (A.isZero(0)) return A;
   if (from_remainder.size() == 0) return Product(Product(to, A), from);
-  return (Widened(to) * Widened(A) * WideMatrix{from, from_remainder}).high;
+  return Rounded(Times(Widened(to), Widened(A), ExactFrom(*this)));
 }
 
 Matrix Coordinates::States(const Matrix& X) const {
   if (from_remainder.size() == 0) return Product(to, X);
-  return (Widened(to) * Widened(X)).high;
+  return Rounded(Times(Widened(to), Widened(X)));
 }
 
 Matrix Coordinates::Gain(const Matrix& K) const {
   if (from_remainder.size() == 0) return Product(K, from);
-  return (Widened(K) * WideMatrix{from, from_remainder}).high;
+  return Rounded(Times(Widened(K), ExactFrom(*this)));
 }
 
 Matrix Coordinates::Covariance(const Matrix& W) const {
   if (from_remainder.size() == 0) return Symmetrized(Bilinear(to.transpose(), W, to.transpose()));
-  return Symmetrized((Widened(to) * Widened(W) * Widened(to.transpose())).high);
+  return Symmetrized(Rounded(Times(Widened(to), Widened(W), Widened(to.transpose()))));
 }
 
 Matrix Coordinates::Cost(const Matrix& Q) const {
   if (from_remainder.size() == 0) return Symmetrized(Bilinear(from, Q, from));
-  const WideMatrix inverse{from, from_remainder};
-  return Symmetrized((Transposed(inverse) * Widened(Q) * inverse).high);
+  const WideMatrix inverse = ExactFrom(*this);
+  return Symmetrized(Rounded(Times(inverse.transpose(), Widened(Q), inverse)));
 }
 
 Coordinates ContractingCoordinates(const Plant& plant, const Matrix& Q, const Matrix& R,
                                    const Lqr& lqr) {
-  bool resolved = ScaledEigenvaluesExceed(lqr.P, 1e-12);
-  for (Eigen::Index i = 0; i < Q.rows(); ++i) resolved = resolved && HasCost(lqr.P, Q, i);
-  const Matrix root = ForgivingCholesky(lqr.P).transpose();
-  if (resolved) return FromUpperTriangle(root);
-  if (!root.allFinite() || !IsObservable(plant.A, Q)) {
-    return FromUpperTriangle(ForgivingCholesky(DefiniteCostToGo(Q, lqr)).transpose());
+  // P itself serves if it is well conditioned. So it does if Q weighs every direction, as an
+  // ill-conditioned P is then the fault of the user's coordinates, which it undoes.
+  const Vector costs = CostOfEachState(plant.A, Q, lqr.P);
+  const bool well_conditioned = costs.minCoeff() > 0 && ScaledEigenvaluesExceed(lqr.P, 1e-4);
+  if (well_conditioned || ScaledEigenvaluesExceed(Q - 1e-6 * lqr.P, 1e-14)) {
+    return Normalizing(lqr.P);
   }
 
-  // P is definite, but rounding has blurred its least eigenvalues. They show once P is nearer to I.
-  Coordinates rough = FromUpperTriangle(root);
+  const Vector weights = StateWeights(plant, costs, lqr);
+  const Matrix identity = Matrix::Identity(Q.rows(), Q.cols());
+  const std::optional<Matrix> metric = DefiniteCostToGo(lqr, {identity, identity, {}}, Q, weights);
+  if (metric && ScaledEigenvaluesExceed(*metric, 1e-12)) return Normalizing(*metric);
+
+  // The loop is so far from normal that rounding has blurred the metric's least eigenvalues. They
+  // show once it is nearer to I.
+  Coordinates rough = Normalizing(metric.value_or(lqr.P) + 1e-15 * Matrix(weights.asDiagonal()));
   const auto solution = SolveLqr(rough.Of(plant), rough.Cost(Q), R);
   const auto* moved = std::get_if<Lqr>(&solution);
-  const std::optional<Matrix> correction = moved != nullptr ? Cholesky(moved->P) : std::nullopt;
-  return correction ? FromUpperTriangle(correction->transpose() * root) : rough;
+  if (moved == nullptr) return rough;
+  const std::optional<Matrix> sharper = DefiniteCostToGo(*moved, rough, Q, weights);
+  const std::optional<Matrix> correction = sharper ? Cholesky(*sharper) : std::nullopt;
+  return correction ? FromUpperTriangle(correction->transpose() * rough.to) : rough;
 }
 
 Coordinates SchurCoordinates(const Matrix& F) {

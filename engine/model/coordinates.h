@@ -26,8 +26,12 @@ struct Coordinates {
   [[nodiscard]] Plant Of(const Plant& plant) const { return {Dynamics(plant.A), States(plant.B)}; }
 };
 
-// The coordinates in which P = I, so that ‖F‖ ≤ 1 for the optimal loop. `to` is upper triangular,
-// and `lqr` solves the plant. If P is singular, a definite matrix that F also contracts stands in.
+// Coordinates in which ‖F‖ ≤ 1 for the optimal loop, and in which loops near it stay of moderate
+// size. They follow the units of the states. `to` is upper triangular, and `lqr` solves the plant.
+//
+// As a rule they are those in which P = I. But a cost on outputs alone can leave P nearly singular,
+// and P = I would then shrink some direction so far that any other gain or plant became huge. A
+// better conditioned matrix that F also contracts then stands in for P.
 //
 // Form a closed loop there, as Ã − B̃K̃: rounding A − BK can already move its eigenvalues.
 [[nodiscard]] Coordinates ContractingCoordinates(const Plant& plant, const Matrix& Q,

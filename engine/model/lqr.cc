@@ -10,6 +10,7 @@
 #include "engine/model/assumptions.h"
 #include "engine/model/decompositions.h"
 #include "engine/model/riccati.h"
+#include "engine/model/stacks.h"
 
 namespace regretta {
 namespace {
@@ -41,6 +42,21 @@ std::string DescribeMode(const Mode& mode) {
                      many ? "mainly " : "", where);
 }
 
+// The kernel's solution, if Newton's method has little to add. The kernel has bounded the residual.
+// Q ≥ P/1000 bounds the steps over which that adds up, and S must not magnify the error in K.
+std::optional<Lqr> WithoutPolish(const Plant& plant, const Matrix& Q, const Matrix& R) {
+  const std::optional<RiccatiStart> start = RiccatiByDoubling(plant, Q, R);
+  if (!start || !start->accurate) return std::nullopt;
+  const Matrix& P = start->P;
+  const Matrix BtP = Product(plant.B.transpose(), P);
+  const Matrix S = Symmetrized(R + Product(BtP, plant.B));
+  if (!DoublingIsAccurate(P) || !Cholesky(Q - 1e-3 * P) || !ScaledEigenvaluesExceed(S, 1e-3)) {
+    return std::nullopt;
+  }
+  const Matrix K = SolvePositiveDefinite(S, Product(BtP, plant.A));
+  return Lqr{P, S, K, plant.A - Product(plant.B, K)};
+}
+
 }  // namespace
 
 std::variant<Lqr, LqrFailure> SolveLqr(const Plant& plant, const Matrix& Q, const Matrix& R) {
@@ -51,8 +67,7 @@ std::variant<Lqr, LqrFailure> SolveLqr(const Plant& plant, const Matrix& Q, cons
   // A small plant gets the last digits in any case, as they cost it only microseconds.
   constexpr Eigen::Index kMaxStatesRefined = 8;
   if (detectable && plant.A.rows() > kMaxStatesRefined) {
-    const std::optional<Matrix> P = RiccatiByDoubling({plant}, symmetric_Q, symmetric_R).front();
-    if (auto lqr = ConfirmRiccati(plant, symmetric_Q, symmetric_R, P)) return *std::move(lqr);
+    if (auto lqr = WithoutPolish(plant, symmetric_Q, symmetric_R)) return *std::move(lqr);
   }
   if (!IsStabilizable(plant)) return LqrFailure::kNotStabilizable;
   if (!detectable) return LqrFailure::kNotDetectable;
@@ -63,21 +78,29 @@ std::variant<Lqr, LqrFailure> SolveLqr(const Plant& plant, const Matrix& Q, cons
 }
 
 std::vector<std::optional<Matrix>> OptimalGains(const std::vector<Plant>& plants, const Matrix& Q,
-                                                const Matrix& R, GivenCoordinates coordinates) {
-  const std::vector<std::optional<Matrix>> Ps = RiccatiByDoubling(plants, Symmetrized(Q), R);
+                                                const Matrix& R) {
+  const Eigen::Index n = Q.rows();
+  const Eigen::Index m = R.rows();
+  // A column holds one plant's matrix, row by row.
+  const Matrix As = VecColumns(plants, [](const Plant& plant) { return plant.A.transpose(); });
+  const Matrix Bs = VecColumns(plants, [](const Plant& plant) { return plant.B.transpose(); });
+  const Matrix symmetric_Q = Symmetrized(Q);
+  const Matrix symmetric_R = Symmetrized(R);
+  Matrix Ks(m * n, std::ssize(plants));
+  Matrix Ps(n * n, std::ssize(plants));
+  SolveLqrStack({.count = std::ssize(plants),
+                 .states = static_cast<int>(n),
+                 .inputs = static_cast<int>(m),
+                 .A = {As.data(), n * n},
+                 .B = {Bs.data(), n * m},
+                 .Q = {symmetric_Q.data()},
+                 .R = {symmetric_R.data()},
+                 .K = Ks.data(),
+                 .P = Ps.data(),
+                 .few = true});
   std::vector<std::optional<Matrix>> gains(plants.size());
-  for (std::size_t i = 0; i < plants.size(); ++i) {
-    const std::optional<Matrix>& P = Ps[i];
-    if (coordinates == GivenCoordinates::kAny) {
-      if (const std::optional<Lqr> lqr = ConfirmRiccati(plants[i], Q, R, P)) gains[i] = lqr->K;
-    } else if (P) {
-      const Matrix BtP = Product(plants[i].B.transpose(), *P);
-      Matrix K = SolvePositiveDefinite(R + Product(BtP, plants[i].B), Product(BtP, plants[i].A));
-      if (K.allFinite()) gains[i] = std::move(K);
-    }
-    if (gains[i]) continue;
-    const std::variant<Lqr, LqrFailure> result = SolveLqr(plants[i], Q, R);
-    if (const auto* lqr = std::get_if<Lqr>(&result)) gains[i] = lqr->K;
+  for (Eigen::Index i = 0; i < Ks.cols(); ++i) {
+    if (Ks.col(i).allFinite()) gains[i] = Ks.col(i).reshaped(n, m).transpose();
   }
   return gains;
 }

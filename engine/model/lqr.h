@@ -31,15 +31,10 @@ enum class LqrFailure : std::uint8_t {
 [[nodiscard]] std::variant<Lqr, LqrFailure> SolveLqr(const Plant& plant, const Matrix& Q,
                                                      const Matrix& R);
 
-// Whether the plants' optimal loops are known to be nearly contractions (coordinates.h).
-enum class GivenCoordinates : bool { kAny, kContracting };
-
-// The optimal gain of each plant, if it has one. This is the doubling alone, on many at once, as a
-// policy runs it on its estimates. SolveLqr steps in where that breaks down or, in unknown
-// coordinates, fails a check of its accuracy.
-[[nodiscard]] std::vector<std::optional<Matrix>> OptimalGains(
-    const std::vector<Plant>& plants, const Matrix& Q, const Matrix& R,
-    GivenCoordinates coordinates = GivenCoordinates::kAny);
+// The optimal gain of each plant, if it has one, to about ten digits. Many plants are solved at
+// once, which is far quicker than SolveLqr on each.
+[[nodiscard]] std::vector<std::optional<Matrix>> OptimalGains(const std::vector<Plant>& plants,
+                                                              const Matrix& Q, const Matrix& R);
 
 // A clause without a capital or a full stop, to follow "... has no optimal gain: ". It names the
 // eigenvalue at fault and the states in its mode.

@@ -10,7 +10,7 @@ namespace regretta {
 
 class NormalizedLoop {
  public:
-  // `lqr` solves the plant. If that is not observable, P is singular, and lqr().P is not I.
+  // `lqr` solves the plant. If its P is nearly singular, lqr().P is below I (coordinates.h).
   NormalizedLoop(const Plant& plant, const Matrix& Q, const Matrix& R, const Lqr& lqr);
   NormalizedLoop(const Family& family, const Lqr& lqr)
       : NormalizedLoop(family.nominal, family.Q, family.R, lqr) {}

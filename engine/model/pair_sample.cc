@@ -100,7 +100,7 @@ std::vector<std::optional<Matrix>> PairSample::Gains(const std::vector<int>& est
     plants.push_back({loop_.plant().A + radius * estimates_[estimate].A,
                       loop_.plant().B + radius * estimates_[estimate].B});
   }
-  return OptimalGains(plants, loop_.Q(), loop_.R(), GivenCoordinates::kContracting);
+  return OptimalGains(plants, loop_.Q(), loop_.R());
 }
 
 }  // namespace regretta

@@ -6,8 +6,9 @@
 // moves the gain (25), else of order log T if any direction does, and else bounded.
 //
 // Z is often pure round-off, so it has no scale of its own. Ranks are decided in the coordinates
-// where P = I and S = I, on plant changes [A[v] B[v]] of unit Frobenius norm. No answer then
-// depends on the units of the states, the inputs or the parameters.
+// where P = I and S = I, or those that stand in for them (coordinates.h), on plant changes [A[v]
+// B[v]] of unit Frobenius norm. No answer then depends on the units of the states, the inputs or
+// the parameters.
 #pragma once
 
 #include <cstdint>

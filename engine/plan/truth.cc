@@ -9,6 +9,7 @@
 #include "engine/model/directions.h"
 #include "engine/model/fit.h"
 #include "engine/model/horizon.h"
+#include "engine/plan/self_check.h"
 
 namespace regretta {
 namespace {
@@ -54,19 +55,42 @@ std::vector<Vector> ResolveDirections(const Study& study, const Structure& struc
   return directions;
 }
 
+// "The true plant", and where it lies if the study has several.
+std::string NameOfTruth(const Study& study, const Vector& theta) {
+  if (study.truth.plant) return "The true plant";
+  const Eigen::Index shown = std::min<Eigen::Index>(theta.size(), 8);
+  return fmt::format("The true plant at θ = ({:.4g}{})",
+                     fmt::join(theta.data(), theta.data() + shown, ", "),
+                     shown < theta.size() ? ", ..." : "");
+}
+
 Lqr RegulatorOf(const Study& study, const Plant& plant, const Vector& theta) {
   const Family& family = study.system.family;
   auto solution = SolveLqr(plant, family.Q, family.R);
   if (auto* lqr = std::get_if<Lqr>(&solution)) return std::move(*lqr);
-  const Eigen::Index shown = std::min<Eigen::Index>(theta.size(), 8);
-  const std::string place =
-      fmt::format(" at θ = ({:.4g}{})", fmt::join(theta.data(), theta.data() + shown, ", "),
-                  shown < theta.size() ? ", ..." : "");
   throw StudyError(
       study.source,
-      {{"truth", fmt::format("The true plant{} has no optimal gain: {}. Its regret is not defined.",
-                             study.truth.plant ? "" : place,
+      {{"truth", fmt::format("{} has no optimal gain: {}. Its regret is not defined.",
+                             NameOfTruth(study, theta),
                              Describe(std::get<LqrFailure>(solution), plant, family.Q))}});
+}
+
+// A wrong loss looks like any other, so none is reported for a plant that fails this check. A gain
+// that is not stabilizing magnifies round-off in any coordinates, and so tells nothing of these.
+void RequireAccurateLosses(const Study& study, const Nominal& nominal, const TruePlant& truth) {
+  constexpr double kLargestError = 1e-5;
+  const Matrix& gain = nominal.first_gain;
+  const Vector noise =
+      nominal.W_root * ScatteredDirections(study.system.family.states(), 1).front();
+  const double error = HeldLossError(truth, gain, noise);
+  if (error <= kLargestError || SpectralRadius(truth.plant.A - truth.plant.B * gain) >= 1) return;
+  throw StudyError(
+      study.source,
+      {{"truth",
+        fmt::format("{} is too ill-conditioned to simulate in double precision: a loss that was "
+                    "computed in two ways differs by {:.1g} of its size. If the model is in a "
+                    "companion form, give it in physical or modal states.",
+                    NameOfTruth(study, truth.theta), error)}});
 }
 
 SimulatedPlant ToSimulate(const Study& study, const Nominal& nominal, const Plant& plant,
@@ -122,6 +146,7 @@ TruePlant SolveTruth(const Study& study, const Nominal& nominal, const Vector& t
   truth.plant = study.truth.plant ? *study.truth.plant : family.At(theta);
   truth.lqr = RegulatorOf(study, truth.plant, theta);
   truth.simulated = ToSimulate(study, nominal, truth.plant, truth.lqr);
+  RequireAccurateLosses(study, nominal, truth);
   truth.average_cost = truth.simulated.P.cwiseProduct(truth.simulated.W).sum();
   truth.start_value = x0.dot(truth.lqr.P * x0);
   // Under a gain K + D, the value x'Px falls by at least x'(Q − D'SD)x in each step.

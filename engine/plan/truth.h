@@ -50,7 +50,8 @@ struct TruePlant {
   [[nodiscard]] bool IsStabilizedBy(const Matrix& gain) const;
 };
 
-// Throws InputError if the plant has no optimal gain, as its regret is then not defined.
+// Throws InputError if the plant has no optimal gain, as its regret is then not defined, or if its
+// losses cannot be computed accurately.
 [[nodiscard]] TruePlant SolveTruth(const Study& study, const Nominal& nominal, const Vector& theta,
                                    std::span<const std::int64_t> horizons);
 

@@ -59,8 +59,6 @@ auto Strided(Number* data, std::ptrdiff_t stride) {
 
 }  // namespace stack
 
-void SolveEachRiccati(int n, std::span<RiccatiProblem> problems);
-
 void SolveEachLyapunov(int n, std::span<LyapunovProblem> problems);
 
 void SolveEachLqr(const LqrProblems& problems);

@@ -9,16 +9,6 @@
 
 namespace regretta::kernels {
 
-// The stabilizing solution of P = Q + A'P(I + GP)⁻¹A, where G = B R⁻¹ B'.
-struct RiccatiProblem {
-  const double* A;
-  const double* G;
-  const double* Q;
-  double* P;
-  bool solved = false;  // false if the doubling broke down or did not settle; P is then arbitrary
-};
-void SolveRiccati(int n, std::span<RiccatiProblem> problems);
-
 // The solution of X = F X F' + W, for a symmetric W that need not be definite.
 struct LyapunovProblem {
   const double* F;
@@ -36,8 +26,8 @@ struct MatrixStack {
 
 // The gains u = −Kx that minimize the mean of x'Qx + u'Ru for the plants (A, B), and the
 // stabilizing solutions P. Q and R are symmetric, Q is semidefinite and R definite. K and P receive
-// one matrix after another, which is all NaN where a problem has no stabilizing solution, or one
-// too ill conditioned for double precision.
+// one matrix after another. K is all NaN unless it is known to be accurate. P is then only a start
+// for a better method, or is NaN too if the doubling broke down.
 struct LqrProblems {
   std::ptrdiff_t count = 0;
   int states = 0;
@@ -45,6 +35,7 @@ struct LqrProblems {
   MatrixStack A, B, Q, R;
   double* K = nullptr;
   double* P = nullptr;
+  bool few = false;  // the caller seldom has enough problems to fill a pack
 };
 void SolveLqr(const LqrProblems& problems);
 

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "kernels/algebra/blocks-inl.h"
 #include "kernels/algebra/inverse-inl.h"
 #include "kernels/algebra/square-inl.h"
 
@@ -9,6 +10,11 @@ HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
 namespace riccati {
+
+struct Solution {
+  Matrix X;
+  Mask solved;  // elsewhere the doubling broke down or did not settle, and X means nothing
+};
 
 // Squared Frobenius norms in the units in which P has a diagonal of ones. So each state is held to
 // its own size: a test of the plain norm misses a slow mode with a small weight.
@@ -70,8 +76,10 @@ void SumRemainder(M& D, M& F, Mask unfinished, const Lanes& D_norm, Lanes F_norm
   }
 }
 
+// The stabilizing solution of X = H + A'X(I + GX)⁻¹A. Doubling k covers 2^k steps of recursion
+// (40). X is a correction to `base`, which sets the accuracy.
 template <class M>
-RiccatiSolution Doubling(M A, M G, M H, const Matrix& base) {
+Solution Doubling(M A, M G, M H, const Matrix& base) {
   constexpr int kMaxDoublings = 64;
   Units units(A.rows);
   Lanes D_norm = 0;
@@ -114,19 +122,48 @@ RiccatiSolution Doubling(M A, M G, M H, const Matrix& base) {
   }
 }
 
-}  // namespace riccati
-
-RiccatiSolution Doubling(Matrix A, Matrix G, Matrix H, const Matrix& base) {
-  return WithSquare(A.rows, [&]<class M>(std::type_identity<M>) HWY_ATTR {
-    return riccati::Doubling(M(std::move(A)), M(std::move(G)), M(std::move(H)), base);
+// The regulator of (A, B) under the weights Q and R, given G = B R⁻¹B'.
+Regulator Solve(const View<Lanes>& A, const View<Lanes>& B, Matrix Q, const View<Lanes>& R,
+                Matrix G, const Matrix& base, bool convex) {
+  auto [X, solved] = WithSquare(A.rows, [&]<class M>(std::type_identity<M>) HWY_ATTR {
+    return Doubling(M(Matrix(A)), M(std::move(G)), M(std::move(Q)), base);
   });
+  const Matrix BtX = B.T() * X;
+  const Cholesky S(R + SymmetricProduct(BtX, B));
+  return {{S.Solve(BtX * A), convex ? solved : solved & S.definite()}, std::move(X)};
 }
 
-Gain OptimalGain(const Matrix& A, const View<Lanes>& B, Constant Q, Constant R, Constant P0) {
-  const Matrix P(P0);
-  const GreedyGain greedy(A, B, Q, R, P);
-  const auto [X, solved] = greedy.Correction(B, P);
-  return {greedy.Corrected(B, X), solved};
+}  // namespace riccati
+
+Matrix BellmanResidual(const Matrix& F, const Matrix& K, const StageCost& cost, const Matrix& P) {
+  Matrix residual = cost.Q + Congruence(K.T(), cost.R) + Congruence(F.T(), P) - P;
+  if (cost.N.rows == 0) return residual;
+  const Matrix cross = K.T() * cost.N;
+  return residual - (cross + cross.T());
+}
+
+// Under the gain that is greedy for P0, what that gain and P0 lack is itself a regulator, whose
+// weights are the residual and S. With a good guess, it starts from a stable loop, and is well
+// conditioned even when control is cheap.
+Regulator Lqr(const View<Lanes>& A, const View<Lanes>& B, const StageCost& cost, const Matrix& P0) {
+  const int n = A.rows;
+  const bool convex = cost.N.rows == 0;
+  if (P0.rows == 0) {
+    return riccati::Solve(A, B, Matrix(cost.Q), cost.R,
+                          SymmetricProduct(B, Cholesky(cost.R).Solve(B.T())), Matrix::Zero(n, n),
+                          convex);
+  }
+  const Matrix BtP = B.T() * P0;
+  const Matrix S = cost.R + SymmetricProduct(BtP, B);
+  const Matrix solved_by_S = convex ? Cholesky(S).Solve(Beside(BtP * A, B.T()))
+                                    : Inverse(S) * Beside(cost.N + BtP * A, B.T());
+  const Matrix greedy(solved_by_S.Cols(0, n));
+  const Matrix F = A - B * greedy;
+  Regulator rest = riccati::Solve(F, B, BellmanResidual(F, greedy, cost, P0), S,
+                                  SymmetricProduct(B, solved_by_S.Cols(n, n)), P0, convex);
+  rest.gain.K += greedy;
+  rest.P += P0;
+  return rest;
 }
 
 }  // namespace regretta::kernels::REGRETTA_SIMD

@@ -33,8 +33,10 @@ struct ClosedLoop {
     const int n = states();
     const Matrix gap_s = D * gram;
     const Matrix gap_gap = SymmetricProduct(gap_s, D.T());
-    return {Dot(truth.S, gap_gap), Dot(truth.stage_cost, gram.Block(0, 0, n, n)) +
-                                       Dot(truth.R, gap_gap) - 2 * Dot(truth.RK, gap_s.Cols(0, n))};
+    // The loss is a sum of squares, so only round-off about a loss of zero can be negative.
+    return {Max(Dot(truth.S, gap_gap), 0), Dot(truth.stage_cost, gram.Block(0, 0, n, n)) +
+                                               Dot(truth.R, gap_gap) -
+                                               2 * Dot(truth.RK, gap_s.Cols(0, n))};
   }
 
   Matrix D;

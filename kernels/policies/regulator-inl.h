@@ -15,15 +15,8 @@ struct LinearPlant {
   Matrix B;
 };
 
-Gain GainByDoubling(const Model& model, const LinearPlant& plant);
-
 // Equation (1), under the study's Q and R: by cyclic reduction where that is accurate.
 Gain OptimalGain(const Model& model, const LinearPlant& plant);
-
-struct Regulator {
-  Gain gain;
-  Matrix P;
-};
 
 // The regulator of Θ = [A B] under the stage cost z'Hz, which may have cross terms and need not be
 // definite. With M = H + Θ'PΘ, the gain is M_uu⁻¹ M_ux, and exists if P does and M_uu is definite.

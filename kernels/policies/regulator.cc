@@ -6,13 +6,19 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
+namespace {
+
 Gain GainByDoubling(const Model& model, const LinearPlant& plant) {
-  const auto& [coordinates, Q, P0] = model.frame;
-  const auto& [to, from] = coordinates;
-  if (to.rows == 0) return OptimalGain(plant.A, plant.B, Q, model.R, P0);
-  const Gain moved = OptimalGain(to * plant.A * from, to * plant.B, Q, model.R, P0);
+  const auto& [to, from] = model.frame.coordinates;
+  const Matrix Q(model.frame.Q);
+  const Matrix R(model.R);
+  const Matrix P0(model.frame.P0);
+  if (to.rows == 0) return Lqr(plant.A, plant.B, {Q, R}, P0).gain;
+  const Gain moved = Lqr(to * plant.A * from, to * plant.B, {Q, R}, P0).gain;
   return {moved.K * to, moved.exists};
 }
+
+}  // namespace
 
 Gain OptimalGain(const Model& model, const LinearPlant& plant) {
   const auto& [Q_inverse, R_inverse] = model.inverse_weights;
@@ -24,34 +30,17 @@ Gain OptimalGain(const Model& model, const LinearPlant& plant) {
   return {Select(quick.exists, quick.K, sure.K), quick.exists | sure.exists};
 }
 
-namespace regulator {
-
-// As in OptimalGain, P − P0 solves a Riccati equation about the gain that is greedy for P0.
-Regulator Solve(const Matrix& Theta, const Matrix& H, const Matrix& P0) {
+Regulator Lqr(const Model& model, const Matrix& Theta, const Matrix& H) {
   const int n = Theta.rows;
   const int m = Theta.cols - n;
-  const View<Lanes> B = Theta.Cols(n, m);
-  const Matrix M = H.Rows(n, m) + B.T() * P0 * Theta;
-  const Matrix M_uu_inverse = Inverse(Matrix(M.Cols(n, m)));
-  const Matrix greedy = M_uu_inverse * M.Cols(0, n);
-  const Matrix joint = BelowIdentity(-1 * greedy);
-  const Matrix F = Theta * joint;
-  const Matrix residual = Congruence(joint.T(), H) + Congruence(F.T(), P0) - P0;
-
-  const auto [X, solved] = Doubling(F, Congruence(B, M_uu_inverse), residual, P0);
-  const Matrix BtX = B.T() * X;
-  const Cholesky M_uu(M.Cols(n, m) + SymmetricProduct(BtX, B));
-  return {{greedy + M_uu.Solve(BtX * F), solved & M_uu.definite()}, P0 + X};
-}
-
-}  // namespace regulator
-
-Regulator Lqr(const Model& model, const Matrix& Theta, const Matrix& H) {
   const auto& [to, from] = model.frame.coordinates;
   const Matrix P0(model.frame.P0);
-  if (to.rows == 0) return regulator::Solve(Theta, H, P0);
-  const Matrix back = BlockDiagonal(from, Matrix::Identity(Theta.cols - Theta.rows));
-  const Regulator moved = regulator::Solve(to * Theta * back, Congruence(back.T(), H), P0);
+  const View<Lanes> A = Theta.Cols(0, n);
+  const View<Lanes> B = Theta.Cols(n, m);
+  const StageCost cost{H.Block(0, 0, n, n), H.Block(n, n, m, m), H.Block(n, 0, m, n)};
+  if (to.rows == 0) return Lqr(A, B, cost, P0);
+  const Regulator moved =
+      Lqr(to * A * from, to * B, {Congruence(from.T(), cost.Q), cost.R, cost.N * from}, P0);
   return {{moved.gain.K * to, moved.gain.exists}, Congruence(to.T(), moved.P)};
 }
 

@@ -1,6 +1,7 @@
-#include "kernels/algebra/doubling.h"
+#include "engine/model/stacks.h"
 #include "python/bindings/bindings.h"
 
+// regretta.control has checked the shapes of every argument here.
 namespace regretta::python {
 namespace {
 
@@ -9,8 +10,7 @@ kernels::MatrixStack StackOf(const Array<double>& M) {
   return {M.data(), M.shape(0) == 1 ? 0 : M.shape(1) * M.shape(2)};
 }
 
-// regretta.lqr has checked the shapes.
-py::tuple SolveStack(py::ssize_t count, const Array<double>& A, const Array<double>& B,
+py::tuple Regulators(py::ssize_t count, const Array<double>& A, const Array<double>& B,
                      const Array<double>& Q, const Array<double>& R) {
   const py::ssize_t nx = B.shape(1);
   const py::ssize_t nu = B.shape(2);
@@ -25,12 +25,42 @@ py::tuple SolveStack(py::ssize_t count, const Array<double>& A, const Array<doub
                                       .R = StackOf(R),
                                       .K = K.mutable_data(),
                                       .P = P.mutable_data()};
-  WithoutGil([&] { kernels::SolveLqr(problems); });
+  WithoutGil([&] { SolveLqrStack(problems); });
   return py::make_tuple(K, P);
+}
+
+Array<double> Costs(py::ssize_t count, const Array<double>& A, const Array<double>& B,
+                    const Array<double>& K, const Array<double>& Q, const Array<double>& R,
+                    const Array<double>& W) {
+  Array<double> costs(count);
+  const CostProblems problems{.count = count,
+                              .states = static_cast<int>(B.shape(1)),
+                              .inputs = static_cast<int>(B.shape(2)),
+                              .A = StackOf(A),
+                              .B = StackOf(B),
+                              .K = StackOf(K),
+                              .Q = StackOf(Q),
+                              .R = StackOf(R),
+                              .W = StackOf(W)};
+  double* const out = costs.mutable_data();
+  WithoutGil([&] { AverageCosts(problems, out); });
+  return costs;
+}
+
+Array<double> Covariances(py::ssize_t count, const Array<double>& F, const Array<double>& W) {
+  const py::ssize_t nx = F.shape(1);
+  Array<double> X({count, nx, nx});
+  double* const out = X.mutable_data();
+  WithoutGil([&] { SolveLyapunovStack(count, static_cast<int>(nx), StackOf(F), StackOf(W), out); });
+  return X;
 }
 
 }  // namespace
 
-void BindLqr(py::module_& module) { module.def("lqr", SolveStack); }
+void BindLqr(py::module_& module) {
+  module.def("lqr", Regulators);
+  module.def("cost", Costs);
+  module.def("lyapunov", Covariances);
+}
 
 }  // namespace regretta::python

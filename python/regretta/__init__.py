@@ -16,7 +16,7 @@ import numpy as _numpy  # noqa: F401
 
 from ._core import __version__
 from .analysis import analyze
-from .control import Regulator, lqr
+from .control import Regulator, cost, lqr, lyapunov
 from .errors import InputError, Interrupted, StudyWarning
 from .linearization import linearize
 from .plotting import plot
@@ -37,11 +37,13 @@ __all__ = [
     "StudyWarning",
     "__version__",
     "analyze",
+    "cost",
     "example",
     "examples",
     "linearize",
     "load",
     "lqr",
+    "lyapunov",
     "plot",
     "read",
     "run",

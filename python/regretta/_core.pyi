@@ -79,5 +79,13 @@ def summary(variables: Mapping[Any, Any], attributes: Mapping[Any, Any], latex: 
     ...
 
 
+def cost(count: int, A: _Array, B: _Array, K: _Array, Q: _Array, R: _Array, W: _Array, /) -> _Array:
+    ...
+
+
+def lyapunov(count: int, F: _Array, W: _Array, /) -> _Array:
+    ...
+
+
 def lqr(count: int, A: _Array, B: _Array, Q: _Array, R: _Array, /) -> tuple[_Array, _Array]:
     ...

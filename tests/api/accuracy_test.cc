@@ -2,6 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "engine/model/wide_matrix.h"
+#include "engine/plan/plan.h"
+#include "engine/plan/self_check.h"
 #include "tests/api/results.h"
 
 namespace regretta::examples {
@@ -42,18 +44,16 @@ double WideLoss(const Study& study, int doublings) {
   const Plant truth = family.At(VectorOf({0.2}));
   const Matrix K0 = std::get<Lqr>(SolveLqr(family.nominal, family.Q, family.R)).K;
   const Lqr best = std::get<Lqr>(SolveLqr(truth, family.Q, family.R));
-  WideMatrix power = Widened(truth.A) - Widened(truth.B) * Widened(K0);
+  WideMatrix power = Widened(truth.A) - Times(Widened(truth.B), Widened(K0));
   WideMatrix covariance = Widened(study.noise.W);
   WideMatrix sum = Widened(0 * study.noise.W);
   for (int k = 0; k < doublings; ++k) {
-    const double steps = std::ldexp(1, k);
-    sum = sum + power * sum * Transposed(power) +
-          WideMatrix{steps * covariance.high, steps * covariance.low};
-    covariance = covariance + power * covariance * Transposed(power);
-    power = power * power;
+    sum += Times(power, sum, power.transpose()) + dd_real(std::ldexp(1, k)) * covariance;
+    covariance += Times(power, covariance, power.transpose());
+    power = Times(power, power);
   }
   const WideMatrix gap = Widened(K0 - best.K);
-  return (Widened(best.S) * gap * sum * Transposed(gap)).high.trace();
+  return (best.S * Rounded(Times(gap, sum, gap.transpose()))).trace();
 }
 
 double HeldLoss(const Study& study, std::int64_t horizon) {
@@ -125,6 +125,123 @@ TEST(FastSampling, LetsALearnerFindTheTruthAt20kHz) {
   const Dataset results = Results(study);
   EXPECT_LT(ValueOf(results, "final_parameter_error_mean"), 0.03);
   EXPECT_EQ(CountOf(results, "riccati_failures"), 0);
+}
+
+// A stable plant whose modes have time constants from 1 to 1,000 steps. Q weighs one output, and
+// the noise enters along one direction. A cascade ends in that output.
+// The one parameter changes the time constants and the input matrix.
+Study StiffWithOneOutput(int n, int m, bool cascade, Dice& dice) {
+  const auto powers_of_ten = [&](double middle, double spread) {
+    const Vector exponents = dice(n, 1).normalized() * spread;
+    return Vector(exponents.unaryExpr([&](double e) { return std::pow(10, middle + e); }));
+  };
+  const Matrix identity = Matrix::Identity(n, n);
+  const Vector rates = powers_of_ten(-1.5, 1.5);
+  Matrix mixing = identity + 0.5 * dice(n, n);
+  if (cascade) mixing = Matrix(mixing.triangularView<Eigen::Lower>());
+  const auto decay = [&](const Vector& shares) -> Matrix {
+    return -mixing * shares.asDiagonal() * Solve(mixing, identity);
+  };
+  const Matrix output = cascade ? Matrix(identity.bottomRows(1)) : dice(1, n);
+  const Matrix B = 0.1 * dice(n, m);
+  Study study;
+  study.system.family = {
+      {identity + decay(rates), B},
+      {{decay(rates.cwiseProduct(Vector(dice(n, 1)))), B.cwiseProduct(dice(n, m))}},
+      Gram(output),
+      Matrix::Identity(m, m)};
+  study.noise.W = Gram(dice(1, n));
+  study.truth = FixedAt(VectorOf({0.2}));
+  return study;
+}
+
+// The same study, with each state multiplied by a factor of up to 10^±6.
+Study InOtherUnits(Study study, Dice& dice) {
+  Family& family = study.system.family;
+  const Vector exponents = 6 * dice(family.states(), 1).normalized();
+  const Matrix T = exponents.unaryExpr([](double e) { return std::pow(10, e); }).asDiagonal();
+  const Matrix inverse = T.diagonal().cwiseInverse().asDiagonal();
+  for (Plant* plant : {&family.nominal, &family.parameters.front()}) {
+    *plant = {T * plant->A * inverse, T * plant->B};
+  }
+  family.Q = inverse * family.Q * inverse;
+  study.noise.W = T * study.noise.W * T;
+  return study;
+}
+
+TEST(OutputWeights, LeaveTheLossOfStiffPlantsRightInAnyUnits) {
+  Dice dice(20);
+  for (int trial = 0; trial < 40; ++trial) {
+    const Study study = StiffWithOneOutput(3 + trial % 10, 1 + trial % 3, trial % 4 < 2, dice);
+    const double expected = WideLoss(study, 12);
+    EXPECT_NEAR(HeldLoss(study, 1 << 12), expected, 1e-8 * expected) << trial;
+    EXPECT_NEAR(HeldLoss(InOtherUnits(study, dice), 1 << 12), expected, 1e-8 * expected) << trial;
+  }
+}
+
+// A DC servo at 1 kHz, with the states angle, speed, current and the angle's integral. Only the
+// last has a weight, which leaves P singular to 16 digits.
+Study IntegralServo() {
+  const Plant nominal{Matrix{{1, 0.000999030567238509, 4.5500395718932436e-05, 0},
+                             {0, 0.9974410520819424, 0.07145429448356823, 0},
+                             {0, -0.026065260210774495, 0.17867336671319412, 0},
+                             {-0.001, -4.997372389306989e-07, -1.7068505547975074e-08, 1}},
+                      VectorOf({4.876715870850021e-05, 0.13000113062552127, 1.364739352819764,
+                                -1.309416924305531e-08})};
+  const Plant truth{Matrix{{1, 0.0009994278558068978, 2.3810928415114255e-05, 0},
+                           {0, 0.9985609632570418, 0.03398014757059625, 0},
+                           {0, -0.02014245283083234, 0.06807067026870761, 0},
+                           {-0.001, -4.998401266853258e-07, -9.363620307183686e-09, 1}},
+                    VectorOf({3.344150109708459e-05, 0.08503903005397946, 1.2407316281044882,
+                              -9.247412845682126e-09})};
+  Study study;
+  study.system.family = {nominal,
+                         {{5 * (truth.A - nominal.A), 5 * (truth.B - nominal.B)}},
+                         VectorOf({0, 0, 0, 1}).asDiagonal(),
+                         Matrix::Identity(1, 1)};
+  study.noise.W = VectorOf({1e-8, 0.0025, 1e-4, 1e-14}).asDiagonal();
+  study.truth = FixedAt(VectorOf({0.2}));
+  return study;
+}
+
+// The value is from the covariance recursion, with SciPy's gains.
+TEST(OutputWeights, LeaveTheLossOfAServoWithIntegralActionRight) {
+  EXPECT_NEAR(HeldLoss(IntegralServo(), 1000), 0.1950866, 1e-7);
+}
+
+TEST(OutputWeights, LetLearnersBeatTheNominalGain) {
+  const double held = HeldLoss(IntegralServo(), 20'000);
+  for (const char* policy : {"kind='ce'", "kind='pooled_fce'", "kind='dual'"}) {
+    const Dataset results = Results(With(IntegralServo(), policy, {20'000}, 32));
+    EXPECT_LT(ValueOf(results, "bellman_loss_mean"), held / 4) << policy;
+    EXPECT_EQ(CountOf(results, "riccati_failures"), 0) << policy;
+  }
+}
+
+TEST(OutputWeights, LeaveIndependentParametersIndependent) {
+  Family family = IntegralServo().system.family;
+  const Matrix A = family.nominal.A - Matrix::Identity(4, 4);
+  family.parameters.push_back({A, 0 * family.nominal.B});
+  family.parameters.push_back({0 * A, family.nominal.B});
+  const Lqr lqr = std::get<Lqr>(SolveLqr(family.nominal, family.Q, family.R));
+  const Structure structure = AnalyzeStructure(family, lqr, std::nullopt);
+  EXPECT_EQ(structure.invisible_dimension(), 0);
+  EXPECT_FALSE(structure.borderline.has_value());
+}
+
+TEST(SelfCheck, CatchesCoordinatesThatShrinkADirectionTooFar) {
+  const Plan plan = MakePlan(With(IntegralServo(), "kind='nominal'", {1000}));
+  const Vector x = plan.nominal.W_root.rowwise().sum();
+  TruePlant truth = plan.truths.front();
+  EXPECT_LT(HeldLossError(truth, plan.nominal.first_gain, x), 1e-10);
+
+  // Where P = I.
+  SimulatedPlant& simulated = truth.simulated;
+  const Matrix root = ForgivingCholesky(truth.lqr.P);
+  simulated.coordinates = {root.transpose(), InvertLower(root).transpose(), {}};
+  simulated.B = simulated.coordinates.States(truth.plant.B);
+  simulated.F = simulated.coordinates.Dynamics(truth.lqr.F);
+  EXPECT_GT(HeldLossError(truth, plan.nominal.first_gain, x), 1e-5);
 }
 
 TEST(SingularNoise, IsTheLimitOfDefiniteNoise) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <limits>
 #include <vector>
 
@@ -57,13 +58,29 @@ void ExpectStabilizingSolution(const Equation& e, double tolerance = 1e-11) {
 class Doublings : public EveryLayout {
  protected:
   static std::vector<Equation> Riccati(std::vector<Equation> pack) {
-    std::vector<RiccatiProblem> problems;
-    problems.reserve(pack.size());
-    for (Equation& e : pack) {
-      problems.push_back({e.A.view().data, e.G.view().data, e.Q.view().data, e.X.entries.data()});
+    const int n = pack[0].A.rows;
+    std::vector<double> As, bs, Qs;
+    for (const Equation& e : pack) {
+      std::ranges::copy(e.A.entries, std::back_inserter(As));
+      std::ranges::copy(e.b.entries, std::back_inserter(bs));
+      std::ranges::copy(e.Q.entries, std::back_inserter(Qs));
     }
-    layout().solve_riccati(pack[0].A.rows, problems);
-    for (std::size_t k = 0; k < pack.size(); ++k) pack[k].solved = problems[k].solved;
+    const double R = 1;
+    std::vector<double> Ks(bs.size());
+    std::vector<double> Ps(As.size());
+    layout().solve_lqr({std::ssize(pack),
+                        n,
+                        1,
+                        {As.data(), n * n},
+                        {bs.data(), n},
+                        {Qs.data(), n * n},
+                        {&R},
+                        Ks.data(),
+                        Ps.data()});
+    for (int k = 0; k < std::ssize(pack); ++k) {
+      std::copy_n(Ps.begin() + k * n * n, n * n, pack[k].X.entries.begin());
+      pack[k].solved = !std::isnan(pack[k].X(0, 0));
+    }
     return pack;
   }
 

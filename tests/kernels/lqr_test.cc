@@ -83,12 +83,6 @@ TEST_P(Regulators, APlantThatCannotBeStabilizedGivesNan) {
   for (int k = 0; k < 12; ++k) EXPECT_EQ(std::isnan(P.entries[k]), k / 4 != 1);
 }
 
-TEST_P(Regulators, AnUnstableModeThatCostsNothingIsStillStabilized) {
-  const auto [K, P] = Solve({1, 1, {2}}, one_, {1, 1, {0}}, one_);
-  EXPECT_NEAR(P(0, 0), 3, 1e-14);
-  EXPECT_NEAR(K(0, 0), 1.5, 1e-14);
-}
-
 TEST_P(Regulators, AStateThatCostsNothingIsLeftAlone) {
   const auto [K, P] =
       Solve({2, 2, {0.6, 0, 1, 0.5}}, {2, 1, {1, 1}}, {2, 2, {0.82, 0, 0, 0}}, one_);
@@ -96,24 +90,12 @@ TEST_P(Regulators, AStateThatCostsNothingIsLeftAlone) {
   for (int k = 0; k < 2; ++k) EXPECT_NEAR(K.entries[k], k == 0 ? 0.3 : 0, 1e-14);
 }
 
-// The exact gains of these two come from doubling in 80 digits.
+// The exact gain comes from doubling in 80 digits.
 TEST_P(Regulators, ATripleIntegratorAtAKilohertzKeepsItsDigits) {
   const Plain A{3, 3, {1, 1e-3, 5e-7, 0, 1, 1e-3, 0, 0, 1}};
   const Plain B{3, 1, {1e-9 / 6, 5e-7, 1e-3}};
   ExpectGain(Solve(A, B, Plain::Diagonal(3, 3, 1), one_).K,
              {0.9987936215189765, 2.4118006962163228, 2.4125073468898726}, 1e-11);
-}
-
-TEST_P(Regulators, ACompanionFormKeepsItsDigits) {
-  const std::vector<double> last_row{-1.34009564063, 7.657689375, -18.23259375,
-                                     23.1525,        -16.5375,    6.3};  // six poles at 1.05
-  Plain A{6, 6};
-  for (int i = 0; i < 5; ++i) A(i, i + 1) = 1;
-  std::ranges::copy(last_row, &A(5, 0));
-  ExpectGain(Solve(A, {6, 1, {0, 0, 0, 0, 0, 1}}, Plain::Diagonal(6, 6, 1), {1, 1, {1e8}}).K,
-             {-0.9582726463104527, 4.997502024296301, -10.479928507621327, 11.051253475720914,
-              -5.8632074312835165, 1.2527838186862374},
-             1e-8);
 }
 
 // The plants run from well conditioned ones to those that are sampled fast, or have cheap control.

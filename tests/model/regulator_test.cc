@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "engine/model/assumptions.h"
+#include "engine/model/coordinates.h"
 #include "engine/model/decompositions.h"
 #include "engine/model/horizon.h"
 #include "engine/model/lqr.h"
@@ -117,8 +118,7 @@ TEST(Lqr, ARefusalNamesTheEigenvalueAndTheStates) {
 TEST(Lqr, TheQuickRouteOfALargePlantAgreesWithTheRefinedOne) {
   RandomMatrices random(6);
   Plant plant{0.4 * random(20, 20), random(20, 8)};
-  const auto P = RiccatiByDoubling({plant}, Identity(20), Identity(8)).front();
-  ASSERT_TRUE(ConfirmRiccati(plant, Identity(20), Identity(8), P).has_value());
+  ASSERT_TRUE(RiccatiByDoubling(plant, Identity(20), Identity(8)).value().accurate);
   EXPECT_TRUE(Near(Solved(plant, Identity(20), Identity(8)).K,
                    RiccatiByNewton(plant, Identity(20), Identity(8)).value().K, 1e-12));
   plant.A.row(0) = Identity(20).row(0);
@@ -191,6 +191,64 @@ TEST(Lqr, SolvesAPlantThatIsOnlyDetectable) {
   const Lqr lqr = Solved({Diagonal({2, 0.5}), Column({1, 1})}, Diagonal({1, 0}), Scalar(1));
   EXPECT_TRUE(Near(lqr.K, Matrix{{ScalarGain(2, 1), 0}}));
   EXPECT_EQ(lqr.P(1, 1), 0);
+}
+
+TEST(Lqr, StatesThatNeverReachTheCostGetExactZerosInAnyUnits) {
+  RandomMatrices random(9);
+  for (int trial = 0; trial < 20; ++trial) {
+    Plant plant{0.99 * Identity(8) + 1e-3 * random(8, 8), random(8, 1)};
+    plant.A.bottomLeftCorner(5, 3).setZero();
+    const Vector units = (10 * random(8, 1)).array().exp();
+    plant = {units.asDiagonal() * plant.A * units.cwiseInverse().asDiagonal(),
+             units.asDiagonal() * plant.B};
+    const Lqr lqr = Solved(plant, Diagonal({0, 0, 0, 0, 0, 0, 0, 1}), Scalar(1));
+    EXPECT_TRUE(lqr.P.leftCols(3).isZero(0) && lqr.K.leftCols(3).isZero(0)) << trial;
+  }
+}
+
+Matrix GainInAStack(const Plant& plant, const Matrix& Q, const Matrix& R) {
+  return OptimalGains({plant}, Q, R).front().value();
+}
+
+TEST(Stacks, AnUnstableModeThatCostsNothingIsStillStabilized) {
+  EXPECT_TRUE(Near(GainInAStack({Scalar(2), Scalar(1)}, Scalar(0), Scalar(1)), Scalar(1.5)));
+}
+
+// Six poles at 1.05. The exact gain comes from doubling in 80 digits.
+TEST(Stacks, ACompanionFormKeepsItsDigits) {
+  Plant plant{Matrix::Zero(6, 6), Identity(6).rightCols(1)};
+  plant.A.topRightCorner(5, 5).setIdentity();
+  plant.A.row(5) << -1.34009564063, 7.657689375, -18.23259375, 23.1525, -16.5375, 6.3;
+  const Matrix exact{{-0.9582726463104527, 4.997502024296301, -10.479928507621327,
+                      11.051253475720914, -5.8632074312835165, 1.2527838186862374}};
+  EXPECT_TRUE(Near(GainInAStack(plant, Identity(6), Scalar(1e8)), exact, 1e-9));
+}
+
+TEST(Stacks, AgreeWithThePolishedSolverFromMildPlantsToVeryUnstableOnes) {
+  RandomMatrices random(8);
+  for (const int n : {3, 8, 16}) {
+    for (const double radius : {0.9, 1.5, 2.5, 4.0}) {
+      Plant plant{random(n, n), random(n, 1)};
+      plant.A *= radius / SpectralRadius(plant.A);
+      for (const Matrix& Q : {Identity(n), Gram(random(1, n))}) {
+        EXPECT_TRUE(Near(GainInAStack(plant, Q, Scalar(1)), Solved(plant, Q, Scalar(1)).K, 1e-8))
+            << n << " states, spectral radius " << radius;
+      }
+    }
+  }
+}
+
+TEST(Coordinates, FollowTheUnitsOfTheStates) {
+  // The cost sees the first state, the second through it, and the third not at all.
+  const Plant plant{Matrix{{1, 0.01, 0}, {0, 0.2, 0}, {0.3, 0, 0.5}}, Column({0, 1, 1})};
+  const Matrix T = Diagonal({1e-18, 1e3, 1e9});
+  const Matrix inverse = Diagonal({1e18, 1e-3, 1e-9});
+  const auto to = [](const Plant& each, const Matrix& Q) {
+    return ContractingCoordinates(each, Q, Scalar(1), Solved(each, Q, Scalar(1))).to;
+  };
+  const Matrix Q = Diagonal({1, 0, 0});
+  EXPECT_TRUE(Near(to({T * plant.A * inverse, T * plant.B}, inverse * Q * inverse) * T,
+                   to(plant, Q), 1e-9));
 }
 
 TEST(Lyapunov, IsAccurateOnAJordanBlockAndRefusesAnUnstableOne) {
