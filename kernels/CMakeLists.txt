@@ -1,4 +1,4 @@
-regretta_module(kernels dispatch.cc algebra/pool.cc noise/seed.cc policies/schedule.cc
+regretta_module(kernels dispatch.cc outcome.cc algebra/pool.cc noise/seed.cc policies/schedule.cc
   PRIVATE hwy::hwy)
 set_source_files_properties(noise/seed.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 list(TRANSFORM simd_targets REPLACE ".+" "REGRETTA_TARGET(\\0)" OUTPUT_VARIABLE listed)

@@ -1,9 +1,14 @@
+// How the kernel hands over what happened to a pack of trajectories.
 #pragma once
 
 #include <array>
-#include <vector>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
 
 #include "kernels/pack.h"
+#include "kernels/readings.h"
 
 namespace regretta::kernels {
 
@@ -16,30 +21,58 @@ struct EpochOutcome {
   PerLane<double> projected;  // 1 if the estimate had to be pulled back to its ball
 };
 
-// What is read at one horizon T. The errors are those of the last step's gain and estimate.
-struct Reading {
-  PerLane<double> loss;             // the Bellman loss
-  PerLane<double> epoch_loss;       // the part of it that falls in the epoch under way
-  PerLane<double> realized_regret;  // the stage costs less T·J, if every step was simulated
-  PerLane<double> end_value;        // an unbiased estimate of E x_T'P x_T
-  PerLane<double> gain_error;
-  PerLane<double> parameter_error;
-  PerLane<double> updates;
-  PerLane<double> riccati_failures;
-  PerLane<double> unstable_epochs;
+// What is read at one horizon.
+struct Reading : ByReading<PerLane<double>> {
+  // One of the values that the policy records. A new one is NaN in every lane.
+  PerLane<double>& Recorded(std::string_view name);
 
-  static constexpr std::array kFields{
-      &Reading::loss,      &Reading::epoch_loss,       &Reading::realized_regret,
-      &Reading::end_value, &Reading::gain_error,       &Reading::parameter_error,
-      &Reading::updates,   &Reading::riccati_failures, &Reading::unstable_epochs};
+  std::map<std::string, PerLane<double>, std::less<>> recorded;
+  // A thinned pack may leave off before the horizon. Only its loss so far and its totals then hold.
+  bool left_off = false;
 };
 
-// What happened to one pack of trajectories in one pass, which serves one horizon or several.
-struct Outcome {
-  // Empty unless the policy has a timetable of few enough epochs. The last horizon cuts the last
-  // epoch short. A thinned pack leaves off early, and only the counts of its one reading hold.
-  std::vector<EpochOutcome> epochs;
-  std::vector<Reading> readings;  // one for each horizon
+// The trajectories of a pack that are wanted: its first `lanes`, from the index `first`.
+struct UsedLanes {
+  std::int64_t first = 0;
+  int lanes = kLanes;
+};
+
+// Is given each pack's readings in the order of the horizons, and its epochs in theirs. Epochs are
+// given only if the pass lists them, and the last horizon cuts the last of them short.
+class Collector {
+ public:
+  virtual ~Collector() = default;
+  virtual void AddReading(UsedLanes /*used*/, std::size_t /*horizon*/, const Reading& /*reading*/) {
+  }
+  virtual void AddEpoch(UsedLanes /*used*/, std::size_t /*index*/, const EpochOutcome& /*epoch*/) {}
+};
+
+// A bit for each lane, from the lowest on.
+using LaneSet = std::uint32_t;
+
+// Of one pack in one pass. Its lanes may keep different clocks, so a horizon or an epoch waits here
+// until all the used ones have passed it. It then goes to the collector, and is forgotten.
+class Outcome {
+ public:
+  Outcome(Collector& collector, UsedLanes used) : collector_(&collector), used_(used) {}
+
+  // Each takes the values in those lanes alone.
+  void Add(LaneSet lanes, std::size_t horizon, const Reading& reading);
+  void Add(LaneSet lanes, std::size_t index, const EpochOutcome& epoch);
+
+ private:
+  // By index, with the lanes that have arrived.
+  template <class Record>
+  using Waiting = std::map<std::size_t, std::pair<LaneSet, Record>>;
+
+  template <class Record>
+  void Gather(LaneSet lanes, std::size_t index, const Record& record, Waiting<Record>& waiting,
+              void (Collector::*hand_over)(UsedLanes, std::size_t, const Record&));
+
+  Collector* collector_;
+  UsedLanes used_;
+  Waiting<Reading> readings_;
+  Waiting<EpochOutcome> epochs_;
 };
 
 }  // namespace regretta::kernels

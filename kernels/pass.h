@@ -6,6 +6,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <string_view>
 
 #include "kernels/model.h"
 #include "kernels/noise/law.h"
@@ -94,6 +95,8 @@ class Tracer {
   virtual ~Tracer() = default;
   [[nodiscard]] virtual std::int64_t trajectory() const = 0;
   virtual void Add(const Step& step) = 0;
+  // A value that the policy recorded, which holds from the next step on.
+  virtual void Record(std::string_view name, double value) = 0;
 };
 
 struct Pass {

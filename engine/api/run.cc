@@ -160,13 +160,14 @@ void Simulate(const Plan& plan, const kernels::Kernel& kernel, const RunOptions&
   }
 }
 
-// Whether stored results were finished for the policies, count and precision that are asked for
-// now.
+// Whether stored results were finished for the policies, count, precision and quantiles that are
+// asked for now.
 bool AnswerRequest(const Dataset& results, const Sampling& sampling, const std::string& settings) {
   const double precision = results.Get<double>("relative_stderr");
   return results.Get<std::int64_t>("complete") != 0 && results.Get("settings") == settings &&
          (results.Has("loss_floor") || !sampling.floor) &&
          results.Get<std::int64_t>("trajectories_requested") >= sampling.trajectories &&
+         results["quantile"].all() == sampling.quantiles &&
          (sampling.relative_stderr ? *sampling.relative_stderr == precision
                                    : std::isnan(precision));
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "engine/plan/capacity.h"
 #include "engine/plan/kernel_input.h"
@@ -26,6 +27,7 @@ class ColumnTracer final : public kernels::Tracer, public kernels::Supervisor {
   ColumnTracer(const Plan& plan, const TraceOptions& options, Columns& columns)
       : basis_(plan.nominal.basis.space),
         options_(options),
+        columns_(columns),
         x_(columns.Of("x")),
         u_(columns.Of("u")),
         gain_(columns.Of("gain")),
@@ -46,12 +48,31 @@ class ColumnTracer final : public kernels::Tracer, public kernels::Supervisor {
     if (coordinates_.size() == 0 || coordinates != coordinates_) theta_ = basis_.At(coordinates);
     coordinates_ = coordinates;
     Append(ViewOf(theta_), estimate_);
+    for (const auto& [name, value] : recorded_) {
+      std::vector<double>& column = columns_.Of(name);
+      column.resize(loss_.size(), kNaN);
+      column.push_back(value);
+    }
     loss_.push_back(step.loss);
+  }
+
+  void Record(std::string_view name, double value) override {
+    recorded_[fmt::format("{}{}", kRecordedPrefix, name)] = value;
+  }
+
+  // Its recorded values are NaN for the policies that follow.
+  void EndPolicy() {
+    for (auto& [name, value] : recorded_) {
+      columns_.Of(name).resize(loss_.size(), kNaN);
+      value = kNaN;
+    }
   }
 
  private:
   const Subspace& basis_;
   const TraceOptions& options_;
+  Columns& columns_;
+  std::map<std::string, double> recorded_;  // the values in force, by their variables' names
   std::vector<double>&x_, &u_, &gain_, &estimate_, &loss_;
   Vector coordinates_;  // of the last estimate
   Vector theta_;
@@ -127,10 +148,12 @@ void Replay(const Plan& plan, const Pass& pass, std::int64_t horizon, ColumnTrac
   const kernels::Pass whole = KernelPass(plan, pass);
   kernels::Pass input{whole.truth, whole.policy, {&horizon, 1}};
   input.tracer = &tracer;
-  if (SimulatePass(plan, kernels::AvailableKernels().front(), pass, input, first, end, tracer)
-          .empty()) {
+  kernels::Collector unread;
+  if (!SimulatePass(plan, kernels::AvailableKernels().front(), pass, input, {first, end, end},
+                    tracer, unread)) {
     throw std::runtime_error("The trace was interrupted.");
   }
+  tracer.EndPolicy();
 }
 
 }  // namespace

@@ -50,6 +50,7 @@ void DescribeAxes(const Plan& plan, Dataset& design) {
   design.Set("radius", plan.grid.radii);
   design.Set("direction", IndexLabels(plan.grid.directions.size()));
   design.Set("horizon", study.sampling.horizons);
+  design.Set("quantile", study.sampling.quantiles);
   design.Set("parameter", study.system.parameter_names);
 }
 

@@ -74,11 +74,11 @@ Json TruthJson(const Plan& plan) {
   return json;
 }
 
-// The count and the precision are left out, as a run may be extended to others. So is the floor,
-// which changes no trajectory.
+// The count and the precision are left out, as a run may be extended to others. So are the floor
+// and the quantiles, which change no trajectory.
 Json SamplingJson(const Sampling& sampling) {
-  const auto& [horizons, trajectories, seed, relative_stderr, estimator, leap_after, keeps, floor] =
-      sampling;
+  const auto& [horizons, trajectories, seed, relative_stderr, estimator, leap_after, keeps, floor,
+               quantiles] = sampling;
   return {{"horizons", horizons},
           {"seed", seed},
           {"estimator", NameOf(estimator)},

@@ -11,6 +11,7 @@
 #include <functional>
 #include <numeric>
 
+#include "engine/epoch_limit.h"
 #include "engine/study/limits.h"
 
 namespace regretta {
@@ -31,15 +32,19 @@ double AvailableBytes() {
 }
 
 // The bytes of one cell's true plant, tallies and results, with the copies that a save makes.
-double BytesPerCell(const Study& study, double epochs) {
+double BytesPerCell(const Study& study, std::size_t epochs) {
   const Family& family = study.system.family;
   const double width = family.states() + family.inputs();
   const double d = family.dimension();
   const bool reduced = study.sampling.estimator == Estimator::kReduced;
   const double plant = 8 * (10 * width * width + 4 * d) + (reduced ? 16 * d * width * width : 0);
   // The histograms grow with the first thousand trajectories or so.
-  const double count = reduced ? 0 : static_cast<double>(study.sampling.trajectories);
-  return plant + 10e3 + std::min(32 * count, 36e3) + epochs * (reduced ? 4e3 : 600);
+  const auto count = static_cast<double>(study.sampling.trajectories);
+  const double histograms = std::min(16 * count, 18e3) * (reduced ? 1 : 3);
+  const double quantiles = 150 * static_cast<double>(study.sampling.quantiles.size());
+  const bool by_epoch = HasResultsByEpoch(study.sampling.horizons.size(), epochs);
+  const double per_epoch = (by_epoch ? 600 : 0) + (reduced ? 3400 : 0);
+  return plant + 10e3 + histograms + quantiles + static_cast<double>(epochs) * per_epoch;
 }
 
 }  // namespace
@@ -81,9 +86,9 @@ void RequireCapacity(const Study& study, const TruthGrid& grid, std::size_t epoc
                       cells, counts[0], counts[1], counts[2], counts[3], kMaxCells, largest)}});
   }
 
-  const double tallies = BytesPerCell(study, static_cast<double>(epochs));
+  const double tallies = BytesPerCell(study, epochs);
   const double kept =
-      sampling.keep_trajectories ? 64 * static_cast<double>(sampling.trajectories) : 0;
+      sampling.keep_trajectories ? 128 * static_cast<double>(sampling.trajectories) : 0;
   const double needed = cells * (tallies + kept);
   if (FitsInMemory(needed)) return;
   throw StudyError(

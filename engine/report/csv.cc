@@ -62,11 +62,15 @@ std::vector<CsvColumn> CsvColumns(const Dataset& results) {
       columns.push_back(ColumnOf(results, spec.name));
     }
   }
+  for (const auto& [name, variable] : results.variables) {
+    if (IsRecorded(name)) columns.push_back(ColumnOf(results, name));
+  }
   for (const std::string& name : SweptVariables(results))
     columns.push_back(ColumnOf(results, name));
-  for (const char* name : {"bellman_loss_quantile", "realized_regret_quantile", "theta"}) {
-    if (!results.Has(name)) continue;
-    const Variable& labels = results[AxesOf(SpecOf(name)).back()];
+  for (const VariableSpec& spec : ResultVariables()) {
+    const std::string_view name = spec.name;
+    if (!results.Has(name) || (spec.axes != "cell quantile" && name != "theta")) continue;
+    const Variable& labels = results[AxesOf(spec).back()];
     for (CsvColumn column = ColumnOf(results, name); column.offset < labels.shape[0];
          ++column.offset) {
       const auto heading = [&](const auto& values) {

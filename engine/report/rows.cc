@@ -64,6 +64,7 @@ void CellRows::AddQuantile(std::string quantity, std::string heading, const std:
   if (!results_.Has(name + "_quantile")) return;
   const std::vector<double>& levels = results_["quantile"].all();
   const std::size_t q = std::find(levels.begin(), levels.end(), level) - levels.begin();
+  if (q == levels.size()) return;
   Add({std::move(quantity), std::move(heading), {}}, [&](CellIndex cell) {
     const auto [p, r, d, h] = cell;
     return ThreeDigits(results_[name + "_quantile"].at({p, r, d, h, q}));

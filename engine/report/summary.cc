@@ -117,6 +117,16 @@ std::string Preamble(const Dataset& results) {
   return text;
 }
 
+// The levels that are shown beside the median: all the others if there are few, and else the one
+// that is nearest to 95%.
+std::vector<double> ShownTails(const Dataset& results) {
+  constexpr std::size_t kMaxTails = 3;
+  std::vector<double> levels = results["quantile"].all();
+  std::erase(levels, 0.5);
+  if (levels.size() <= kMaxTails) return levels;
+  return {std::ranges::min(levels, {}, [](double level) { return std::abs(level - 0.95); })};
+}
+
 // The tables of one policy or sweep at one radius.
 class Section {
  public:
@@ -210,7 +220,9 @@ class Section {
     CellRows rows(results_, Horizons());
     rows.AddHorizon();
     AddLoss(rows);
-    rows.AddQuantile(kBellmanLoss, "95%", "bellman_loss", 0.95);
+    for (const double level : ShownTails(results_)) {
+      rows.AddQuantile(kBellmanLoss, fmt::format("{:.10g}%", 100 * level), "bellman_loss", level);
+    }
     AddDifference(rows);
     AddFloor(rows);
     rows.AddEstimate("regret", "mean", "regret");

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/epoch_limit.h"
 #include "engine/plan/custom.h"
 #include "engine/plan/kernel_input.h"
+#include "engine/stats/collector.h"
 
 namespace regretta {
 namespace {
@@ -12,14 +14,17 @@ namespace {
 using kernels::kLanes;
 
 TallyForm FormOf(const Plan& plan, const Pass& pass) {
-  return {.epochs = static_cast<int>(plan.PolicyOf(pass).epochs.size()),
-          .quantiles = !pass.conditional,
+  const std::size_t epochs = plan.PolicyOf(pass).epochs.size();
+  return {.horizons = plan.TruthOf(pass).horizons.size(),
+          .epochs = epochs,
+          .by_epoch = HasResultsByEpoch(plan.study.sampling.horizons.size(), epochs),
+          .realized = !pass.conditional,
           .keeps = plan.study.sampling.keep_trajectories,
           .thinned = !pass.shares.empty()};
 }
 
 int LanesOf(std::int64_t first, std::int64_t end) {
-  return static_cast<int>(std::min<std::int64_t>(kLanes, end - first));
+  return static_cast<int>(std::clamp<std::int64_t>(end - first, 0, kLanes));
 }
 
 // Passes a task's progress on to the monitor, from within long trajectories too.
@@ -60,12 +65,14 @@ bool RunTogether(const Plan& plan, const kernels::Kernel& kernel, const Task& ta
   const kernels::Layout& layout = kernel.For(model.states());
   const auto pass_at = [&](std::size_t k) -> const Pass& { return plan.passes[task.passes[k]]; };
   std::vector<kernels::Pass> inputs;
+  std::vector<TallyCollector> collectors;
   double cost = 0;
   for (std::size_t k = 0; k < task.passes.size(); ++k) {
     inputs.push_back(KernelPass(plan, pass_at(k)));
+    collectors.emplace_back(FormOf(plan, pass_at(k)), tallies[k]);
     cost += pass_at(k).cost;
   }
-  std::vector<kernels::Outcome> outcomes(inputs.size());
+  std::vector<kernels::Outcome> outcomes;
 
   for (std::int64_t first = task.block.first; first < task.block.cut; first += kLanes) {
     for (std::size_t k = 0; k < inputs.size(); ++k) {
@@ -76,10 +83,9 @@ bool RunTogether(const Plan& plan, const kernels::Kernel& kernel, const Task& ta
     }
     const int lanes = LanesOf(first, task.block.cut);
     supervisor.Begin(cost * lanes);
+    outcomes.clear();
+    for (TallyCollector& collector : collectors) outcomes.push_back({collector, {first, lanes}});
     if (!layout.simulate({model, noise, first, supervisor, lanes}, inputs, outcomes)) return false;
-    for (std::size_t k = 0; k < inputs.size(); ++k) {
-      tallies[k].Add(FormOf(plan, pass_at(k)), outcomes[k], first, lanes);
-    }
   }
   return true;
 }
@@ -91,15 +97,9 @@ bool RunAlone(const Plan& plan, const kernels::Kernel& kernel, const Pass& pass,
   if (pass.exact) block = {0, 1, 1};
   supervisor.Begin(pass.cost * static_cast<double>(block.cut - block.first));
   kernels::Supervisor unstoppable;
-  const std::vector<kernels::Outcome> outcomes =
-      SimulatePass(plan, kernel, pass, KernelPass(plan, pass), block.first, block.end,
-                   pass.exact ? unstoppable : supervisor);
-  if (outcomes.empty()) return false;
-  for (std::int64_t first = block.first; first < block.cut; first += kLanes) {
-    tally.Add(FormOf(plan, pass), outcomes[(first - block.first) / kLanes], first,
-              LanesOf(first, block.cut));
-  }
-  return true;
+  TallyCollector collector(FormOf(plan, pass), tally);
+  return SimulatePass(plan, kernel, pass, KernelPass(plan, pass), block,
+                      pass.exact ? unstoppable : supervisor, collector);
 }
 
 // In block 0, each trajectory has a fold to itself.
@@ -114,21 +114,22 @@ void NoteFirstLosses(PassTally& tally) {
 
 }  // namespace
 
-std::vector<kernels::Outcome> SimulatePass(const Plan& plan, const kernels::Kernel& kernel,
-                                           const Pass& pass, const kernels::Pass& input,
-                                           std::int64_t first, std::int64_t end,
-                                           kernels::Supervisor& supervisor) {
+bool SimulatePass(const Plan& plan, const kernels::Kernel& kernel, const Pass& pass,
+                  const kernels::Pass& input, Block block, kernels::Supervisor& supervisor,
+                  kernels::Collector& collector) {
   const kernels::Model model = KernelModel(plan);
   const kernels::NoiseSource noise = KernelNoise(plan);
-  std::vector<kernels::Outcome> outcomes((end - first + kLanes - 1) / kLanes);
-  const BatchPolicy policy(plan, pass, first, end);
+  std::vector<kernels::Outcome> outcomes;
+  for (std::int64_t first = block.first; first < block.end; first += kLanes) {
+    outcomes.push_back({collector, {first, LanesOf(first, block.cut)}});
+  }
+  const BatchPolicy policy(plan, pass, block.first, block.end);
   kernels::Pass attached = input;
   policy.AttachTo(attached.policy);
   kernel.For(model.states())
-      .simulate({model, noise, first, supervisor, static_cast<int>(end - first)}, {&attached, 1},
-                outcomes);
-  if (supervisor.Stopped()) outcomes.clear();
-  return outcomes;
+      .simulate({model, noise, block.first, supervisor, static_cast<int>(block.end - block.first)},
+                {&attached, 1}, outcomes);
+  return !supervisor.Stopped();
 }
 
 bool RunsAlone(const Plan& plan, const Pass& pass) {

@@ -23,12 +23,10 @@ struct Task {
 [[nodiscard]] std::optional<Tallies> RunTask(const Plan& plan, const kernels::Kernel& kernel,
                                              const Task& task, RunMonitor& monitor);
 
-// Runs the trajectories first, ..., end − 1 of one pass, which the caller may have altered, and
-// gives an outcome for each pack. They are one batch to a custom policy. There are none if
-// the supervisor stopped them.
-std::vector<kernels::Outcome> SimulatePass(const Plan& plan, const kernels::Kernel& kernel,
-                                           const Pass& pass, const kernels::Pass& input,
-                                           std::int64_t first, std::int64_t end,
-                                           kernels::Supervisor& supervisor);
+// Runs a block of one pass, which the caller may have altered. It is one batch to a custom policy,
+// and the collector is given the trajectories before its cut. Returns false if it was stopped.
+bool SimulatePass(const Plan& plan, const kernels::Kernel& kernel, const Pass& pass,
+                  const kernels::Pass& input, Block block, kernels::Supervisor& supervisor,
+                  kernels::Collector& collector);
 
 }  // namespace regretta

@@ -1,4 +1,5 @@
 regretta_module(stats
+  collector.cc
   columns.cc
   comparisons.cc
   dataset.cc

@@ -13,6 +13,8 @@ struct CellView {
   const CellFacts& facts;
   const CellTally& tally;
   std::span<const EpochTally> epochs;  // of the whole pass; empty if nothing has run
+  const RecordedTallies& recorded;     // of the whole pass
+  std::size_t horizon;                 // the cell's place in its pass
 
   // An exact cell's tally holds its one answer, which has no error.
   [[nodiscard]] Estimate Reported(Estimate estimate) const {

@@ -46,7 +46,7 @@ const Dataset::Attribute& Dataset::FindAttribute(std::string_view name) const {
 }
 
 void Dataset::Set(std::string_view name, Variable::Values values) {
-  const VariableSpec& spec = SpecOf(name);
+  const VariableSpec& spec = Spec(name);
   const std::size_t count = std::visit([](const auto& list) { return list.size(); }, values);
   Variable variable{{}, std::move(values)};
   std::size_t expected = 1;

@@ -49,6 +49,10 @@ struct Dataset {
   [[nodiscard]] const Variable& operator[](std::string_view name) const;
   [[nodiscard]] bool Has(std::string_view name) const { return variables.contains(name); }
   [[nodiscard]] std::size_t Size(std::string_view axis) const { return (*this)[axis].shape[0]; }
+  // A trace is told from results by its axis `time`.
+  [[nodiscard]] const VariableSpec& Spec(std::string_view name) const {
+    return SpecOf(name, Has("time"));
+  }
 
   template <class T = std::string>
   [[nodiscard]] const T& Get(std::string_view attribute) const {

@@ -1,8 +1,9 @@
 #include "engine/stats/derive.h"
 
 #include <algorithm>
-#include <array>
+#include <set>
 
+#include "engine/epoch_limit.h"
 #include "engine/stats/cell_view.h"
 #include "engine/stats/columns.h"
 #include "engine/stats/comparisons.h"
@@ -10,7 +11,9 @@
 namespace regretta {
 namespace {
 
-constexpr std::array kQuantileLevels{0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99};
+using kernels::kReadings;
+using kernels::PlaceOf;
+using kernels::Statistics;
 
 std::vector<CellView> CellsOf(const PlanFacts& plan, const Tallies& tallies) {
   static const CellTally nothing;
@@ -19,8 +22,8 @@ std::vector<CellView> CellsOf(const PlanFacts& plan, const Tallies& tallies) {
     const PassFacts& pass = plan.passes[p];
     const PassTally& tally = tallies.at(p);
     for (std::size_t h = 0; h < pass.cells.size(); ++h) {
-      cells.push_back(
-          {pass, pass.cells[h], tally.cells.empty() ? nothing : tally.cells.at(h), tally.epochs});
+      cells.push_back({pass, pass.cells[h], tally.cells.empty() ? nothing : tally.cells.at(h),
+                       tally.epochs, tally.recorded, h});
     }
   }
   return cells;
@@ -35,78 +38,105 @@ Estimate CostRegret(const CellView& cell) {
   return Shifted(cell.Reported(cell.tally.LossLessEnd()), cell.facts.start_value);
 }
 
-void AppendQuantiles(const Histogram& histogram, std::vector<double>& column) {
-  std::ranges::copy(histogram.Quantiles(kQuantileLevels), std::back_inserter(column));
+// The realized regret needs the cost of every step.
+bool Lacks(const CellView& cell, std::size_t reading) {
+  return reading == PlaceOf("realized_regret") && (cell.pass.conditional || cell.facts.leapt);
 }
 
-void DeriveLosses(Cells cells, Columns& columns) {
-  const auto loss = columns.Means("bellman_loss");
+Estimate MeanOf(const CellView& cell, std::size_t reading) {
+  if (reading == PlaceOf("bellman_loss")) return cell.Reported(cell.tally.Loss());
+  // The cost regret is the realized regret's expectation.
+  if (Lacks(cell, reading)) return cell.pass.exact ? CostRegret(cell) : Estimate();
+  const bool of_path = kReadings[reading].statistics == Statistics::kPath;
+  if (of_path && cell.tally.diverged > 0) return {kInfinity, kNaN};
+  return cell.Reported(cell.tally.moments[reading].Mean());
+}
+
+// An exact cell's one answer is tallied again by each shard.
+std::int64_t CountOf(const CellView& cell, double total) {
+  return static_cast<std::int64_t>(cell.pass.exact ? std::min(total, 1.0) : total);
+}
+
+void DeriveReading(Cells cells, std::size_t r, std::span<const double> levels, Columns& columns) {
+  const std::string name(kReadings[r].name);
+  const Statistics statistics = kReadings[r].statistics;
+  if (statistics == Statistics::kTotal) {
+    auto& counts = columns.Of<std::int64_t>(name);
+    for (const CellView& cell : cells) counts.push_back(CountOf(cell, cell.tally.totals[r]));
+  }
+  if (statistics >= Statistics::kMean) {
+    const auto means = columns.Means(name);
+    for (const CellView& cell : cells) means.Add(MeanOf(cell, r));
+  }
+  if (statistics >= Statistics::kQuantiles) {
+    const auto quantiles = columns.Fits(name + "_quantile");
+    for (const CellView& cell : cells) {
+      for (const Estimate quantile : cell.tally.histograms[r].Quantiles(levels)) {
+        quantiles.Add(Lacks(cell, r) ? Estimate() : cell.Reported(quantile));
+      }
+    }
+  }
+}
+
+void DeriveFromLosses(Cells cells, Columns& columns) {
   const auto cost_regret = columns.Means("cost_regret");
   const auto regret = columns.Means("regret");
   auto& deviations = columns.Of("bellman_loss_std");
-  auto& quantiles = columns.Of("bellman_loss_quantile");
   auto& worst = columns.Of<std::int64_t>("worst_trajectory");
+  auto& trajectories = columns.Of<std::int64_t>("trajectories");
+  auto& diverged = columns.Of<std::int64_t>("diverged");
   for (const CellView& cell : cells) {
+    const CellTally& tally = cell.tally;
     const Estimate cost = CostRegret(cell);
-    loss.Add(cell.Reported(cell.tally.Loss()));
     cost_regret.Add(cost);
     regret.Add(Shifted(cost, cell.facts.horizon_offset));
-    const bool has_spread = !cell.pass.conditional && cell.tally.diverged == 0;
-    deviations.push_back(has_spread ? cell.tally.loss.StandardDeviation() : kNaN);
-    AppendQuantiles(cell.tally.loss_histogram, quantiles);
-    worst.push_back(cell.pass.exact ? -1 : static_cast<std::int64_t>(cell.tally.worst.index));
+    const bool has_spread = !cell.pass.conditional && tally.diverged == 0;
+    deviations.push_back(has_spread ? tally.moments["bellman_loss"].StandardDeviation() : kNaN);
+    worst.push_back(cell.pass.exact ? -1 : static_cast<std::int64_t>(tally.worst.index));
+    trajectories.push_back(cell.pass.exact ? 0 : static_cast<std::int64_t>(tally.trajectories));
+    diverged.push_back(CountOf(cell, tally.diverged));
   }
 }
 
-// It needs the cost of every step. Its expectation is the cost regret.
-void DeriveRealizedRegret(Cells cells, Columns& columns) {
-  const auto means = columns.Means("realized_regret");
-  auto& quantiles = columns.Of("realized_regret_quantile");
+// NaN unless every trajectory that reached the horizon had the value by then. Those that had it
+// early are no fair sample of the others.
+Estimate RecordedMean(const CellView& cell, const std::string& name) {
+  const auto found = cell.recorded.find(name);
+  if (found == cell.recorded.end()) return {};
+  const Moments& moments = found->second.at(cell.horizon);
+  return moments.count == cell.tally.moments["updates"].count ? moments.Mean() : Estimate();
+}
+
+void DeriveRecorded(Cells cells, Columns& columns) {
+  std::set<std::string> names;
   for (const CellView& cell : cells) {
-    if (cell.pass.conditional || cell.facts.leapt) {
-      means.Add(cell.pass.exact ? CostRegret(cell) : Estimate());
-      quantiles.insert(quantiles.end(), kQuantileLevels.size(), kNaN);
-    } else {
-      const bool diverged = cell.tally.diverged > 0;
-      means.Add(diverged ? Estimate{kInfinity, kNaN} : cell.tally.realized_regret.Mean());
-      AppendQuantiles(cell.tally.realized_regret_histogram, quantiles);
-    }
+    for (const auto& [name, by_horizon] : cell.recorded) names.insert(name);
+  }
+  for (const std::string& name : names) {
+    const auto means = columns.Means(std::string(kRecordedPrefix) + name);
+    for (const CellView& cell : cells) means.Add(RecordedMean(cell, name));
   }
 }
 
-void DeriveFinalStates(Cells cells, Columns& columns) {
-  auto& updates = columns.Of("updates_mean");
-  const auto gain = columns.Means("final_gain_error");
-  const auto parameter = columns.Means("final_parameter_error");
-  for (const CellView& cell : cells) {
-    updates.push_back(cell.tally.updates.Mean().value);
-    gain.Add(cell.Reported(cell.tally.final_gain_error.Mean()));
-    parameter.Add(cell.Reported(cell.tally.final_parameter_error.Mean()));
-  }
+// The first step of each of the pass's epochs that has results of its own.
+std::span<const std::int64_t> EpochStarts(const PassFacts& pass, std::size_t horizons) {
+  if (!HasResultsByEpoch(horizons, pass.epoch_starts.size())) return {};
+  return pass.epoch_starts;
 }
 
-void DeriveCounts(Cells cells, Columns& columns) {
-  for (const auto& [name, count] : {std::pair("trajectories", &CellTally::trajectories),
-                                    std::pair("diverged", &CellTally::diverged),
-                                    std::pair("riccati_failures", &CellTally::riccati_failures),
-                                    std::pair("unstable_epochs", &CellTally::unstable_epochs)}) {
-    // An exact cell has no trajectories, and each shard tallies its one answer again.
-    const double most_if_exact = count == &CellTally::trajectories ? 0 : 1;
-    auto& counts = columns.Of<std::int64_t>(name);
-    for (const CellView& cell : cells) {
-      const double most = cell.pass.exact ? most_if_exact : kInfinity;
-      counts.push_back(static_cast<std::int64_t>(std::min(cell.tally.*count, most)));
-    }
-  }
-}
+// The sizes of the axes `horizon` and `epoch`.
+struct EpochShape {
+  std::size_t horizons;
+  std::size_t epochs;
+};
 
 // Calls use(cell, start, tally) for each cell and each index of the axis. A cell has those epochs
 // of its pass that start before its horizon, and the horizon cuts the last of them short.
-void EachEpoch(Cells cells, std::size_t axis_size, auto use) {
+void EachEpoch(Cells cells, EpochShape shape, auto use) {
   for (const CellView& cell : cells) {
-    const std::vector<std::int64_t>& starts = cell.pass.epoch_starts;
+    const std::span<const std::int64_t> starts = EpochStarts(cell.pass, shape.horizons);
     const std::size_t own = std::ranges::lower_bound(starts, cell.facts.horizon) - starts.begin();
-    for (std::size_t j = 0; j < axis_size; ++j) {
+    for (std::size_t j = 0; j < shape.epochs; ++j) {
       EpochTally epoch = j < std::min(own, cell.epochs.size()) ? cell.epochs[j] : EpochTally();
       if (j + 1 == own) epoch.loss = cell.tally.last_epoch_loss;
       use(cell, j < own ? starts[j] : -1, epoch);
@@ -114,12 +144,12 @@ void EachEpoch(Cells cells, std::size_t axis_size, auto use) {
   }
 }
 
-void DeriveEpochs(Cells cells, std::size_t axis_size, Columns& columns) {
+void DeriveEpochs(Cells cells, EpochShape shape, Columns& columns) {
   auto& starts = columns.Of<std::int64_t>("epoch_start");
   const auto loss = columns.Means("epoch_loss");
   auto& counts = columns.Of<std::int64_t>("epoch_trajectories");
   auto& projected = columns.Of("projected_share");
-  EachEpoch(cells, axis_size, [&](const CellView& cell, auto start, const EpochTally& epoch) {
+  EachEpoch(cells, shape, [&](const CellView& cell, auto start, const EpochTally& epoch) {
     starts.push_back(start);
     loss.Add(Diverged(epoch.loss.mean) ? Estimate{kInfinity, kNaN}
                                        : cell.Reported(epoch.loss.Mean()));
@@ -132,7 +162,7 @@ void DeriveEpochs(Cells cells, std::size_t axis_size, Columns& columns) {
                             std::pair("gain_error", &EpochTally::gain_error)}) {
     const auto means = columns.Means(error.first);
     auto& roots = columns.Of(std::string(error.first) + "_rms");
-    EachEpoch(cells, axis_size, [&](const CellView& cell, auto /*start*/, const EpochTally& epoch) {
+    EachEpoch(cells, shape, [&](const CellView& cell, auto /*start*/, const EpochTally& epoch) {
       means.Add(cell.Reported((epoch.*error.second).Mean()));
       roots.push_back((epoch.*error.second).RootMeanSquare());
     });
@@ -140,52 +170,71 @@ void DeriveEpochs(Cells cells, std::size_t axis_size, Columns& columns) {
 }
 
 // It is never empty, as netCDF takes an axis of no entries for an unlimited one.
-std::vector<std::int64_t> EpochAxis(const PlanFacts& plan) {
-  std::size_t size = 1;
-  for (const PassFacts& pass : plan.passes) size = std::max(size, pass.epoch_starts.size());
-  return IndexLabels(size);
+EpochShape ShapeOfEpochs(const PlanFacts& plan, std::size_t horizons) {
+  std::size_t epochs = 1;
+  for (const PassFacts& pass : plan.passes) {
+    epochs = std::max(epochs, EpochStarts(pass, horizons).size());
+  }
+  return {horizons, epochs};
 }
 
-// Shards and ranks deliver their trajectories out of order, and policies need not have the same.
-void DeriveKept(Cells cells, Dataset& results) {
+// The indices of the trajectories that were kept, in order. Policies need not have run the same.
+std::vector<std::int64_t> KeptTrajectories(Cells cells) {
   std::vector<std::int64_t> indices;
   for (const CellView& cell : cells) {
-    if (&cell.facts != &cell.pass.cells.front()) continue;  // its pass's other cells have the same
-    const std::vector<double>& pairs = cell.tally.kept;
+    if (cell.horizon > 0) continue;  // it has those of its pass's first cell
+    const std::vector<double>& pairs = cell.tally.kept["bellman_loss"];
     for (std::size_t k = 0; k < pairs.size(); k += 2) indices.push_back(std::llround(pairs[k]));
   }
-  if (indices.empty()) return;
   std::ranges::sort(indices);
   indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
+  return indices;
+}
 
-  std::vector<double> losses(cells.size() * indices.size(), kNaN);
+// Shards, ranks and the packs of a batch deliver their trajectories out of order.
+std::vector<double> KeptValues(Cells cells, std::size_t r, std::span<const std::int64_t> indices) {
+  std::vector<double> values(cells.size() * indices.size(), kNaN);
   for (std::size_t c = 0; c < cells.size(); ++c) {
-    const std::vector<double>& pairs = cells[c].tally.kept;
+    if (Lacks(cells[c], r)) continue;
+    const std::vector<double>& pairs = cells[c].tally.kept[r];
     for (std::size_t k = 0; k + 1 < pairs.size(); k += 2) {
       const auto found = std::ranges::lower_bound(indices, std::llround(pairs[k]));
-      losses.at(c * indices.size() + (found - indices.begin())) = pairs[k + 1];
+      values.at(c * indices.size() + (found - indices.begin())) = pairs[k + 1];
     }
   }
-  results.Set("trajectory", std::move(indices));
-  results.Set("bellman_loss", std::move(losses));
+  return values;
+}
+
+void DeriveKept(Cells cells, Dataset& results) {
+  const std::vector<std::int64_t> indices = KeptTrajectories(cells);
+  if (indices.empty()) return;
+  results.Set("trajectory", indices);
+  for (std::size_t r = 0; r < kReadings.size(); ++r) {
+    if (kReadings[r].statistics != Statistics::kPath) continue;
+    // A file of an earlier format kept the losses alone.
+    const auto is_whole = [r](const CellView& cell) {
+      return cell.tally.kept[r].size() == cell.tally.kept["bellman_loss"].size();
+    };
+    if (!std::ranges::all_of(cells, is_whole)) continue;
+    results.Set(kReadings[r].name, KeptValues(cells, r, indices));
+  }
 }
 
 }  // namespace
 
 void Derive(const PlanFacts& plan, const Tallies& tallies, Dataset& results) {
   const std::vector<CellView> cells = CellsOf(plan, tallies);
-  const std::vector<std::int64_t> epochs = EpochAxis(plan);
-  results.Set("quantile", std::vector(kQuantileLevels.begin(), kQuantileLevels.end()));
-  results.Set("epoch", epochs);
+  const std::vector<double>& levels = results["quantile"].all();
+  const EpochShape shape = ShapeOfEpochs(plan, results.Size("horizon"));
+  results.Set("epoch", IndexLabels(shape.epochs));
   Columns columns;
   columns.FillInParts(cells.size(), kCellsInPart, [&](auto first, auto end, Columns& part) {
     const Cells some = Cells(cells).subspan(first, end - first);
-    DeriveLosses(some, part);
-    DeriveRealizedRegret(some, part);
-    DeriveFinalStates(some, part);
-    DeriveCounts(some, part);
-    DeriveEpochs(some, epochs.size(), part);
+    for (std::size_t r = 0; r < kReadings.size(); ++r) DeriveReading(some, r, levels, part);
+    DeriveFromLosses(some, part);
+    DeriveEpochs(some, shape, part);
   });
+  DeriveRecorded(cells, columns);
   DeriveComparisons(plan, cells, columns);
   columns.MoveInto(results);
   DeriveKept(cells, results);

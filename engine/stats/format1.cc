@@ -34,8 +34,8 @@ Tallies TalliesOfFormat1(std::span<const double> numbers) {
   Tallies tallies(serial::TakeCount(numbers, numbers.size()));
   for (PassTally& pass : tallies) {
     CellTally& cell = pass.cells.emplace_back();
-    take(cell.trajectories, cell.diverged, cell.riccati_failures, cell.unstable_epochs, cell.loss,
-         cell.loss_less_end);
+    take(cell.trajectories, cell.diverged, cell.totals["riccati_failures"],
+         cell.totals["unstable_epochs"], cell.moments["bellman_loss"], cell.loss_less_end);
     pass.epochs.resize(serial::TakeCount(numbers, numbers.size()));
     for (EpochTally& epoch : pass.epochs) {
       take(epoch.loss, epoch.visible_error, epoch.parameter_error, epoch.gain_error,
@@ -43,8 +43,8 @@ Tallies TalliesOfFormat1(std::span<const double> numbers) {
       cell.last_epoch_loss = epoch.loss;
     }
     std::vector<double> bins;
-    take(cell.terms, bins, cell.kept);
-    cell.loss_histogram = Histogram::FromBins(bins);
+    take(cell.terms, bins, cell.kept["bellman_loss"]);
+    cell.histograms["bellman_loss"] = Histogram::FromBins(bins);
   }
   return tallies;
 }
@@ -54,16 +54,17 @@ Tallies TalliesOfFormat1(std::span<const double> numbers) {
 NamedLists ListsOfFormat1(const Dataset& results, std::span<const double> whole,
                           std::span<const double> tail) {
   NamedLists lists;
-  AppendTo(lists, FactsOfFormat1(results));
   BlockTallies tallies;
   tallies.whole = TalliesOfFormat1(whole);
   tallies.tail = TalliesOfFormat1(tail);
   AppendTo(lists, tallies);
-  for (const char* later :
-       {"realized_regret", "realized_regret_histogram", "updates", "final_gain_error",
-        "final_parameter_error", "worst_trajectory", kFirstLossesName}) {
-    lists.erase(later);
-  }
+  static const std::set<std::string_view> kInFormat1{
+      "passes",           "cells",           "epochs",      "trajectories",  "diverged",
+      "riccati_failures", "unstable_epochs", "loss",        "loss_less_end", "last_epoch_loss",
+      "loss_batches",     "loss_histogram",  "kept_losses", "epoch_loss",    "visible_error",
+      "parameter_error",  "gain_error",      "projected"};
+  std::erase_if(lists, [](const auto& list) { return !kInFormat1.contains(list.first); });
+  AppendTo(lists, FactsOfFormat1(results));
   return lists;
 }
 

@@ -43,6 +43,77 @@ double MiddleOf(double bin) {
   return Between(low, high, 0.5);
 }
 
+// The values of a histogram that is not empty, in order.
+class OrderStatistics {
+ public:
+  OrderStatistics(std::vector<double> pairs, double least, double greatest)
+      : pairs_(std::move(pairs)), least_(least), greatest_(greatest), below_(bins() + 1) {
+    for (std::size_t i = 0; i < bins(); ++i) below_[i + 1] = below_[i] + CountIn(i);
+    last_ = below_.back() - 1;
+  }
+
+  [[nodiscard]] Estimate Quantile(double level) const {
+    const double value = At(level * last_);
+    return {value, std::isfinite(value) ? ErrorAt(level) : kNaN};
+  }
+
+ private:
+  [[nodiscard]] std::size_t bins() const { return pairs_.size() / 2; }
+  [[nodiscard]] double CountIn(std::size_t i) const { return pairs_[2 * i + 1]; }
+  [[nodiscard]] std::size_t BinAt(double rank) const {
+    return std::ranges::upper_bound(below_, rank) - below_.begin() - 1;
+  }
+  [[nodiscard]] std::pair<double, double> Span(std::size_t i) const {
+    const auto [low, high] = EdgesOf(pairs_[2 * i]);
+    return {std::max(low, least_), std::min(high, greatest_)};
+  }
+  [[nodiscard]] double Width(std::size_t i) const { return Span(i).second - Span(i).first; }
+
+  [[nodiscard]] double AtWhole(double rank) const {
+    if (rank <= 0) return least_;
+    if (rank >= last_) return greatest_;
+    const std::size_t i = BinAt(rank);
+    const auto [low, high] = Span(i);
+    return Between(low, high, (rank - below_[i] + 0.5) / CountIn(i));
+  }
+  [[nodiscard]] double At(double rank) const {
+    return Between(AtWhole(std::floor(rank)), AtWhole(std::ceil(rank)), rank - std::floor(rank));
+  }
+
+  // The number of values below the true quantile is binomial. So the values that lie two of its
+  // standard deviations to either side span four standard errors, whatever their law (McKean and
+  // Schrader, 1984).
+  [[nodiscard]] double ErrorAt(double level) const {
+    const double rank = level * last_;
+    const double reach = 2 * std::sqrt((last_ + 1) * level * (1 - level));
+    if (reach == 0 || rank - reach < 0 || rank + reach > last_) return kNaN;
+    return std::hypot((At(rank + reach) - At(rank - reach)) / 4, UnevennessOf(BinAt(rank)));
+  }
+
+  // The error of taking a bin's values to be evenly spread, which no count of them lessens. If the
+  // density changes by the share s across the bin, a value is misplaced by up to s/8 of the width.
+  // It is never out by more than the whole width, which two errors then cover.
+  [[nodiscard]] double UnevennessOf(std::size_t i) const {
+    const double width = Width(i);
+    if (!(width > 0)) return 0;
+    double change = 0;
+    for (const int side : {-1, 1}) {
+      const std::size_t j = i + side;
+      const bool adjoins = j < bins() && pairs_[2 * j] == pairs_[2 * i] + side && Width(j) > 0;
+      if (!adjoins) return width / 2;
+      const double ratio = CountIn(j) / CountIn(i) * (width / Width(j));
+      change = std::max({change, ratio - 1, 1 / ratio - 1});
+    }
+    return width * std::min(change / 8, 0.5);
+  }
+
+  std::vector<double> pairs_;  // each occupied bin and its count
+  double least_;
+  double greatest_;
+  std::vector<double> below_;  // how many values lie below each bin
+  double last_;                // the rank of the greatest
+};
+
 }  // namespace
 
 std::uint16_t Histogram::FindOrAdd(int index) {
@@ -104,25 +175,12 @@ void Histogram::Merge(const Histogram& other) {
   }
 }
 
-std::vector<double> Histogram::Quantiles(std::span<const double> levels) const {
-  const std::vector<double> pairs = Pairs();
-  std::vector<double> below(pairs.size() / 2 + 1);  // how many values lie below each bin
-  for (std::size_t i = 1; i < below.size(); ++i) below[i] = below[i - 1] + pairs[2 * i - 1];
-  const double last = below.back() - 1;
-  const auto order_statistic = [&](double rank) {
-    if (rank <= 0) return least_;
-    if (rank >= last) return greatest_;
-    const std::size_t i = std::ranges::upper_bound(below, rank) - below.begin() - 1;
-    const auto [low, high] = EdgesOf(pairs[2 * i]);
-    return Between(std::max(low, least_), std::min(high, greatest_),
-                   (rank - below[i] + 0.5) / pairs[2 * i + 1]);
-  };
-  std::vector<double> quantiles(levels.size(), kNaN);
-  for (std::size_t q = 0; last >= 0 && q < levels.size(); ++q) {
-    const double rank = levels[q] * last;
-    quantiles[q] = Between(order_statistic(std::floor(rank)), order_statistic(std::ceil(rank)),
-                           rank - std::floor(rank));
-  }
+std::vector<Estimate> Histogram::Quantiles(std::span<const double> levels) const {
+  std::vector<Estimate> quantiles(levels.size());
+  std::vector<double> pairs = Pairs();
+  if (pairs.empty()) return quantiles;
+  const OrderStatistics values(std::move(pairs), least_, greatest_);
+  for (std::size_t q = 0; q < levels.size(); ++q) quantiles[q] = values.Quantile(levels[q]);
   return quantiles;
 }
 

@@ -18,8 +18,9 @@ class Histogram {
   void Merge(const Histogram& other);
 
   // Interpolated between order statistics, as NumPy's default is, with the values of a bin taken to
-  // be evenly spread over it. NaN if the histogram is empty.
-  [[nodiscard]] std::vector<double> Quantiles(std::span<const double> levels) const;
+  // be evenly spread over it. NaN if the histogram is empty. The error is NaN if too few values
+  // lie beyond the quantile.
+  [[nodiscard]] std::vector<Estimate> Quantiles(std::span<const double> levels) const;
 
   // The least value, the greatest, and then the counts from the bin of −∞ on, where −k stands for k
   // empty bins.

@@ -27,7 +27,8 @@ struct Estimate {
   [[nodiscard]] double RelativeError() const { return error > 0 ? error / std::abs(value) : 0; }
 };
 
-// A count, a mean and the squared deviations about it, which merge without cancellation.
+// A count, a mean and the squared deviations about it, which merge without cancellation. An
+// infinite value makes the mean infinite, and the deviations NaN.
 struct Moments {
   double count = 0;
   double mean = 0;
@@ -47,7 +48,7 @@ struct Moments {
     const double share = other.count / (count + other.count);
     const double gap = other.mean - mean;
     squares += other.squares + gap * count * share * gap;
-    mean += gap * share;
+    mean += std::isfinite(mean) ? gap * share : other.mean;
     count += other.count;
   }
 
@@ -69,7 +70,7 @@ struct Moments {
 
   static Moments OfFirst(const kernels::PerLane<double>& values, auto count) {
     // Deviations from the first value are exactly 0 if all values are equal.
-    const double first = values[0];
+    const double first = std::isfinite(values[0]) ? values[0] : 0;
     const double shift =
         PairwiseSum([&](int i) { return i < count ? values[i] - first : 0; }) / count;
     const double squares = PairwiseSum([&](int i) {

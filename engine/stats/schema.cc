@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <array>
+#include <deque>
 #include <stdexcept>
 #include <string>
+
+#include "kernels/readings.h"
 
 namespace regretta {
 namespace {
@@ -12,7 +15,7 @@ using enum ValueType;
 constexpr bool kOptional = true;
 
 // clang-format off
-constexpr auto kResultVariables = std::to_array<VariableSpec>({
+constexpr auto kAxes = std::to_array<VariableSpec>({
     {"policy", "policy", "name of the policy", kText},
     {"radius", "radius", "radius of the truth, before its decay"},
     {"direction", "direction", "index of the truth's direction", kInteger},
@@ -25,33 +28,22 @@ constexpr auto kResultVariables = std::to_array<VariableSpec>({
     {"step", "step", "size h of the visible and of the invisible change", kReal, kOptional},
     {"input", "input", "index of the input", kInteger, kOptional},
     {"state", "state", "index of the state", kInteger, kOptional},
+});
 
-    {"bellman_loss_mean", "cell", "mean Bellman loss"},
-    {"bellman_loss_stderr", "cell", "standard error of the mean Bellman loss"},
+// Those that do not follow from the table of readings.
+constexpr auto kOtherVariables = std::to_array<VariableSpec>({
     {"bellman_loss_std", "cell", "standard deviation of one trajectory's Bellman loss"},
-    {"bellman_loss_quantile", "cell quantile", "quantile of the Bellman loss"},
-    {"bellman_loss", "cell trajectory", "Bellman loss of each trajectory", kReal, kOptional},
     {"loss_floor", "cell", "floor under the mean Bellman loss, for what the policy knew at the start", kReal, kOptional},
     {"regret_mean", "cell", "regret V_T - V*_T"},
     {"regret_stderr", "cell", "standard error of the regret"},
     {"cost_regret_mean", "cell", "cost regret V_T - T J"},
     {"cost_regret_stderr", "cell", "standard error of the cost regret"},
-    {"realized_regret_mean", "cell", "mean of a trajectory's summed stage cost less T J", kReal, kOptional},
-    {"realized_regret_stderr", "cell", "standard error of the mean realized regret", kReal, kOptional},
-    {"realized_regret_quantile", "cell quantile", "quantile of the realized regret", kReal, kOptional},
     {"difference_mean", "cell", "Bellman loss minus the first policy's"},
     {"difference_stderr", "cell", "standard error of that difference, paired"},
     {"trajectories", "cell", "trajectories simulated; 0 in an exact cell", kInteger},
     {"diverged", "cell", "trajectories whose loss passed 1e150", kInteger},
-    {"riccati_failures", "cell", "updates whose estimate had no Riccati solution", kInteger},
-    {"unstable_epochs", "cell", "epochs whose gain did not stabilize the true plant", kInteger},
     {"exact", "cell", "1 if the cell's expectations are exact", kInteger},
     {"leapt", "cell", "1 if the cell may draw long epochs from their limit law", kInteger},
-    {"updates_mean", "cell", "mean number of the policy's updates", kReal, kOptional},
-    {"final_gain_error_mean", "cell", "mean Frobenius error of the gain at the horizon", kReal, kOptional},
-    {"final_gain_error_stderr", "cell", "standard error of the final gain error", kReal, kOptional},
-    {"final_parameter_error_mean", "cell", "mean error of the estimate at the horizon", kReal, kOptional},
-    {"final_parameter_error_stderr", "cell", "standard error of the final parameter error", kReal, kOptional},
     {"worst_trajectory", "cell", "index of the trajectory with the largest Bellman loss; -1 if there is none", kInteger, kOptional},
 
     {"epoch_start", "cell epoch", "first step of the epoch; -1 past the horizon", kInteger},
@@ -135,6 +127,9 @@ constexpr auto kResultAttributes = std::to_array<AttributeSpec>({
 
 constexpr std::string_view kSweptPrefix = "policy_";
 constexpr VariableSpec kSweptKey{"policy_KEY", "policy", "value of a swept key; NaN for a policy without it", kReal, kOptional};
+constexpr VariableSpec kRecordedMean{"recorded_NAME_mean", "cell", "mean of a value that the policy recorded, as it stood at the horizon", kReal, kOptional};
+constexpr VariableSpec kRecordedError{"recorded_NAME_stderr", "cell", "standard error of the recorded value's mean", kReal, kOptional};
+constexpr VariableSpec kRecordedInTrace{"recorded_NAME", "policy time", "value that the policy recorded, as it stood at the step", kReal, kOptional};
 
 constexpr auto kTraceVariables = std::to_array<VariableSpec>({
     {"policy", "policy", "name of the policy", kText},
@@ -161,14 +156,64 @@ constexpr auto kTraceAttributes = std::to_array<AttributeSpec>({
 });
 // clang-format on
 
+// The other variables of the readings are optional, as some format lacks each of them.
+constexpr auto kInEveryFormat = std::to_array<std::string_view>(
+    {"bellman_loss_mean", "bellman_loss_stderr", "bellman_loss_quantile", "riccati_failures",
+     "unstable_epochs"});
+
+class ResultTable {
+ public:
+  ResultTable() : specs_(kAxes.begin(), kAxes.end()) {
+    for (const kernels::ReadingSpec& reading : kernels::kReadings) AddVariablesOf(reading);
+    specs_.insert(specs_.end(), kOtherVariables.begin(), kOtherVariables.end());
+  }
+
+  [[nodiscard]] std::span<const VariableSpec> specs() const { return specs_; }
+
+ private:
+  void AddVariablesOf(const kernels::ReadingSpec& reading) {
+    using kernels::Statistics;
+    const auto add = [&](std::string_view suffix, std::string_view axes, std::string_view lead,
+                         ValueType type = kReal) {
+      const std::string_view name = Joined(reading.name, suffix);
+      const bool optional = std::ranges::count(kInEveryFormat, name) == 0;
+      specs_.push_back({name, axes, Joined(lead, reading.meaning), type, optional});
+    };
+    if (reading.statistics == Statistics::kTotal) add("", "cell", "", kInteger);
+    if (reading.statistics >= Statistics::kMean) {
+      add("_mean", "cell", "mean ");
+      add("_stderr", "cell", "standard error of the mean ");
+    }
+    if (reading.statistics >= Statistics::kQuantiles) {
+      add("_quantile", "cell quantile", "quantile of the ");
+      add("_quantile_stderr", "cell quantile", "standard error of the quantile of the ");
+    }
+    if (reading.statistics == Statistics::kPath) add("", "cell trajectory", "");
+  }
+
+  std::string_view Joined(std::string_view first, std::string_view second) {
+    return texts_.emplace_back(first).append(second);
+  }
+
+  std::deque<std::string> texts_;  // that the specs point into
+  std::vector<VariableSpec> specs_;
+};
+
 }  // namespace
 
-std::span<const VariableSpec> ResultVariables() { return kResultVariables; }
+std::span<const VariableSpec> ResultVariables() {
+  static const ResultTable kTable;
+  return kTable.specs();
+}
 std::span<const AttributeSpec> ResultAttributes() { return kResultAttributes; }
 std::span<const VariableSpec> TraceVariables() { return kTraceVariables; }
 std::span<const AttributeSpec> TraceAttributes() { return kTraceAttributes; }
 
-const VariableSpec& SpecOf(std::string_view name) {
+const VariableSpec& SpecOf(std::string_view name, bool in_trace) {
+  if (IsRecorded(name)) {
+    if (in_trace) return kRecordedInTrace;
+    return name.ends_with("_stderr") ? kRecordedError : kRecordedMean;
+  }
   for (const auto table : {ResultVariables(), TraceVariables()}) {
     const auto found = std::ranges::find(table, name, &VariableSpec::name);
     if (found != table.end()) return *found;

@@ -32,10 +32,16 @@ std::span<const AttributeSpec> ResultAttributes();
 std::span<const VariableSpec> TraceVariables();
 std::span<const AttributeSpec> TraceAttributes();
 
-// For a variable of either table, or a swept key. Throws std::out_of_range for any other name.
-const VariableSpec& SpecOf(std::string_view name);
+// A value that a policy records as NAME is recorded_NAME in a trace. In results it is
+// recorded_NAME_mean and recorded_NAME_stderr.
+inline constexpr std::string_view kRecordedPrefix = "recorded_";
+
+// For a variable of either table, a swept key or a recorded value. Throws std::out_of_range for any
+// other name.
+const VariableSpec& SpecOf(std::string_view name, bool in_trace = false);
 // Whether this is a `policy_KEY`: the values of a swept key, which are a coordinate on `policy`.
 bool IsSweptKey(std::string_view name);
+inline bool IsRecorded(std::string_view name) { return name.starts_with(kRecordedPrefix); }
 std::vector<std::string_view> AxesOf(const VariableSpec& spec);
 
 }  // namespace regretta

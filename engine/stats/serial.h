@@ -31,6 +31,12 @@ void Put(std::vector<double>& numbers, const T& value) {
   } else if constexpr (std::is_same_v<T, std::vector<double>>) {
     Put(numbers, value.size());
     numbers.insert(numbers.end(), value.begin(), value.end());
+  } else if constexpr (std::is_same_v<T, RecordedTallies>) {
+    Put(numbers, value.size());
+    for (const auto& [name, by_horizon] : value) {
+      Put(numbers, std::vector<unsigned char>(name.begin(), name.end()));
+      Put(numbers, by_horizon);
+    }
   } else if constexpr (std::ranges::range<T>) {
     Put(numbers, value.size());
     for (const auto& entry : value) Put(numbers, entry);
@@ -64,6 +70,12 @@ void Take(std::span<const double>& numbers, T& value) {
     std::vector<double> list;
     Take(numbers, list);
     value = Histogram::FromList(list);
+  } else if constexpr (std::is_same_v<T, RecordedTallies>) {
+    for (std::size_t left = TakeCount(numbers, numbers.size()); left > 0; --left) {
+      std::vector<unsigned char> name;
+      Take(numbers, name);
+      Take(numbers, value[std::string(name.begin(), name.end())]);
+    }
   } else if constexpr (std::ranges::range<T>) {
     value.resize(TakeCount(numbers, numbers.size()));
     for (auto& entry : value) Take(numbers, entry);

@@ -7,13 +7,15 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "engine/stats/folds.h"
 #include "engine/stats/histogram.h"
 #include "engine/stats/moments.h"
-#include "kernels/outcome.h"
+#include "kernels/readings.h"
 
 namespace regretta {
 
@@ -51,44 +53,52 @@ struct EpochTally {
   }
 };
 
+// The names under which a reading's tallies are stored.
+struct StoredNames {
+  std::string moments_or_total;
+  std::string histogram;
+  std::string kept;
+};
+const kernels::ByReading<StoredNames>& NamesOfTallies();
+
 // What is read at one horizon.
 struct CellTally {
   double trajectories = 0;
   double diverged = 0;
-  double riccati_failures = 0;
-  double unstable_epochs = 0;
-  Moments loss;
+  // Each reading uses those of these four that its statistics need.
+  kernels::ByReading<double> totals;
+  kernels::ByReading<Moments> moments;
+  kernels::ByReading<Histogram, kernels::kReadingsWithQuantiles> histograms;
+  // Pairs of a trajectory's index and its value, in any order.
+  kernels::ByReading<std::vector<double>, kernels::kReadingsWithQuantiles> kept;
+
   Moments loss_less_end;    // Bellman loss − x_T'P x_T
   Moments last_epoch_loss;  // of the epoch that the horizon cuts short
-  Moments realized_regret;
-  Moments updates;
-  Moments final_gain_error;
-  Moments final_parameter_error;
   WorstTrajectory worst;
   // The loss. In a thinned cell each epoch has a count of its own, so there is one term for each
-  // epoch's loss, and a last one for −x_T'P x_T; `loss` and `loss_less_end` then stay empty.
+  // epoch's loss, and a last one for −x_T'P x_T. The moments of the loss then stay empty.
   std::vector<Folds> terms;
-  Histogram loss_histogram;
-  Histogram realized_regret_histogram;
-  std::vector<double> kept;  // pairs of a trajectory's index and its loss
 
   static void EachField(auto use) {
+    using enum kernels::Statistics;
     use("trajectories", &CellTally::trajectories);
     use("diverged", &CellTally::diverged);
-    use("riccati_failures", &CellTally::riccati_failures);
-    use("unstable_epochs", &CellTally::unstable_epochs);
-    use("loss", &CellTally::loss);
     use("loss_less_end", &CellTally::loss_less_end);
     use("last_epoch_loss", &CellTally::last_epoch_loss);
-    use("realized_regret", &CellTally::realized_regret);
-    use("updates", &CellTally::updates);
-    use("final_gain_error", &CellTally::final_gain_error);
-    use("final_parameter_error", &CellTally::final_parameter_error);
     use("worst_trajectory", &CellTally::worst);
     use("loss_batches", &CellTally::terms);  // the file's name for the folds
-    use("loss_histogram", &CellTally::loss_histogram);
-    use("realized_regret_histogram", &CellTally::realized_regret_histogram);
-    use("kept_losses", &CellTally::kept);
+    const kernels::ByReading<StoredNames>& names = NamesOfTallies();
+    for (std::size_t r = 0; r < kernels::kReadings.size(); ++r) {
+      const auto use_entry = [&](const std::string& name, auto member) {
+        use(
+            name.c_str(), [=](auto& cell) -> auto& { return (cell.*member)[r]; });
+      };
+      const kernels::Statistics statistics = kernels::kReadings[r].statistics;
+      if (statistics == kTotal) use_entry(names[r].moments_or_total, &CellTally::totals);
+      if (statistics >= kMean) use_entry(names[r].moments_or_total, &CellTally::moments);
+      if (statistics >= kQuantiles) use_entry(names[r].histogram, &CellTally::histograms);
+      if (statistics == kPath) use_entry(names[r].kept, &CellTally::kept);
+    }
   }
 
   [[nodiscard]] bool thinned() const { return terms.size() > 1; }
@@ -100,29 +110,24 @@ struct CellTally {
   [[nodiscard]] Estimate LossLessEnd() const;
 };
 
-// What a pass's tally holds, which depends on its estimator.
-struct TallyForm {
-  int epochs = 0;          // that an outcome records, unless its pack is thinned
-  bool quantiles = false;  // the losses are realized ones, so their distribution is of interest
-  bool keeps = false;      // every trajectory's loss
-  bool thinned = false;    // only with one horizon
-};
+// The values that a policy records, by name and then by horizon.
+using RecordedTallies = std::map<std::string, std::vector<Moments>>;
 
-// Both lists are empty until something is added.
+// Its lists are empty until something is added.
 struct PassTally {
   std::vector<CellTally> cells;  // one for each horizon
   std::vector<EpochTally> epochs;
+  RecordedTallies recorded;
   // The losses of block 0, by horizon and trajectory. A changed policy is told by them.
   std::vector<double> first_losses;
 
   static void EachField(auto use) {
     use("cells", &PassTally::cells);
     use("epochs", &PassTally::epochs);
+    use("recorded", &PassTally::recorded);
     use(kFirstLossesName, &PassTally::first_losses);
   }
 
-  // The first `lanes` trajectories of the pack that starts at trajectory `first`.
-  void Add(const TallyForm& form, const kernels::Outcome& outcome, std::int64_t first, int lanes);
   void Merge(const PassTally& other);
 };
 

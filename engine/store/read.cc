@@ -78,7 +78,7 @@ Dataset ReadRootGroup(hid_t file, const Manifest& manifest) {
                 spec.type == ValueType::kText ? *texts : hdf5::ReadArray(file, name, spec.type));
   }
   for (const auto& [name, texts] : manifest.variables) {
-    if (IsSweptKey(name) && texts.empty()) {
+    if ((IsSweptKey(name) || IsRecorded(name)) && texts.empty()) {
       results.Set(name, hdf5::ReadArray(file, name, ValueType::kReal));
     }
   }

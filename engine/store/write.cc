@@ -40,6 +40,7 @@ void WriteRootGroup(hid_t file, const Dataset& dataset, std::span<const Variable
   }
   std::string swept;
   for (const auto& [name, variable] : dataset.variables) {
+    if (IsRecorded(name)) write(name, dataset.Spec(name));
     if (!IsSweptKey(name)) continue;
     write(name, SpecOf(name));
     swept += (swept.empty() ? "" : " ") + name;

@@ -141,6 +141,19 @@ void ReadHorizons(const Entry& entry, std::vector<std::int64_t>& horizons, Needs
   horizons.erase(std::unique(horizons.begin(), horizons.end()), horizons.end());
 }
 
+void ReadQuantiles(const Entry& entry, std::vector<double>& levels) {
+  if (Vector v; ReadVector(entry, v, {"level", kMaxQuantiles})) levels.assign(v.begin(), v.end());
+  if (levels.empty()) entry.Report("is empty.");
+  if (!entry.CheckLength(levels.size(), kMaxQuantiles)) return;
+  for (std::size_t i = 0; i < levels.size(); ++i) {
+    if (!(levels.size() == 1 ? entry : entry.Element(i)).CheckRange(levels[i])) return;
+    // A computed level, such as linspace's 0.49999999999999994, is meant to be round.
+    levels[i] = std::round(levels[i] * 1e15) / 1e15;
+  }
+  std::sort(levels.begin(), levels.end());
+  levels.erase(std::unique(levels.begin(), levels.end()), levels.end());
+}
+
 void ReadSampling(const Entry& top, Sampling& sampling, const Noise& noise, Needs needs) {
   const Entry table = top["study"];
   ReadHorizons(table["horizons"], sampling.horizons, needs);
@@ -153,6 +166,7 @@ void ReadSampling(const Entry& top, Sampling& sampling, const Noise& noise, Need
   table["leap_after"].Read(sampling.leap_after);
   table["keep_trajectories"].Read(sampling.keep_trajectories);
   table["floor"].Read(sampling.floor);
+  ReadQuantiles(table["quantiles"], sampling.quantiles);
 
   const bool reduced = sampling.estimator == Estimator::kReduced;
   if (reduced && sampling.keep_trajectories) {

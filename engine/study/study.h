@@ -78,6 +78,7 @@ struct Sampling {
   std::optional<std::int64_t> leap_after;
   bool keep_trajectories = false;
   bool floor = false;
+  std::vector<double> quantiles{0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99};  // increasing
 };
 
 // Steps taken before t = 0, whose data count and whose loss does not.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <limits>
+#include <string_view>
 
 #include "kernels/kernel.h"
 
@@ -12,67 +13,95 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
+// J(K) − J = tr(S D Σ D'), where D = K_θ − K and Σ is the stationary covariance under K. As the
+// mean of a square it has no cancellation, however near K is to K_θ.
+inline Lanes ExcessCost(const TruePlant& truth, const ClosedLoop& loop, const Mask& stable) {
+  constexpr std::int64_t kForever = std::int64_t{1} << 62;
+  const int n = loop.states();
+  // An unstable lane would keep the others squaring to the end.
+  const Matrix G = Select(stable, Matrix(loop.G()), Matrix::Zero(n, n));
+  const Matrix sigma =
+      Propagate(G, Matrix(truth.W), Matrix::Zero(n, 1), kForever, Wanted::kLast).last;
+  const View<Lanes> D = loop.D.Cols(0, n);
+  const Lanes excess = Dot(truth.S, SymmetricProduct(D * sigma, D.T()));
+  return Select(stable & !Exploded(excess), Max(excess, 0), kUnlimited);
+}
+
 class Recorder {
  public:
   Recorder(const Pack& pack, const Pass& pass, Outcome& outcome)
-      : basis_(pack.model.basis), pass_(pass), outcome_(outcome), lane_(pack.lane) {
-    outcome_.epochs.resize(pass.epochs.size());
-    outcome_.readings.resize(pass.horizons.size());
+      : pack_(pack), pass_(pass), outcome_(outcome) {
+    if (!pass.thinned) return;
+    reading_.left_off = pass.epochs.back().start + pass.epochs.back().steps < pass.horizons.back();
   }
 
+  // The loop must last until the epoch's last reading.
   void BeginEpoch(std::int64_t epoch, const Action& action, const ClosedLoop& loop) {
+    const Basis& basis = pack_.model.basis;
+    Record(action);
     epoch_ = epoch;
+    unpriced_loop_ = &loop;
     riccati_failures_ = riccati_failures_ + Indicator(action.riccati_failed);
     gain_error_ = Sqrt(SquaredNorm(action.K - pass_.truth.K));
-    if (const Mask safe = gain_error_ < pass_.truth.safe_gain_error; !All(safe)) {
-      unstable_epochs_ = unstable_epochs_ + Indicator(!(safe | IsStable(loop.G())));
-    }
-    const Lanes visible = SquaredError(action.estimate, 0, basis_.visible);
+    stable_ = gain_error_ < pass_.truth.safe_gain_error;
+    if (!All(stable_)) stable_ = stable_ | IsStable(loop.G());
+    unstable_epochs_ = unstable_epochs_ + Indicator(!stable_);
+    const Lanes visible = SquaredError(action.estimate, 0, basis.visible);
     parameter_error_ =
-        Sqrt(visible + SquaredError(action.estimate, basis_.visible, basis_.dimension));
-    if (outcome_.epochs.empty()) return;
-    EpochOutcome& record = outcome_.epochs[epoch];
-    Record(0, record.loss);
-    Record(Sqrt(visible), record.visible_error);
-    Record(parameter_error_, record.parameter_error);
-    Record(gain_error_, record.gain_error);
-    Record(Indicator(action.projected), record.projected);
+        Sqrt(visible + SquaredError(action.estimate, basis.visible, basis.dimension));
+    if (pass_.epochs.empty()) return;
+    this_epoch_.visible_error = Stored(Sqrt(visible));
+    this_epoch_.parameter_error = Stored(parameter_error_);
+    this_epoch_.gain_error = Stored(gain_error_);
+    this_epoch_.projected = Stored(Indicator(action.projected));
   }
 
   // A policy that acts at every step has no gain to be judged by, and updates at each of them.
-  void BeginSteps() { gain_error_ = parameter_error_ = std::numeric_limits<double>::quiet_NaN(); }
+  void BeginSteps() {
+    gain_error_ = parameter_error_ = std::numeric_limits<double>::quiet_NaN();
+    reading_["excess_cost"] = Stored(gain_error_);
+  }
   void CountStep(std::int64_t t) { epoch_ = t; }
+
+  // Sets one of the policy's own values, for every reading and traced step from now on.
+  void Record(std::string_view name, const Lanes& value) {
+    const PerLane<double>& values = reading_.Recorded(name) = Stored(value);
+    if (pass_.tracer == nullptr) return;
+    const std::int64_t lane = pass_.tracer->trajectory() - pack_.first;
+    if (lane >= 0 && lane < kActiveLanes) pass_.tracer->Record(name, values[lane]);
+  }
+
+  void Record(const Action& action) {
+    for (const auto& [name, value] : action.recorded) Record(name, value);
+  }
 
   void EndEpoch(const Costs& costs) {
     total_ = {total_.loss + costs.loss, total_.stage + costs.stage};
-    if (!outcome_.epochs.empty()) Record(costs.loss, outcome_.epochs[epoch_].loss);
+    if (pass_.epochs.empty()) return;
+    this_epoch_.loss = Stored(costs.loss);
+    outcome_.Add(OwnLanes(), epoch_, this_epoch_);
   }
 
   // Takes the next reading of the lanes that are at their next horizon, given the costs of the
   // epoch so far.
   void Read(const Mask& where, const Costs& costs, const Lanes& end_value) {
-    const Reading reading{
-        .loss = Stored(total_.loss + costs.loss),
-        .epoch_loss = Stored(costs.loss),
-        .realized_regret =
-            Stored(NegMulAdd(next_horizon_, pass_.truth.average_cost, total_.stage + costs.stage)),
-        .end_value = Stored(end_value),
-        .gain_error = Stored(gain_error_),
-        .parameter_error = Stored(parameter_error_),
-        .updates = Stored(pass_.policy.learns() ? static_cast<double>(epoch_) : 0),
-        .riccati_failures = Stored(riccati_failures_),
-        .unstable_epochs = Stored(unstable_epochs_)};
-    const double first = Smallest(readings_);
-    if (All(where & (readings_ == first))) {
-      Reading& target = outcome_.readings[static_cast<std::size_t>(first)];
-      for (const auto field : Reading::kFields) Record(Load(reading.*field), target.*field);
-      readings_ = first + 1;
-      next_horizon_ = HorizonAt(first + 1);
-    } else {
-      Scatter(where, reading);
-      readings_ = readings_ + Indicator(where);
-      next_horizon_ = EachLane(readings_, [this](double index) { return HorizonAt(index); });
+    const Lanes stage_costs = total_.stage + costs.stage;
+    reading_["bellman_loss"] = Stored(total_.loss + costs.loss);
+    reading_["realized_regret"] =
+        Stored(NegMulAdd(next_horizon_, pass_.truth.average_cost, stage_costs));
+    reading_["updates"] = Stored(pass_.policy.learns() ? static_cast<double>(epoch_) : 0);
+    reading_["final_gain_error"] = Stored(gain_error_);
+    reading_["final_parameter_error"] = Stored(parameter_error_);
+    reading_["riccati_failures"] = Stored(riccati_failures_);
+    reading_["unstable_epochs"] = Stored(unstable_epochs_);
+    reading_["unstable_trajectories"] = Stored(Min(unstable_epochs_, 1));
+    reading_["epoch_loss"] = Stored(costs.loss);
+    reading_["end_value"] = Stored(end_value);
+    if (unpriced_loop_ != nullptr && !reading_.left_off) {
+      reading_["excess_cost"] = Stored(ExcessCost(pass_.truth, *unpriced_loop_, stable_));
+      unpriced_loop_ = nullptr;
     }
+    HandOver(where);
   }
 
   // Infinite in a lane that has passed the last one.
@@ -80,8 +109,8 @@ class Recorder {
   [[nodiscard]] Mask finished() const { return next_horizon_ == kUnlimited; }
 
  private:
-  void Record(const Lanes& values, PerLane<double>& field) const {
-    for (int p = 0; p < kParts; ++p) reg::Store(values.part[p], &field[lane_ + p * kWidth]);
+  [[nodiscard]] LaneSet OwnLanes() const {
+    return ((LaneSet{1} << kActiveLanes) - 1) << pack_.lane;
   }
 
   [[nodiscard]] double HorizonAt(double index) const {
@@ -98,21 +127,32 @@ class Recorder {
     return sum;
   }
 
-  void Scatter(const Mask& where, const Reading& reading) {
-    const PerLane<double> indices = Stored(Select(where, readings_, -1));
-    for (int lane = lane_; lane < lane_ + kActiveLanes; ++lane) {
-      if (indices[lane] < 0) continue;
-      Reading& target = outcome_.readings[static_cast<std::size_t>(indices[lane])];
-      for (const auto field : Reading::kFields) (target.*field)[lane] = (reading.*field)[lane];
+  // Gives the reading to the outcome, and moves those lanes on to their next horizons.
+  void HandOver(const Mask& where) {
+    const double first = Smallest(readings_);
+    if (All(where & (readings_ == first))) {
+      outcome_.Add(OwnLanes(), static_cast<std::size_t>(first), reading_);
+      readings_ = first + 1;
+      next_horizon_ = HorizonAt(first + 1);
+      return;
     }
+    const PerLane<double> indices = Stored(Select(where, readings_, -1));
+    for (int lane = pack_.lane; lane < pack_.lane + kActiveLanes; ++lane) {
+      if (indices[lane] < 0) continue;
+      outcome_.Add(LaneSet{1} << lane, static_cast<std::size_t>(indices[lane]), reading_);
+    }
+    readings_ = readings_ + Indicator(where);
+    next_horizon_ = EachLane(readings_, [this](double index) { return HorizonAt(index); });
   }
 
-  const Basis& basis_;
+  const Pack& pack_;
   const Pass& pass_;
   Outcome& outcome_;
-  int lane_;
 
   std::int64_t epoch_ = 0;
+  // This epoch's, until a horizon asks for its excess cost. Most epochs pass none.
+  const ClosedLoop* unpriced_loop_ = nullptr;
+  Mask stable_ = NoLane();
   Costs total_{0, 0};  // of the epochs that have ended
   Lanes readings_ = 0;
   Lanes next_horizon_ = HorizonAt(0);
@@ -120,6 +160,8 @@ class Recorder {
   Lanes parameter_error_ = 0;
   Lanes riccati_failures_ = 0;
   Lanes unstable_epochs_ = 0;
+  Reading reading_;
+  EpochOutcome this_epoch_;
 };
 
 }  // namespace regretta::kernels::REGRETTA_SIMD

@@ -39,6 +39,7 @@ class StaggeredPlant {
   // Its trajectories draw their own noise.
   void Advance(Turn& turn, const auto& /*draws*/) {
     if (std::exchange(warms_up_, false)) {
+      recorder_.Record(turn.action);
       WarmUp(pack_, pass_, turn);
     } else {
       Play(turn);

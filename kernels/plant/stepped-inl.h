@@ -39,6 +39,7 @@ class SteppedPlant {
  private:
   template <class Sample>
   void Step(const Action& action, Chunk<Sample> draw) {
+    recorder_.Record(action);
     const Mask all = !NoLane();
     const Matrix& x = rollout_.x();
     s_.Place(0, 0, x);

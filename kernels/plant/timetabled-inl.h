@@ -28,7 +28,10 @@ class TimetabledPlant {
 
   template <class Sample>
   void Advance(Turn& turn, Chunk<Sample>& draws) {
-    if (std::exchange(warms_up_, false)) return WarmUp(pack_, pass_, turn);
+    if (std::exchange(warms_up_, false)) {
+      recorder_.Record(turn.action);
+      return WarmUp(pack_, pass_, turn);
+    }
     if (!epoch_) Begin(turn.action);
     if (finished_) return;
     if (length_ >= pass_.leap_after) return LeapOrStep(turn);

@@ -90,7 +90,7 @@ py::tuple ToPython(Dataset dataset) {
   py::dict variables;
   py::dict coordinates;
   for (auto& entry : dataset.variables) {
-    const VariableSpec& spec = SpecOf(entry.first);
+    const VariableSpec& spec = dataset.Spec(entry.first);
     Variable& variable = entry.second;
     const py::object array = std::visit(
         [&](auto& values) { return ToArray(std::move(values), variable.shape); }, variable.values);

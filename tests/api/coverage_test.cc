@@ -49,6 +49,17 @@ TEST(Intervals, CoverAMeanAPairedDifferenceAndASlope) {
                  1.98, 0.915);
 }
 
+TEST(Intervals, CoverAMedianAndATailQuantile) {
+  Study study = PaperFce({100}, 500);
+  study.sampling.quantiles = {0.5, 0.9};
+  ExpectCoverage(study,
+                 {{"bellman_loss_quantile", 0},
+                  {"bellman_loss_quantile", 1},
+                  {"realized_regret_quantile", 0},
+                  {"realized_regret_quantile", 1}},
+                 2, 0.905);
+}
+
 TEST(Intervals, OfTheReducedEstimatorCoverWhenThinned) {
   Study study = PaperFce({1024, 4096}, 500);
   study.sampling.estimator = Estimator::kReduced;

@@ -105,9 +105,10 @@ void ExpectAChange(const std::string& key, const Change& change) {
 }
 
 TEST(Identity, ChangesWithEveryKeyOfEveryTable) {
-  // A run may be carried on under another title, to another count or precision, or with the floor.
+  // A run may be carried on under another title, to another count or precision, or with the floor
+  // or other quantiles.
   std::set<std::string> exempt{"title", "study.trajectories", "study.relative_stderr",
-                               "study.floor"};
+                               "study.floor", "study.quantiles"};
   for (const study::Table& table : study::Tables()) exempt.emplace(table.name);
   for (const study::Table& table : study::Tables()) {
     for (const kernels::Key& key : table.keys) {

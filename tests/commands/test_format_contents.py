@@ -25,6 +25,21 @@ def test_the_worst_trajectory_is_found_across_threads_resumes_and_shards():
     assert (merged["worst_trajectory"] == merged["bellman_loss"].argmax(axis=-1)).all()
 
 
+def test_other_quantiles_need_no_new_trajectories():
+    run(output="old.h5")
+    edit_study("seed = 1", "quantiles = [0.999, 0.3]")
+    assert "nothing is left to run" in run(output="old.h5").stderr
+    run()
+    assert arrays("old.h5")["quantile"].tolist() == [0.3, 0.999]
+    xarray.testing.assert_equal(xarray.load_dataset("old.h5"), xarray.load_dataset("out.h5"))
+
+
+@pytest.mark.parametrize("levels, cause", [("[50, 95]", "between 0 and 1"), ("[]", "empty")])
+def test_quantiles_that_are_no_levels_are_refused(levels, cause):
+    edit_study("seed = 1", f"quantiles = {levels}")
+    assert cause in refused("run", "study.toml", "-o", "out.h5")
+
+
 @pytest.mark.parametrize("engine", ["h5netcdf", "netcdf4"])
 def test_a_trace_has_labelled_axes(engine):
     regretta("trace", "study.toml", "--trajectory", 3, "-o", "trace.h5")

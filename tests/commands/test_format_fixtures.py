@@ -35,7 +35,10 @@ def test_a_merge_derives_every_variable_again_and_no_other(version):
     regretta("merge", "-o", "once.h5", "old.h5")
     regretta("merge", "-o", "out.h5", "once.h5")
     merged, stored = arrays("out.h5"), arrays("old.h5")
-    assert merged.keys() == stored.keys()
+    # These errors are newer than formats 1 and 2, but follow from their tallies.
+    errors = {"bellman_loss_quantile_stderr"} | (
+        {"realized_regret_quantile_stderr", "updates_stderr"} if version > 1 else set())
+    assert merged.keys() == stored.keys() | errors
     # Format 1 took the middle of a quantile's bin, and fitted the exponent in another way.
     earlier = {"bellman_loss_quantile": 0.01, "rate_exponent": 1e-6, "rate_exponent_stderr": 0.1}
     for name, values in stored.items():
@@ -92,4 +95,4 @@ def test_a_file_that_lacks_a_tally_is_extended_without_its_results():
         file["tallies/manifest"] = np.frombuffer(manifest, np.uint8)
     run(*MORE, output="old.h5")
     run(*MORE)
-    assert arrays("out.h5").keys() - arrays("old.h5").keys() == {"updates_mean"}
+    assert arrays("out.h5").keys() - arrays("old.h5").keys() == {"updates_mean", "updates_stderr"}

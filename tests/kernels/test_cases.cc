@@ -172,6 +172,23 @@ class Inputs {
   Options options_;
 };
 
+struct NumberCollector final : Collector {
+  void AddReading(UsedLanes /*used*/, std::size_t /*horizon*/, const Reading& reading) override {
+    readings.insert(
+        readings.end(),
+        {reading["bellman_loss"], reading["epoch_loss"], reading["realized_regret"],
+         reading["end_value"], reading["final_gain_error"], reading["final_parameter_error"],
+         reading["updates"], reading["riccati_failures"], reading["unstable_epochs"]});
+  }
+  void AddEpoch(UsedLanes /*used*/, std::size_t /*index*/, const EpochOutcome& epoch) override {
+    epochs.insert(epochs.end(), {epoch.loss, epoch.visible_error, epoch.parameter_error,
+                                 epoch.gain_error, epoch.projected});
+  }
+
+  std::vector<PerLane<double>> readings;
+  std::vector<PerLane<double>> epochs;
+};
+
 }  // namespace
 
 std::span<const KernelTestCase> TestCases() { return kTestCases; }
@@ -181,21 +198,16 @@ std::vector<PerLane<double>> Simulate(const Kernel& kernel, const KernelTestCase
   const Inputs inputs(test_case);
   std::vector<Pass> passes(companions + 1, inputs.pass(kernel));
   for (int c = 0; c < companions; c += 2) passes[c].horizons = passes[c].horizons.first(1);
-  std::vector<Outcome> outcomes(passes.size());
+  Collector unread;
+  NumberCollector last;
+  std::vector<Outcome> outcomes(companions, {unread, {first}});
+  outcomes.push_back({last, {first}});
   if (!(test_case.single ? kernel.single : kernel.pack)
            .simulate({inputs.model(), inputs.noise(), first, supervisor}, passes, outcomes)) {
     return {};
   }
-  const Outcome& outcome = outcomes.back();
-  std::vector<PerLane<double>> numbers;
-  for (const Reading& reading : outcome.readings) {
-    for (const auto field : Reading::kFields) numbers.push_back(reading.*field);
-  }
-  for (const EpochOutcome& epoch : outcome.epochs) {
-    numbers.insert(numbers.end(), {epoch.loss, epoch.visible_error, epoch.parameter_error,
-                                   epoch.gain_error, epoch.projected});
-  }
-  return numbers;
+  last.readings.insert(last.readings.end(), last.epochs.begin(), last.epochs.end());
+  return last.readings;
 }
 
 std::uint64_t HashOfBits(std::span<const PerLane<double>> numbers) {

@@ -30,7 +30,7 @@ struct KernelTestCase {
 
 std::span<const KernelTestCase> TestCases();
 
-// Every number of the outcome, for the pack that starts at trajectory `first`. The pass runs behind
+// The readings and the epochs, for the pack that starts at trajectory `first`. The pass runs behind
 // `companions` others that share its noise. Empty if the supervisor stopped it.
 std::vector<PerLane<double>> Simulate(const Kernel& kernel, const KernelTestCase& test_case,
                                       std::int64_t first = 0, int companions = 0,

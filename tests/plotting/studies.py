@@ -51,6 +51,10 @@ STUDIES: dict[str, tuple[str, ...]] = {
     "sweep": (_study(_FIXED, "horizons = [256, 512]\ntrajectories = 32",
                      'kind = "ce"\nexploration_std = [1, 0.01, 0.1]\nfirst_epoch = [8, 16, 32]',
                      f"{_FCE}\nfirst_epoch = [8, 64]", _NOMINAL),),
+    **{f"quantiles {levels}": (_study(
+        _FIXED, "horizons = { from = 50, to = 300, step = 50 }\ntrajectories = 32\n"
+        f"quantiles = {levels}", f"{_FCE}\nfirst_epoch = [8, 64]", _NOMINAL),)
+       for levels in ([0.5], [0.25, 0.999])},
     "unscaled": (_UNSCALED,),
     "warned": (_study("theta = [3, 0]", "horizons = 4096\ntrajectories = 16", _FCE),),
     "many policies": (_study(_FIXED, _SHORT, *(

@@ -110,6 +110,18 @@ TEST(CsvTables, HaveAColumnForEachSweptKeyAndQuantile) {
                     HasSubstr(",worst_trajectory,"), HasSubstr(",realized_regret_quantile_0.5,")));
 }
 
+TEST(Reports, ShowTheQuantilesThatWereChosen) {
+  const Dataset results =
+      ScalarResults("theta = [0.02]", "horizons = 64, trajectories = 64, quantiles = [0.999, 0.9]",
+                    "{kind = 'ce'}");
+  EXPECT_THAT(Summary(results),
+              AllOf(HasSubstr("90%"), HasSubstr("99.9%"), Not(HasSubstr("median"))));
+  EXPECT_THAT(Latex(results), Not(HasSubstr("Median")));
+  EXPECT_THAT(Csv(results),
+              AllOf(HasSubstr(",excess_cost_quantile_0.9,excess_cost_quantile_0.999,"),
+                    HasSubstr(",bellman_loss_quantile_stderr_0.9,")));
+}
+
 TEST(LatexTables, EscapeTextAndSetNumbersAsFormulas) {
   Dataset results = ScalarResults("theta = [0]", "horizons = [1000]",
                                   "{kind = 'fixed', gain = [[1]], name = '[5%] a_b & \\x{θ}'}");

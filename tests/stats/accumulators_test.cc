@@ -76,6 +76,54 @@ Histogram HistogramOf(const std::vector<double>& values) {
   return histogram;
 }
 
+std::vector<double> ValuesAt(std::span<const double> levels, const Histogram& histogram) {
+  std::vector<double> values;
+  for (const Estimate quantile : histogram.Quantiles(levels)) values.push_back(quantile.value);
+  return values;
+}
+
+// The share of 400 samples, of the law with that quantile function, whose quantile lies within two
+// errors of the true one. A share near 95% is then known to 1.1%.
+double Coverage(double (*law)(double), int count, double level) {
+  constexpr int kSeeds = 400;
+  double covered = 0;
+  for (int seed = 1; seed <= kSeeds; ++seed) {
+    std::vector<double> values = Uniforms(count, seed);
+    for (double& value : values) value = law(value);
+    const auto [value, error] = HistogramOf(values).Quantiles(std::array{level})[0];
+    covered += std::abs(value - law(level)) <= 2 * error ? 1 : 0;
+  }
+  return covered / kSeeds;
+}
+
+double Logistic(double u) { return std::log(u / (1 - u)); }
+
+TEST(QuantileErrors, CoverInTheMiddleAndTheTailOfLightAndHeavyLaws) {
+  const auto pareto = [](double u) { return 1 / (1 - u); };
+  for (const auto law : {&Logistic, +pareto}) {
+    for (const auto& [count, level] : {std::pair(100, 0.5), {5000, 0.5}, {5000, 0.99}}) {
+      EXPECT_THAT(Coverage(law, count, level), testing::AllOf(testing::Ge(0.9), testing::Le(0.99)))
+          << count << " values at " << level;
+    }
+  }
+}
+
+// The bins are 8 wide there, so they limit the precision, and the count does not.
+TEST(QuantileErrors, CoverALawThatIsAsNarrowAsABin) {
+  const auto narrow = [](double u) { return 1003 + 4 * Logistic(u); };
+  const auto narrower = [](double u) { return 1003 + 0.2 * Logistic(u); };
+  for (const auto law : {+narrow, +narrower}) {
+    for (const double level : {0.25, 0.9}) EXPECT_GE(Coverage(law, 5000, level), 0.9) << level;
+  }
+}
+
+TEST(QuantileErrors, AreUnknownIfTooFewValuesLieBeyond) {
+  const auto quantiles = HistogramOf(Uniforms(1000)).Quantiles(std::array{0.001, 0.99, 0.999});
+  EXPECT_TRUE(std::isnan(quantiles[0].error));
+  EXPECT_GT(quantiles[1].error, 0);
+  EXPECT_TRUE(std::isnan(quantiles[2].error));
+}
+
 TEST(Histograms, GiveEveryOrderStatisticToTheWidthOfABinAtAnyMagnitudeAndSign) {
   std::vector<double> values = Uniforms(1025);
   for (double& value : values) value = std::pow(10, 300 * value - 150);
@@ -83,34 +131,35 @@ TEST(Histograms, GiveEveryOrderStatisticToTheWidthOfABinAtAnyMagnitudeAndSign) {
   const Histogram histogram = HistogramOf(values);
   std::sort(values.begin(), values.end());
   for (int k = 0; k <= 1024; ++k) {
-    ASSERT_NEAR(histogram.Quantiles(std::array{k / 1024.0})[0] / values[k], 1, 1.0 / 64);
+    ASSERT_NEAR(histogram.Quantiles(std::array{k / 1024.0})[0].value / values[k], 1, 1.0 / 64);
   }
 }
 
 TEST(Histograms, InterpolateAndKeepZeroAndInfinity) {
   const std::array levels{0.0, 0.125, 0.375, 0.625, 1.0};
-  EXPECT_THAT(HistogramOf({kInfinity, 0, 10, 0, kInfinity}).Quantiles(levels),
+  EXPECT_THAT(ValuesAt(levels, HistogramOf({kInfinity, 0, 10, 0, kInfinity})),
               testing::ElementsAre(0, 0, testing::DoubleNear(5, 0.04), kInfinity, kInfinity));
-  EXPECT_TRUE(std::isnan(Histogram().Quantiles(levels)[0]));
+  EXPECT_TRUE(std::isnan(Histogram().Quantiles(levels)[0].value));
 }
 
 TEST(Histograms, FollowASmallShiftOfTheValuesWithoutSteps) {
   for (double shift = 1000; shift < 1016; shift += 1) {  // a bin there is 8 wide
     std::vector<double> values(4001);
     for (int k = 0; k <= 4000; ++k) values[k] = shift + (k - 2000) / 20.0;
-    EXPECT_NEAR(HistogramOf(values).Quantiles(std::array{0.5})[0], shift, 0.05);
+    EXPECT_NEAR(HistogramOf(values).Quantiles(std::array{0.5})[0].value, shift, 0.05);
   }
 }
 
 TEST(Histograms, OfEqualValuesGiveThatValue) {
-  EXPECT_THAT(HistogramOf(std::vector(300, -3.7)).Quantiles(std::array{0.01, 0.5, 0.99}),
+  EXPECT_THAT(ValuesAt(std::array{0.01, 0.5, 0.99}, HistogramOf(std::vector(300, -3.7))),
               testing::Each(-3.7));
+  EXPECT_EQ(HistogramOf(std::vector(300, -3.7)).Quantiles(std::array{0.5})[0].error, 0);
 }
 
 TEST(Histograms, ComeBackFromTheirList) {
   const Histogram histogram = HistogramOf({-kInfinity, -3, 0, 1, 1.02, 1.02, 7, kInfinity});
   const std::array levels{0.0, 1.0 / 7, 0.3, 0.5, 0.7, 0.8, 1.0};
-  EXPECT_EQ(Histogram::FromList(histogram.ToList()).Quantiles(levels), histogram.Quantiles(levels));
+  EXPECT_EQ(ValuesAt(levels, Histogram::FromList(histogram.ToList())), ValuesAt(levels, histogram));
   EXPECT_THROW(std::ignore = Histogram::FromList(std::array{0.0, 1.0, -1e6, 1.0}),
                std::out_of_range);
 }

@@ -29,6 +29,7 @@ Dataset Derived(const PassFacts& pass, const Tallies& directions) {
   results.Set("radius", std::vector{1.0});
   results.Set("direction", std::vector<std::int64_t>(directions.size()));
   results.Set("horizon", std::vector<std::int64_t>(pass.cells.size()));
+  results.Set("quantile", std::vector{0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99});
   Derive({1, std::ssize(directions), std::ssize(pass.cells), std::vector(directions.size(), pass)},
          directions, results);
   return results;
@@ -79,6 +80,50 @@ TEST(DerivedCells, KeepTheirOrderWhenThreadsShareTheWork) {
   }
   EXPECT_THAT(results["difference_mean"].all(), Each(0));
   EXPECT_THAT(results["worst_case_direction"].all<std::int64_t>(), ElementsAre(149, 149));
+}
+
+TEST(DerivedCells, LeaveOutTheirEpochsIfHorizonsAndEpochsAreBothMany) {
+  const auto size_of_axis = [](int horizons, int epochs) {
+    const PassFacts pass = PassAt(std::vector<std::int64_t>(horizons, 10 * epochs), epochs);
+    return Derived(pass, {PassTally()}).Size("epoch");
+  };
+  EXPECT_EQ(size_of_axis(256, 256), 256);
+  EXPECT_EQ(size_of_axis(257, 256), 1);
+  EXPECT_EQ(size_of_axis(2000, 64), 64);
+}
+
+TEST(Means, AreInfiniteIfOneValueIsWhereverItFalls) {
+  for (const int unstable : {0, 5, 16, 39}) {
+    const auto cost = [=](int i) { return i == unstable ? kInfinity : i; };
+    const Dataset results = Derived(PassAt({20}), {TallyOf(cost, 0, 40)});
+    EXPECT_THAT(results["excess_cost_mean"].all(), ElementsAre(kInfinity));
+    EXPECT_THAT(results["excess_cost_stderr"].all(), ElementsAre(IsNan()));
+    EXPECT_NEAR(results["excess_cost_quantile"].at({0, 0, 0, 0, 4}), 20, 1);
+  }
+}
+
+TEST(RecordedValues, HaveAMeanOnlyWhereEveryTrajectoryHasThem) {
+  const auto tally = [](int first, int end) {
+    return TallyOf(OwnIndex, first, end, kPlainForm, {1, 2});
+  };
+  PassTally late = tally(0, 16);
+  late.recorded.at("loss").front() = {};
+  late.Merge(tally(16, 21));
+  PassTally silent = tally(0, 21);
+  silent.recorded.clear();
+  const Dataset results = Derived(PassAt({10, 20}), {silent, late});
+  EXPECT_THAT(results["recorded_loss_mean"].all(), ElementsAre(IsNan(), IsNan(), IsNan(), 10));
+  EXPECT_DOUBLE_EQ(results["recorded_loss_stderr"].all().back(), std::sqrt(22.0 / 12));
+}
+
+TEST(KeptValues, AreInTheOrderOfTheTrajectoriesHoweverEachCellGotThem) {
+  PassTally backwards = TallyOf(OwnIndex, 16, 20);
+  backwards.Merge(TallyOf(OwnIndex, 0, 16));
+  const Dataset results = Derived(PassAt({20}), {TallyOf(OwnIndex, 0, 20), backwards});
+  for (int k = 0; k < 40; ++k) {
+    EXPECT_EQ(results["bellman_loss"].all().at(k), 2 * (k % 20));
+    EXPECT_EQ(results["realized_regret"].all().at(k), 2 * (k % 20) - 50);
+  }
 }
 
 TEST(RealizedRegrets, CanBeNegative) {

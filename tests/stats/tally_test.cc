@@ -18,8 +18,8 @@ TEST(PassTallies, MergeIntoThatOfAllTheirTrajectories) {
   EXPECT_THAT(Flatten({merged}), testing::Pointwise(testing::DoubleEq(), Flatten({whole})));
   const CellTally& last = merged.cells.at(1);
   EXPECT_EQ(last.trajectories, 301);
-  EXPECT_EQ(last.riccati_failures, 301);
-  EXPECT_EQ(last.unstable_epochs, 602);
+  EXPECT_EQ(last.totals["riccati_failures"], 301);
+  EXPECT_EQ(last.totals["unstable_epochs"], 602);
   EXPECT_DOUBLE_EQ(last.Loss().value, 300);
   EXPECT_DOUBLE_EQ(last.LossLessEnd().value, 299);
   EXPECT_DOUBLE_EQ(merged.cells[0].Loss().value, 75);
@@ -31,7 +31,7 @@ TEST(PassTallies, CountALossThatIsHugeOrNaNAsDivergedButNotInASpareLane) {
     const CellTally tally = TallyOf(loss, 0, 21).cells.at(0);
     EXPECT_EQ(tally.diverged, 1);
     EXPECT_EQ(tally.Loss().value, kInfinity);
-    EXPECT_EQ(tally.kept.back(), kInfinity);
+    EXPECT_EQ(tally.kept["bellman_loss"].back(), kInfinity);
     EXPECT_EQ(tally.worst.index, 20);
     EXPECT_EQ(TallyOf(loss, 0, 20).cells.at(0).Loss().value, 0.8e150);
   }
@@ -54,8 +54,54 @@ TEST(PassTallies, AddUpTheMeansOfThinnedEpochs) {
   EXPECT_DOUBLE_EQ(tally.LossLessEnd().value, 127.5 + 31.5 - 1);
   // Each epoch's fold means are 0, ..., 63 plus a constant, so their errors add.
   EXPECT_NEAR(tally.Loss().error, 2 * std::sqrt(65.0 / 12), 1e-12);
-  EXPECT_EQ(tally.updates.mean, 1);
+  EXPECT_EQ(tally.moments["updates"].mean, 1);
   EXPECT_EQ(tally.worst.index, -1);
+}
+
+TEST(PassTallies, GainTheRecordedNamesOfThoseThatAreMergedIn) {
+  PassTally merged = TallyOf(OwnIndex, 0, 16);
+  PassTally other = TallyOf(OwnIndex, 16, 32);
+  other.recorded["λ"] = {{16, 7, 0}};
+  merged.Merge(other);
+  EXPECT_EQ(merged.recorded.at("loss").at(0).mean, 15.5);
+  EXPECT_EQ(Unflatten(Flatten({merged})).at(0).recorded.at("λ").at(0).mean, 7);
+}
+
+// Notes the horizons that it is given, with their losses.
+struct Log final : kernels::Collector {
+  void AddReading(kernels::UsedLanes used, std::size_t horizon,
+                  const kernels::Reading& reading) override {
+    const auto& losses = reading["bellman_loss"];
+    given.emplace_back(horizon, std::vector(losses.begin(), losses.begin() + used.lanes));
+    last = reading;
+  }
+
+  std::vector<std::pair<std::size_t, std::vector<double>>> given;
+  kernels::Reading last;
+};
+
+TEST(Outcomes, HandOverAHorizonAsSoonAsEveryUsedLaneHasPassedIt) {
+  using testing::ElementsAre;
+  using testing::Pair;
+  Log log;
+  kernels::Outcome outcome(log, {32, 3});
+  kernels::Reading reading;
+  const auto pass = [&](kernels::LaneSet lanes, std::size_t horizon, double loss) {
+    reading["bellman_loss"].fill(loss);
+    outcome.Add(lanes, horizon, reading);
+  };
+  pass(0b101, 0, 1);
+  pass(0b001, 1, 2);
+  EXPECT_THAT(log.given, testing::IsEmpty());
+  reading.Recorded("late").fill(9);
+  pass(0b010, 0, 3);
+  pass(0b1000, 0, 4);  // a spare lane
+  EXPECT_THAT(log.given, ElementsAre(Pair(0, ElementsAre(1, 3, 1))));
+  const auto& late = log.last.Recorded("late");
+  EXPECT_THAT(std::vector(late.begin(), late.begin() + 3),
+              ElementsAre(testing::IsNan(), 9, testing::IsNan()));
+  pass(0b110, 1, 5);
+  EXPECT_THAT(log.given, ElementsAre(testing::_, Pair(1, ElementsAre(2, 5, 5))));
 }
 
 Tallies MixedTallies() {
@@ -91,9 +137,11 @@ TEST(FlatTallies, ComeBackAsTheyWere) {
   const CellTally& cell = tallies[0].cells[1];
   EXPECT_EQ(back[0].cells.at(1).Loss().error, cell.Loss().error);
   EXPECT_EQ(back[0].cells.at(1).terms.at(0).sum, cell.terms[0].sum);
-  EXPECT_EQ(back[0].cells.at(1).loss_histogram.ToList(), cell.loss_histogram.ToList());
+  EXPECT_EQ(back[0].cells.at(1).histograms["bellman_loss"].ToList(),
+            cell.histograms["bellman_loss"].ToList());
   EXPECT_EQ(back[0].epochs.at(1).gain_error.squares, tallies[0].epochs[1].gain_error.squares);
-  EXPECT_EQ(back[2].cells.at(0).kept, tallies[2].cells[0].kept);
+  EXPECT_EQ(back[2].cells.at(0).kept.entries, tallies[2].cells[0].kept.entries);
+  EXPECT_DOUBLE_EQ(back[0].recorded.at("loss").at(1).mean, 134.5);
 }
 
 TEST(FlatTallies, AreRefusedIfCutShortOrPadded) {
@@ -130,8 +178,8 @@ TEST(StoredTallies, MayLackANameOrHaveAnUnknownOne) {
   ListReader reader(lists);
   const CellTally cell = reader.ReadTallies().whole.at(0).cells.at(1);
   EXPECT_THAT(reader.absent(), testing::ElementsAre("updates"));
-  EXPECT_EQ(cell.updates.count, 0);
-  EXPECT_DOUBLE_EQ(cell.final_gain_error.mean, 134.5);
+  EXPECT_EQ(cell.moments["updates"].count, 0);
+  EXPECT_DOUBLE_EQ(cell.moments["final_gain_error"].mean, 134.5);
 }
 
 }  // namespace

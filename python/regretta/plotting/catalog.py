@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from ..errors import InputError
 from .caption import caption_of, warnings_of
 from .legend import Entries
-from .panels import diagram, geometry, growth, league, learning, ranking, regret, sweep, trace
+from .panels import (diagram, geometry, growth, league, learning, ranking, readings, regret, sweep,
+                     trace)
 from .results import Results
 from .section import Drawing, Section
 from .view import Choice, View, view_of
@@ -70,7 +71,10 @@ def _is_about_family(view: View) -> bool:
 _HORIZONS = _several("horizon", "horizons")
 _DIRECTIONS = _several("direction", "directions")
 _LEARNER = Need("a policy that updates its gain", learning.learners)
-_EPOCHS = Need("a policy that updates on a timetable of at most 4,096 epochs", learning.with_epochs)
+_EPOCHS = Need("a policy that updates on a timetable of at most 4,096 epochs, or of fewer if there "
+               "are over 16 horizons", learning.with_epochs)
+_GAIN = Need("a policy that has a gain, in a file from release 0.3 on", readings.with_excess_cost)
+_RECORDED = Need("a policy that records values", readings.recorded_names)
 _RIVAL = Need("the study's first policy and another from the same run", growth.has_differences)
 _PATHS = Need("a true plant other than the nominal one, and at most 4 parameters, 8 states and "
               "8 inputs", lambda view: view.results.holds("gain_path"))
@@ -83,6 +87,8 @@ PANELS = {
     "sweep": Panel(sweep.drawings, [_SWEEP]),
     "sweep-map": Panel(sweep.maps, [_GRID], has_curves=False),
     "regret": Panel(regret.drawings, by_default=_is_time_axis),
+    "excess-cost": Panel(_tile(readings.excess_cost), [_GAIN],
+                         lambda view: _is_time_axis(view) and learning.learners(view)),
     "loss": Panel(_tile(growth.loss), by_default=_HORIZONS.met),
     "log": Panel(_tile(growth.against_log), [_HORIZONS],
                  lambda view: _is_about_growth(view) and growth.growing_as(view, "log")),
@@ -107,6 +113,7 @@ PANELS = {
     "gain-error": Panel(_tile(learning.gain_error), [_LEARNER],
                         partial(learning.has_values, name="gain_error")),
     "epoch-loss": Panel(_tile(learning.epoch_loss), [_EPOCHS], _never),
+    "recorded": Panel(readings.recorded, [_RECORDED]),
     "gain-path": Panel(_tile(lambda axes, view: geometry.gain_path(
         axes, geometry.parameters_of(view.results))), [_PATHS], _is_about_family, has_curves=False),
     "interaction": Panel(_tile(lambda axes, view: geometry.interaction(axes, view.results)),

@@ -10,7 +10,7 @@ from .results import ALL, Array, Index, Results
 HEAVY_TAIL = 2
 
 # The engine's own threshold for calling a loss zero, as a share of T·J.
-_ROUND_OFF = 1e-20
+ROUND_OFF = 1e-20
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,14 @@ def mean_loss(results: Results, name: str, **at: Index) -> tuple[Array, Array]:
     """The mean and its standard error."""
     mean = results.read(f"{name}_mean", **at)
     # A loss of 1e-30 is a zero, and would otherwise flatten the rest of a logarithmic axis.
-    floor = _ROUND_OFF * results.read("horizon", **at) * results.read("average_cost", **at)
+    floor = ROUND_OFF * results.read("horizon", **at) * results.read("average_cost", **at)
     return np.where(mean <= floor, 0.0, mean), results.read(f"{name}_stderr", **at)
 
 
 def quantile(results: Results, name: str, level: float, **at: Index) -> Array:
     """NaN where the results hold none."""
-    if results.holds(f"{name}_quantile") and results.size("quantile") > 1:
-        for index in np.flatnonzero(np.isclose(results.read("quantile"), level)):
+    if results.holds(f"{name}_quantile") and results.holds("quantile"):
+        for index in np.flatnonzero(results.read("quantile") == level):
             return results.read(f"{name}_quantile", quantile=int(index), **at)
     return np.full(results.read("bellman_loss_mean", **at).shape, np.nan)
 

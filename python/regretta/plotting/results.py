@@ -1,5 +1,6 @@
 """Reading numbers and text from a study's results or a trace."""
 
+import re
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from typing import Any
@@ -56,10 +57,18 @@ class Results:
         """The variable at the given positions, on those of the named axes that it has."""
         if not self.holds(name):
             raise InputError(f"{self.name} has no variable {name}, which this figure needs.")
-        kept = [axis for axis in _leading_axes(name) if isinstance(at.get(axis, ALL), slice)]
+        traced = self.is_trace and name.startswith("recorded_")
+        leading = ["policy", "time"] if traced else _leading_axes(name)
+        kept = [axis for axis in leading if isinstance(at.get(axis, ALL), slice)]
         with reporting_damage(self.name, f"its {name} cannot be read"):
             part = self.dataset.variables[name].isel(at, missing_dims="ignore")
             return np.asarray(part.set_dims(list(dict.fromkeys([*kept, *part.dims]))).values)
+
+    def recorded(self) -> list[str]:
+        """The names under which the policies recorded values of their own."""
+        pattern = "recorded_(.+)" if self.is_trace else "recorded_(.+)_mean"
+        return sorted(match[1] for name in self.dataset.variables
+                      if (match := re.fullmatch(pattern, str(name))))
 
     def names(self, variable: str) -> list[str]:
         return [_text(each) for each in self.read(variable)]

@@ -24,7 +24,9 @@ class Series:
 
     @property
     def has_band(self) -> bool:
-        return bool(self.quartiles or np.any(self.stderr > 0))
+        if self.quartiles:  # a study may ask for the median without them
+            return not any(np.isnan(edge).all() for edge in self.quartiles)
+        return bool(np.any(self.stderr > 0))
 
     @property
     def band(self) -> tuple[Array, Array]:

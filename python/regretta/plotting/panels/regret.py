@@ -30,7 +30,8 @@ def _regret(axes: Axes, view: View) -> None:
         series = with_medians(series, "realized_regret")
     if view.choice.statistic == "median" and not has_medians(series):
         raise InputError(f"{view.results.name} has no median of the realized regret. Exact values, "
-                         "the reduced estimator and files of format 1 give only its mean.")
+                         "the reduced estimator and files of format 1 give only its mean, and so "
+                         "does a study whose quantiles lack 0.5.")
     time_scale(axes, 0, view.horizons[-1])
     if float(view.results.attribute("decay") or 0):  # each horizon has a plant of its own
         axes.set_xlabel("horizon T")

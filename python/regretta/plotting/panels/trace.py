@@ -39,16 +39,20 @@ class Signal:
 _SIGNALS = {"states": Signal("x", "State", "x"), "inputs": Signal("u", "Input", "u"),
             "gain": Signal("gain", "Gain", "K", "optimal_gain", "K*"),
             "estimate": Signal("estimate", "Estimate", "θ", "true_parameter", "θ*")}
-PARTS = (*_SIGNALS, "loss")
+PARTS = (*_SIGNALS, "loss", "recorded")
 
 
 def drawings(view: View, parts: Sequence[str] = PARTS) -> list[Drawing]:
     """Leaves out a signal that no policy has, such as the estimate of a fixed gain."""
     draws = [partial(_draw, view=view, part=part) for part in parts
-             if part == "loss" or _having(view, _SIGNALS[part])]
+             if part == "loss" or (part in _SIGNALS and _having(view, _SIGNALS[part]))]
+    if "recorded" in parts:
+        draws += [partial(_recorded, view=view, name=name) for name in view.results.recorded()
+                  if _recording(view, name)][:_MOST_ENTRIES]
     if not draws:
-        raise InputError(f"{view.results.name} holds no {parts[0]} for these policies.")
-    if len(parts) == 1:
+        what = "recorded value" if parts[0] == "recorded" else parts[0]
+        raise InputError(f"{view.results.name} holds no {what} for these policies.")
+    if len(parts) == len(draws) == 1:
         return [Drawing(draws[0], "strip", 1.2)]
     return [Drawing(draw, "strip", 0.8, PAGE_WIDTH) for draw in draws]
 
@@ -130,6 +134,19 @@ def _loss(axes: Axes, view: View) -> None:
     _compare(axes, view, view.curves, totals, smooth=True, log=False)
     whose = f" of {shortened(view.curves[0].name, 40)}" if len(view.curves) == 1 else ""
     _label(axes, view, f"Cumulative loss{whose}", "Bellman loss")
+
+
+def _recording(view: View, name: str) -> list[Curve]:
+    return [curve for curve in view.curves if not np.isnan(curve.read(f"recorded_{name}")).all()]
+
+
+def _recorded(axes: Axes, view: View, name: str) -> Entries:
+    for curve in _recording(view, name):
+        _draw_signal(axes, view, curve.read(f"recorded_{name}"), smooth=True, color=curve.colour,
+                     label=curve.label if len(view.curves) > 1 else None)
+    linear_scale(axes, "y")
+    _label(axes, view, f"Recorded {shortened(name, 40)}", shortened(name, 12))
+    return []
 
 
 def _compare(axes: Axes, view: View, curves: Sequence[Curve], signals: Sequence[Array],
