@@ -5,6 +5,7 @@
 
 #include "kernels/kernel.h"
 
+#include "kernels/noise/normals-inl.h"
 #include "kernels/steps/pack_steps-inl.h"
 
 HWY_BEFORE_NAMESPACE();

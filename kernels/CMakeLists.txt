@@ -19,7 +19,8 @@ else()
 endif()
 set(kernel_options ${options} PARENT_SCOPE)
 
-set(algebra cholesky cyclic_reduction doubling inverse largest_eigenvalue moments riccati spectrum)
+set(algebra cholesky cyclic_reduction doubling inverse largest_eigenvalue moments offsets riccati
+  spectrum)
 list(TRANSFORM algebra REPLACE ".+" "algebra/\\0.cc")
 list(APPEND algebra policies/least_squares.cc policies/regulator.cc)
 set(plant layout.cc noise/normals.cc policies/learners.cc policies/outside.cc)

@@ -69,6 +69,11 @@ void SolveLqr(const LqrProblems& problems) {
   (problems.few ? ForFewProblems(n) : AvailableKernels().front().For(n)).solve_lqr(problems);
 }
 
+void SolveOffsets(const OffsetProblems& problems) {
+  const int n = problems.states;
+  (problems.few ? ForFewProblems(n) : AvailableKernels().front().For(n)).solve_offsets(problems);
+}
+
 void Multiply(int rows, int inner, int cols, const double* A, const double* B, double* C) {
   AvailableKernels().front().multiply(Constant::RowMajor(A, rows, inner),
                                       Constant::RowMajor(B, inner, cols), C);

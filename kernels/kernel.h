@@ -41,6 +41,7 @@ struct Layout {
   // The functions of doubling.h.
   void (*solve_lyapunov)(int n, std::span<LyapunovProblem> problems);
   void (*solve_lqr)(const LqrProblems& problems);
+  void (*solve_offsets)(const OffsetProblems& problems);
 };
 
 // The kernel, as compiled for one instruction set.

@@ -10,7 +10,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
-Layout ThisLayout() { return {Simulate, SolveEachLyapunov, SolveEachLqr}; }
+Layout ThisLayout() { return {Simulate, SolveEachLyapunov, SolveEachLqr, SolveEachOffset}; }
 
 #ifdef REGRETTA_SINGLE_LAYOUT
 

@@ -13,31 +13,16 @@
 #include "kernels/policies/batch.h"
 #include "kernels/policies/kind.h"
 #include "kernels/policies/schedule.h"
+#include "kernels/truth.h"
 
 namespace regretta::kernels {
 
 struct NoiseSource {
   Distribution distribution;
-  Constant samples;  // of recorded noise
+  Constant samples;  // of recorded noise, row by row
   std::uint64_t seed = 0;
-};
-
-// What no policy knows. The plant is simulated in coordinates of its own: those in which W = I if
-// they are well conditioned, as the noise is then the draws themselves, and otherwise those in
-// which P = I.
-struct TruePlant {
-  Coordinates coordinates;
-  // In those coordinates:
-  Constant F, B;  // the optimal closed loop, and the input matrix
-  Constant P, W, x0;
-  Constant noise_factor;  // from draws or recorded samples to the noise; empty if that is I
-  Constant stage_cost;    // Q + K'RK
-  Constant RK;
-  // In the user's coordinates:
-  Constant K, S, R;
-  Constant theta;  // in the model's basis
-  double average_cost = 0;
-  double safe_gain_error = 0;  // every gain that is nearer to K, in the Frobenius norm, stabilizes
+  // Further recordings follow the first in memory. Trajectory i meets recording i, or the last.
+  std::int64_t recordings = 1;
 };
 
 struct Warmup {
@@ -100,7 +85,7 @@ class Tracer {
 };
 
 struct Pass {
-  TruePlant truth;
+  Truth truth;
   PolicySettings policy;
   std::span<const std::int64_t> horizons;  // increasing
   // The epochs that are recorded one by one, if any. A thinned pack leaves off after them.

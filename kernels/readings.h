@@ -39,6 +39,9 @@ inline constexpr auto kReadings = std::to_array<ReadingSpec>({
     {"riccati_failures", Statistics::kTotal, "updates whose estimate had no Riccati solution"},
     {"unstable_epochs", Statistics::kTotal, "epochs whose gain did not stabilize the true plant"},
     {"unstable_trajectories", Statistics::kTotal, "trajectories that have played an unstable gain"},
+    {"redrawn_plants", Statistics::kTotal, "drawn plants that had no optimal gain, and were drawn again"},
+    {"unstabilized_plants", Statistics::kTotal, "trajectories with a plant of their own that the first gain does not stabilize"},
+    {"own_offset", Statistics::kNone, "what a plant of the trajectory's own adds to the horizon offset"},
     {"epoch_loss", Statistics::kNone, "part of the Bellman loss that falls in the epoch under way"},
     {"end_value", Statistics::kNone, "unbiased estimate of E x_T'P x_T"},
 });

@@ -6,10 +6,12 @@
 #include <cmath>
 #include <map>
 
+#include "engine/describe/design.h"
 #include "engine/plan/capacity.h"
 #include "engine/plan/kernel_input.h"
+#include "engine/plan/own_plants.h"
 #include "engine/plan/views.h"
-#include "engine/schedule/task.h"
+#include "engine/schedule/simulation.h"
 #include "engine/stats/columns.h"
 #include "engine/store/output.h"
 
@@ -83,9 +85,13 @@ CheckedStudy WithTracedCell(CheckedStudy checked, const TraceOptions& options) {
   Study& study = checked.study;
   if (options.trajectory < 0)
     throw InputError("Trajectories count from 0, so the index cannot be negative.");
-  if (options.radius && study.truth.plant) {
-    throw InputError(
-        "The study gives its true plant as matrices, so there is no radius to choose.");
+  if (options.radius && (study.truth.plant || !study.truth.is_fixed())) {
+    throw InputError("The study gives its true plant itself, so there is no radius to choose.");
+  }
+  for (const std::int64_t length : {study.truth.stacked(), study.noise.recordings.count()}) {
+    if (length == 0 || options.trajectory < length) continue;
+    throw InputError(fmt::format("There is no trajectory {}, as the study has a stack of {}.",
+                                 options.trajectory, length));
   }
   bool changed = false;
   const auto make_sure_of = [&](const auto& wanted, auto& list) {
@@ -149,11 +155,30 @@ void Replay(const Plan& plan, const Pass& pass, std::int64_t horizon, ColumnTrac
   kernels::Pass input{whole.truth, whole.policy, {&horizon, 1}};
   input.tracer = &tracer;
   kernels::Collector unread;
-  if (!SimulatePass(plan, kernels::AvailableKernels().front(), pass, input, {first, end, end},
-                    tracer, unread)) {
+  Simulation simulation(plan, kernels::AvailableKernels().front());
+  simulation.Add(pass, input, unread);
+  if (!simulation.Run({first, end, end}, tracer)) {
     throw std::runtime_error("The trace was interrupted.");
   }
   tracer.EndPolicy();
+}
+
+void AddTruth(const Plan& plan, const TruePlant& truth, std::int64_t trajectory,
+              std::int64_t horizon, Columns& columns) {
+  const auto add = [&](const kernels::PlantFields<double>& plant, const std::string& suffix) {
+    const Vector theta =
+        plan.study.truth.is_fixed() ? truth.theta : plan.nominal.basis.space.At(MapOf(plant.theta));
+    Append(ViewOf(theta), columns.Of("true_parameter" + suffix));
+    Append(plant.K, columns.Of("optimal_gain" + suffix));
+  };
+  if (plan.study.truth.by_trajectory()) {
+    const auto lane = static_cast<int>(trajectory % kernels::kLanes);
+    return add(truth.frame.FieldsOf(&OwnPlants(plan, trajectory - lane, lane + 1).rows(lane, 0)),
+               "");
+  }
+  add(truth.At(0), "");
+  for (std::int64_t t = 0; t < horizon && !plan.study.truth.changes.empty(); ++t)
+    add(truth.At(t), "_path");
 }
 
 }  // namespace
@@ -180,8 +205,7 @@ Dataset Trace(CheckedStudy checked, const TraceOptions& options) {
     Replay(plan, plan.PassesOf(names.size())[truth], horizon, tracer);
     names.push_back(policy.name);
   }
-  Append(ViewOf(plan.truths[truth].theta), columns.Of("true_parameter"));
-  Append(ViewOf(plan.truths[truth].lqr.K), columns.Of("optimal_gain"));
+  AddTruth(plan, plan.truths[truth], options.trajectory, horizon, columns);
 
   const System& system = plan.study.system;
   Dataset trace;
@@ -195,6 +219,7 @@ Dataset Trace(CheckedStudy checked, const TraceOptions& options) {
   trace.Set("state", IndexLabels(system.family.states()));
   trace.Set("input", IndexLabels(system.family.inputs()));
   trace.Set("parameter", system.parameter_names);
+  DescribeChanges(plan.study.truth, trace);
   columns.MoveInto(trace);
   if (output) output->SaveTrace(trace);
   return trace;

@@ -35,9 +35,10 @@ void DescribeStudy(const Plan& plan, Dataset& design) {
       {"settings", SettingsJson(plan)},
       {"warnings", fmt::format("{}", fmt::join(plan.warnings, "\n"))},
       {"prior_knowledge", PriorKnowledge(plan)},
-      {"truth_given", std::int64_t{study.truth.plant ? 1 : 0}},
+      {"truth_given", std::int64_t{study.truth.plant && !study.truth.drawn ? 1 : 0}},
   };
-  if (plan.true_structure) {
+  if (!study.truth.is_fixed()) design.attributes["true_plants"] = TruePlantsText(study.truth);
+  if (plan.true_structure && study.truth.is_fixed()) {
     design.attributes["true_regime"] = std::string(NameOf(plan.true_structure->regime));
   }
 }
@@ -52,6 +53,7 @@ void DescribeAxes(const Plan& plan, Dataset& design) {
   design.Set("horizon", study.sampling.horizons);
   design.Set("quantile", study.sampling.quantiles);
   design.Set("parameter", study.system.parameter_names);
+  DescribeChanges(study.truth, design);
 }
 
 void DescribeTruths(const Plan& plan, Columns& columns) {
@@ -63,11 +65,16 @@ void DescribeTruths(const Plan& plan, Columns& columns) {
     }
   }
   for (const TruePlant& truth : plan.truths) {
-    for (const double offset : truth.horizon_offsets) {
-      Append(truth.theta, columns.Of("theta"));
-      columns.Of("average_cost").push_back(truth.average_cost);
+    for (std::size_t h = 0; h < truth.horizons.size(); ++h) {
+      const std::int64_t T = truth.horizons[h];
+      const bool changes = !plan.study.truth.changes.empty();
+      const Vector theta =
+          changes ? plan.nominal.basis.space.At(MapOf(truth.At(T - 1).theta)) : truth.theta;
+      if (changes) columns.Of("theta_norm")[h] = theta.norm();
+      Append(theta, columns.Of("theta"));
+      columns.Of("average_cost").push_back(truth.AverageCost(T));
       columns.Of("start_value").push_back(truth.start_value);
-      columns.Of("horizon_offset").push_back(offset);
+      columns.Of("horizon_offset").push_back(truth.horizon_offsets[h]);
     }
   }
 }
@@ -108,6 +115,9 @@ std::string Techniques(const Plan& plan, std::span<const Pass> passes) {
        [&](const Pass& pass) { return plan.Leaps(pass, plan.TruthOf(pass).horizons.back()); });
   if (!used.empty()) return fmt::format("{}", fmt::join(used, ", "));
   const Sampling& sampling = plan.study.sampling;
+  if (sampling.estimator == Estimator::kReduced && !plan.study.truth.changes.empty()) {
+    return "plain steps, as the plant changes";
+  }
   const bool were_asked = sampling.estimator == Estimator::kReduced || sampling.leap_after;
   return were_asked && !plan.PolicyOf(passes.front()).timetabled()
              ? "plain steps, as its gain changes at no fixed times"
@@ -141,6 +151,17 @@ void DescribePolicies(const Plan& plan, Columns& columns) {
 
 }  // namespace
 
+void DescribeChanges(const Truth& truth, Dataset& design) {
+  if (truth.changes.empty()) return;
+  std::vector<std::int64_t> steps, ramps;
+  for (const Change& change : truth.changes) {
+    steps.push_back(change.at);
+    ramps.push_back(change.ramp);
+  }
+  design.Set("change", steps);
+  design.Set("change_ramp", ramps);
+}
+
 Dataset DescribePlan(const Plan& plan) {
   Dataset design;
   DescribeStudy(plan, design);
@@ -167,7 +188,8 @@ PlanFacts FactsOf(const Plan& plan) {
       added.epoch_starts.push_back(epoch.start);
     for (std::size_t h = 0; h < truth.horizons.size(); ++h) {
       added.cells.push_back({truth.horizons[h], plan.Leaps(pass, truth.horizons[h]),
-                             truth.average_cost, truth.start_value, truth.horizon_offsets[h]});
+                             truth.AverageCost(truth.horizons[h]), truth.start_value,
+                             truth.horizon_offsets[h]});
     }
   }
   return facts;

@@ -10,6 +10,9 @@ namespace regretta {
 // epochs, the settings and the theory.
 [[nodiscard]] Dataset DescribePlan(const Plan& plan);
 
+// The axis `change` and its ramps, if the true plant changes.
+void DescribeChanges(const Truth& truth, Dataset& design);
+
 // What the statistics need to know of the plan.
 [[nodiscard]] PlanFacts FactsOf(const Plan& plan);
 

@@ -99,7 +99,7 @@ void DescribeGeometry(const Plan& plan, Dataset& design) {
   const std::vector<double>& norms = design["theta_norm"].all();
   const double reach = *std::max_element(norms.begin(), norms.end());
   if (family.dimension() > kMaxParametersDrawn || family.states() > kMaxStatesDrawn ||
-      family.inputs() > kMaxStatesDrawn || reach == 0) {
+      family.inputs() > kMaxStatesDrawn || reach == 0 || !plan.study.truth.is_fixed()) {
     return;
   }
   DescribePaths(plan, reach, design);

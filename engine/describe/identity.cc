@@ -30,6 +30,12 @@ Json Entries(const Matrix& X) {
   return entries;
 }
 
+std::uint64_t DigestOf(const Stacked& stack) {
+  const std::span<const double> entries = stack.entries();
+  return Digest({reinterpret_cast<const char*>(entries.data()), entries.size_bytes()}) +
+         stack.count();
+}
+
 Json SystemJson(const Plan& plan) {
   const auto& [family, parameter_names, x0, rank_tolerance, gain, has_model, deviations] =
       plan.study.system;
@@ -56,21 +62,38 @@ Json SystemJson(const Plan& plan) {
   return json;
 }
 
-Json NoiseJson(const Noise& noise) {
-  const auto& [law, W, degrees, samples] = noise;
+Json NoiseJson(const Plan& plan) {
+  const auto& [law, W, degrees, samples, recordings] = plan.study.noise;
   Json json{{"law", kernels::NameOf(law)}, {"W", JsonRows(W)}};
   if (law == Law::kStudentT) json["degrees"] = degrees;
-  if (law == Law::kRecorded) json["samples_digest"] = Digest(JsonRows(samples).dump());
+  if (law == Law::kRecorded) json["samples_digest"] = DigestOf(plan.recordings);
   return json;
 }
 
 Json TruthJson(const Plan& plan) {
-  const auto& [directions, radii, decay, plant] = plan.study.truth;
-  if (plant) return {{"A", JsonRows(plant->A)}, {"B", JsonRows(plant->B)}};
-  Json json{{"decay", JsonNumber(decay)}};
-  for (const Vector& direction : plan.grid.directions)
-    json["directions"].push_back(JsonList(direction));
-  for (const double radius : radii) json["radius"].push_back(JsonNumber(radius));
+  const auto& [directions, radii, decay, plant, A_stack, B_stack, theta_stack, drawn, changes] =
+      plan.study.truth;
+  Json json = ObjectWithRoom();
+  if (plant) {
+    json["A"] = JsonRows(plant->A);
+    json["B"] = JsonRows(plant->B);
+  } else {
+    json["decay"] = JsonNumber(decay);
+    for (const Vector& direction : plan.grid.directions)
+      json["directions"].push_back(JsonList(direction));
+    for (const double radius : radii) json["radius"].push_back(JsonNumber(radius));
+  }
+  if (plan.study.truth.stacked() > 0) {
+    json["stack_digests"] = {DigestOf(A_stack), DigestOf(B_stack), DigestOf(theta_stack)};
+  }
+  if (drawn) json["draw"] = "prior";
+  for (const auto& [at, ramp, changed, theta] : changes) {
+    json["change"].push_back({{"at", at},
+                              {"ramp", ramp},
+                              {"A", JsonRows(changed.A)},
+                              {"B", JsonRows(changed.B)},
+                              {"theta", JsonList(theta)}});
+  }
   return json;
 }
 
@@ -132,7 +155,7 @@ std::optional<std::string> Difference(const Json& a, const Json& b, const std::s
 std::string SettingsJson(const Plan& plan) {
   Json settings = ObjectWithRoom();
   settings["system"] = SystemJson(plan);
-  settings["noise"] = NoiseJson(plan.study.noise);
+  settings["noise"] = NoiseJson(plan);
   settings["truth"] = TruthJson(plan);
   settings["study"] = SamplingJson(plan.study.sampling);
   settings["policy"] = PoliciesJson(plan);

@@ -18,6 +18,7 @@ bool ReadsTheTruth(const ResolvedPolicy& policy) {
 
 std::string Model(const Plan& plan) {
   if (!plan.study.system.has_model) return "The learners had no model";
+  if (!plan.study.truth.is_fixed()) return "The learners knew a model";
   const auto by_norm = [](const TruePlant& truth) { return truth.theta.norm(); };
   const double least = by_norm(*std::ranges::min_element(plan.truths, {}, by_norm));
   const double most = by_norm(*std::ranges::max_element(plan.truths, {}, by_norm));
@@ -35,6 +36,25 @@ std::string Model(const Plan& plan) {
 }
 
 }  // namespace
+
+std::string TruePlantsText(const Truth& truth) {
+  if (truth.drawn) return "Each trajectory meets a plant of its own, drawn from the prior.";
+  if (truth.stacked() > 0) {
+    return fmt::format(
+        "Each trajectory meets a plant of its own, from a stack of {}. The regime is that of {}.",
+        truth.stacked(), truth.plant ? "the first" : "the model");
+  }
+  constexpr std::size_t kMostListed = 4;
+  std::vector<std::string> times;
+  for (const auto& [at, ramp, plant, theta] : truth.changes) {
+    times.push_back(ramp > 0 ? fmt::format("from step {} to {}", at - ramp, at)
+                             : fmt::format("at step {}", at));
+  }
+  return fmt::format(
+      "The true plant changes {}. The regime holds only for a fixed plant, such as the first.",
+      times.size() <= kMostListed ? study::Listed({times.begin(), times.end()})
+                                  : fmt::format("{} times", times.size()));
+}
 
 std::string PriorKnowledge(const Plan& plan) {
   if (!plan.AnyPolicy([](const ResolvedPolicy& policy) { return policy.learns(); })) return "";

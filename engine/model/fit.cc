@@ -14,36 +14,59 @@ Vector ReadOffEntries(const KroneckerForm& form, const Matrix& change) {
   return theta;
 }
 
-// The rank is decided on changes of unit norm, so that it is free of the parameters' units.
-Vector FitListedParameters(const Family& family, const Matrix& change) {
-  Matrix columns(change.size(), family.dimension());
-  Vector scales(family.dimension());
-  for (int i = 0; i < family.dimension(); ++i) {
-    const Vector column = family.parameters[i].Joined().reshaped();
-    scales[i] = column.isZero(0) ? 1 : 1 / column.blueNorm();
-    columns.col(i) = scales[i] * column;
+// The fit is linear in the change, so one decomposition serves any number of them. The rank is
+// decided on changes of unit norm, so that it is free of the parameters' units.
+class ListedFit {
+ public:
+  explicit ListedFit(const Family& family) : scales_(family.dimension()) {
+    Matrix columns(family.nominal.Joined().size(), family.dimension());
+    for (int i = 0; i < family.dimension(); ++i) {
+      const Vector column = family.parameters[i].Joined().reshaped();
+      scales_[i] = column.isZero(0) ? 1 : 1 / column.blueNorm();
+      columns.col(i) = scales_[i] * column;
+    }
+    const Svd svd = RightSvd(columns);
+    const Eigen::Index rank = (svd.values.array() > kFitRoundOff).count();
+    V_ = svd.V.leftCols(rank);
+    range_ = Orthonormalize(columns * V_);
+    const Matrix null = svd.V.rightCols(family.dimension() - rank).unaryExpr([](double entry) {
+      return std::abs(entry) > kFitRoundOff ? entry : 0;
+    });
+    redundant_ = OrthonormalBasis(scales_.asDiagonal() * null);
   }
-  const Svd svd = RightSvd(columns);
-  const Eigen::Index rank = (svd.values.array() > kFitRoundOff).count();
-  const auto [Q, T] = Orthonormalize(columns * svd.V.leftCols(rank));
-  const Vector weights = T * (Q.transpose() * Vector(change.reshaped()));
-  const Vector theta = scales.cwiseProduct(svd.V.leftCols(rank) * weights);
-  const Matrix null = svd.V.rightCols(family.dimension() - rank).unaryExpr([](double entry) {
-    return std::abs(entry) > kFitRoundOff ? entry : 0;
-  });
-  const Matrix redundant = OrthonormalBasis(scales.asDiagonal() * null);
-  return theta - redundant * (redundant.transpose() * theta);
-}
+
+  [[nodiscard]] Vector Of(const Matrix& change) const {
+    const Vector weights = range_.T * (range_.Q.transpose() * Vector(change.reshaped()));
+    const Vector theta = scales_.cwiseProduct(V_ * weights);
+    return theta - redundant_ * (redundant_.transpose() * theta);
+  }
+
+ private:
+  Vector scales_;
+  Matrix V_;
+  Orthonormalized range_;
+  Matrix redundant_;
+};
 
 }  // namespace
 
-PlantFit FitPlant(const Family& family, const Plant& plant) {
-  const Matrix change = plant.Joined() - family.nominal.Joined();
+std::vector<PlantFit> FitPlants(const Family& family, std::span<const Plant> plants) {
   const std::optional<KroneckerForm> form = KroneckerFormOf(family);
-  const Vector theta = form ? ReadOffEntries(*form, change) : FitListedParameters(family, change);
-  const double distance = (change - family.Change(theta).Joined()).blueNorm();
-  const double size = plant.Joined().blueNorm() + change.blueNorm();
-  return {theta, distance > kFitRoundOff * size ? distance : 0};
+  std::optional<ListedFit> listed;
+  if (!form) listed.emplace(family);
+  std::vector<PlantFit> fits;
+  for (const Plant& plant : plants) {
+    const Matrix change = plant.Joined() - family.nominal.Joined();
+    const Vector theta = form ? ReadOffEntries(*form, change) : listed->Of(change);
+    const double distance = (change - family.Change(theta).Joined()).blueNorm();
+    const double size = plant.Joined().blueNorm() + change.blueNorm();
+    fits.push_back({theta, distance > kFitRoundOff * size ? distance : 0});
+  }
+  return fits;
+}
+
+PlantFit FitPlant(const Family& family, const Plant& plant) {
+  return FitPlants(family, {&plant, 1}).front();
 }
 
 }  // namespace regretta

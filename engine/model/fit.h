@@ -1,6 +1,8 @@
 // The member of a family that is nearest to a given plant.
 #pragma once
 
+#include <span>
+
 #include "engine/model/family.h"
 
 namespace regretta {
@@ -12,5 +14,6 @@ struct PlantFit {
 
 // By least squares on the entries of A and B.
 [[nodiscard]] PlantFit FitPlant(const Family& family, const Plant& plant);
+[[nodiscard]] std::vector<PlantFit> FitPlants(const Family& family, std::span<const Plant> plants);
 
 }  // namespace regretta

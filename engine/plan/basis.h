@@ -2,10 +2,9 @@
 
 #include "engine/model/family.h"
 #include "engine/model/regime.h"
+#include "engine/study/stacked.h"
 
 namespace regretta {
-
-using RowMajorMatrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 // The coordinates in which policies estimate θ. kernels::Basis describes the last two fields.
 struct ParameterBasis {

@@ -29,6 +29,13 @@ std::string_view WhyNone(FloorFailure failure, const Knowledge& knowledge) {
 
 }  // namespace
 
+void Floor::Include(const Floor& other, std::size_t count) {
+  for (std::size_t h = 0; h < values.size(); ++h) {
+    values[h] += (other.values[h] - values[h]) / static_cast<double>(count + 1);
+  }
+  if (why_none.empty()) why_none = other.why_none;
+}
+
 void RequireFloorWithinLimits(const Study& study) {
   const int width = study.system.family.states() + study.system.family.inputs();
   if (!study.sampling.floor || width <= kMaxFloorWidth) return;
@@ -48,6 +55,7 @@ Floor FloorOf(const Study& study, const TruePlant& truth, const Knowledge& knowl
   const auto none = [&](std::string_view why) {
     return Floor{std::vector(truth.horizons.size(), std::nan("")), why};
   };
+  if (!study.truth.changes.empty()) return none("it assumes a plant that does not change");
   const Noise& noise = study.noise;
   const std::optional<double> j = NoiseInformation(noise.law, noise.degrees);
   if (!j) return none("this law of the noise has no Fisher information");

@@ -13,6 +13,9 @@ namespace regretta {
 struct Floor {
   std::vector<double> values;  // at the pass's horizons; NaN if there is no floor
   std::string_view why_none;   // a clause, to follow "There is no floor, as "
+
+  // Makes this mean over `count` plants the mean over one more.
+  void Include(const Floor& other, std::size_t count);
 };
 
 // Throws InputError if the study asks for the floor, and its plant is past the limit on nx + nu.

@@ -34,30 +34,22 @@ kernels::Model KernelModel(const Plan& plan) {
 
 kernels::NoiseSource KernelNoise(const Plan& plan) {
   const Noise& noise = plan.study.noise;
-  return {{noise.law, noise.degrees}, ViewOf(noise.samples), plan.study.sampling.seed};
+  const Stacked& recordings = plan.recordings;
+  return {
+      {noise.law, noise.degrees},
+      kernels::Constant::RowMajor(recordings.entries().data(), static_cast<int>(recordings.rows()),
+                                  static_cast<int>(recordings.cols())),
+      plan.study.sampling.seed,
+      recordings.count()};
 }
 
 kernels::Pass KernelPass(const Plan& plan, const Pass& pass) {
   const System& system = plan.study.system;
   const TruePlant& truth = plan.TruthOf(pass);
-  const SimulatedPlant& simulated = truth.simulated;
   const ResolvedPolicy& policy = plan.PolicyOf(pass);
   kernels::Pass input;
-  input.truth = {.coordinates = MapsOf(simulated.coordinates),
-                 .F = ViewOf(simulated.F),
-                 .B = ViewOf(simulated.B),
-                 .P = ViewOf(simulated.P),
-                 .W = ViewOf(simulated.W),
-                 .x0 = ViewOf(simulated.x0),
-                 .noise_factor = ViewOf(simulated.noise_factor),
-                 .stage_cost = ViewOf(simulated.stage_cost),
-                 .RK = ViewOf(simulated.RK),
-                 .K = ViewOf(simulated.K),
-                 .S = ViewOfSymmetric(truth.lqr.S),
-                 .R = ViewOfSymmetric(system.family.R),
-                 .theta = ViewOf(truth.coordinates),
-                 .average_cost = truth.average_cost,
-                 .safe_gain_error = truth.safe_gain_error};
+  input.truth = truth.frame.shared();
+  input.truth.plants = ViewOf(truth.rows);
   input.policy = {
       .kind = policy.kind,
       .options = &policy.options,

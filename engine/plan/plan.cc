@@ -13,6 +13,7 @@
 
 #include "engine/plan/capacity.h"
 #include "engine/plan/cost.h"
+#include "engine/plan/own_plants.h"
 #include "engine/plan/prediction.h"
 #include "engine/plan/warnings.h"
 
@@ -96,7 +97,8 @@ std::vector<ResolvedPolicy> ResolvePolicies(const Plan& plan, SampledRadii& samp
 void AddControlVariate(const Plan& plan, const CostModel& cost, Pass& pass) {
   const ResolvedPolicy& policy = plan.PolicyOf(pass);
   if (policy.theory() != kernels::LearnerKind::Theory::kAlgorithm1 || policy.schedule.explores() ||
-      !plan.study.noise.HasFourthMoment() || policy.epochs.size() < 2) {
+      !plan.study.noise.HasFourthMoment() || !plan.study.truth.is_fixed() ||
+      policy.epochs.size() < 2) {
     return;
   }
   pass.expansion = ExpandLoss(plan.study, plan.nominal, policy, plan.TruthOf(pass));
@@ -118,10 +120,12 @@ Pass MakePass(const Plan& plan, std::size_t index) {
 
   const ResolvedPolicy& policy = plan.PolicyOf(pass);
   const std::vector<std::int64_t>& horizons = plan.TruthOf(pass).horizons;
-  pass.exact = !policy.learns() && policy.epochs.size() == 1 && !sampling.keep_trajectories &&
-               plan.study.noise.law != Law::kRecorded;
-  pass.conditional =
-      pass.exact || (sampling.estimator == Estimator::kReduced && policy.timetabled());
+  const Truth& truth = plan.study.truth;
+  const bool held = !policy.learns() && policy.epochs.size() == 1 && !sampling.keep_trajectories &&
+                    plan.study.noise.law != Law::kRecorded;
+  pass.exact = held && !truth.by_trajectory();
+  pass.conditional = held || (sampling.estimator == Estimator::kReduced && policy.timetabled() &&
+                              truth.changes.empty());
   if (pass.exact) return pass;
   if (policy.timetabled() && !policy.epochs.empty() &&
       sampling.leap_after.value_or(Pass::kNever) <= horizons.back()) {
@@ -150,24 +154,38 @@ Blocks ChooseBlocks(const Plan& plan, std::span<const Pass> passes) {
   return Blocks::ForCost(rounded, passes.size(), plan.truths.front().horizons.size(), thinned);
 }
 
-// The policies that knew the same share the work on each true plant.
+// The policies that knew the same share the work on each true plant. Where each trajectory has its
+// own, the floor is the mean over the first of them.
 std::vector<Floor> FindFloors(const Plan& plan, const PlanObserver& observer) {
-  const std::size_t truths = plan.truths.size();
-  const auto by_truth = MakeEach(truths, "the floor", observer, [&](std::size_t i) {
+  constexpr int kPlantsInFloor = 64;
+  const bool own = plan.study.truth.by_trajectory();
+  const std::vector<TruePlant> sample =
+      own ? FirstOwnPlants(plan, kPlantsInFloor) : std::vector<TruePlant>();
+  const std::vector<TruePlant>& truths = own ? sample : plan.truths;
+  const auto by_truth = MakeEach(truths.size(), "the floor", observer, [&](std::size_t i) {
     std::vector<Knowledge> known;
     std::vector<Floor> floors;
     for (std::size_t p = 0; p < plan.study.policies.size(); ++p) {
-      const ResolvedPolicy& policy = plan.PolicyOf(plan.PassesOf(p)[i]);
-      known.push_back(KnowledgeOf(plan.study, policy, plan.truths[i]));
+      const ResolvedPolicy& policy = plan.PolicyOf(plan.PassesOf(p)[own ? 0 : i]);
+      known.push_back(KnowledgeOf(plan.study, policy, truths[i]));
       const std::size_t twin = std::ranges::find(known, known.back()) - known.begin();
-      floors.push_back(twin < p ? floors[twin] : FloorOf(plan.study, plan.truths[i], known.back()));
+      floors.push_back(twin < p ? floors[twin] : FloorOf(plan.study, truths[i], known.back()));
     }
     return floors;
   });
   std::vector<Floor> floors;
   floors.reserve(plan.passes.size());
-  for (const Pass& pass : plan.passes) floors.push_back(by_truth[pass.truth][pass.policy]);
+  for (const Pass& pass : plan.passes) {
+    Floor& floor = floors.emplace_back(by_truth[pass.truth][pass.policy]);
+    for (std::size_t i = 1; i < sample.size(); ++i) floor.Include(by_truth[i][pass.policy], i);
+  }
   return floors;
+}
+
+Stacked RecordingsOf(const Noise& noise) {
+  if (!noise.recordings.empty()) return noise.recordings;
+  const Eigen::RowVectorXd entries = RowByRow(noise.samples);
+  return {{entries.begin(), entries.end()}, noise.samples.rows(), noise.samples.cols()};
 }
 
 std::optional<Structure> TrueStructure(const Plan& plan) {
@@ -217,6 +235,9 @@ Plan MakePlan(CheckedStudy checked, const PlanObserver& observer) {
   plan.grid = ResolveGrid(plan.study, plan.nominal.structure);
   RequireCapacity(plan.study, plan.grid, 1);
   plan.truths = SolveTruths(plan, report);
+  plan.stacked_parameters = StackedParameters(plan.study);
+  RequireSolvablePlants(plan);
+  plan.recordings = RecordingsOf(plan.study.noise);
   RequireFirstGain(plan);
   plan.true_structure = TrueStructure(plan);
 

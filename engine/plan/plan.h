@@ -40,6 +40,8 @@ struct Plan {
   Study study;
   Nominal nominal;
   TruthGrid grid;
+  Matrix stacked_parameters;  // the θ of each plant of a stack, as columns
+  Stacked recordings;         // of the noise: one, or one for each trajectory
   // If the truth shrinks with T, each of these three has the horizon as a further, last index.
   std::vector<TruePlant> truths;         // by radius and direction
   std::vector<ResolvedPolicy> resolved;  // by policy and radius

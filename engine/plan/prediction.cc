@@ -16,11 +16,12 @@ bool HasFormula(const Plan& plan, const Pass& last) {
   const ResolvedPolicy& policy = plan.PolicyOf(last);
   const bool ball_shrinks_past_truth =
       !plan.grid.ShrinksFast() && std::isfinite(policy.Option(kernels::kCRho));
-  return plan.slopes && plan.study.sampling.horizons.size() > 1 &&
-         policy.theory() != Theory::kNone && policy.timetabled() && policy.schedule.geometric() &&
-         !policy.schedule.explores() && plan.study.noise.law != Law::kRecorded &&
-         !plan.nominal.singular_noise && plan.grid.distance_from_family == 0 &&
-         !ball_shrinks_past_truth && !BallThatMissesTruth(plan, last) &&
+  return plan.slopes && plan.study.truth.is_fixed() && policy.schedule.forgetting == 1 &&
+         plan.study.sampling.horizons.size() > 1 && policy.theory() != Theory::kNone &&
+         policy.timetabled() && policy.schedule.geometric() && !policy.schedule.explores() &&
+         plan.study.noise.law != Law::kRecorded && !plan.nominal.singular_noise &&
+         plan.grid.distance_from_family == 0 && !ball_shrinks_past_truth &&
+         !BallThatMissesTruth(plan, last) &&
          (plan.grid.ShrinksFast() ||
           HiddenNorm(plan.nominal.structure, plan.TruthOf(last).theta) == 0);
 }

@@ -68,8 +68,9 @@ std::optional<LossExpansion> ExpandLoss(const Study& study, const Nominal& nomin
                           Matrix::Zero(n, n), {0}};
   const Matrix B_invisible = family.Change(truth.theta - mu).B;
   const Matrix Sigma_inverse = InvertPositiveDefinite(*Sigma);
-  const Matrix& to = truth.simulated.coordinates.to;
-  const Matrix& from = truth.simulated.coordinates.from;
+  const Matrix& to = truth.frame.coordinates().to;
+  const Matrix& from = truth.frame.coordinates().from;
+  const Matrix W = MapOf(truth.frame.shared().W);
   double spread = 0;  // tr C: the estimate's squared error, times the epoch's length
   for (Eigen::Index i = 0; i < r; ++i) {
     const Matrix M = Vector(left_inverse.row(i)).reshaped(n, n);
@@ -80,14 +81,13 @@ std::optional<LossExpansion> ExpandLoss(const Study& study, const Nominal& nomin
   const Matrix loss_rows = DK * expansion.left_inverse;
   for (const auto& row : loss_rows.rowwise()) {
     const Matrix M = Vector(row).reshaped(n, n);
-    expansion.trace_weight += M * truth.simulated.W * M.transpose();
+    expansion.trace_weight += M * W * M.transpose();
   }
 
   // The correction follows the loss only while no projection acts and the Gram matrix is near its
   // mean.
   const double matrix_spread = study.noise.W.trace() * Sigma_inverse.trace();
-  const double gram_spread =
-      (to * Sigma_root).squaredNorm() * static_cast<double>(n) / truth.simulated.W.trace();
+  const double gram_spread = (to * Sigma_root).squaredNorm() * static_cast<double>(n) / W.trace();
   if (!std::isfinite(spread)) return std::nullopt;
   const double matrix_radius = policy.Option(kernels::kMatrixRadius);
   for (const kernels::Epoch& epoch : std::span(policy.epochs).first(policy.epochs.size() - 1)) {

@@ -96,6 +96,7 @@ void PolicyResolver::ResolveSchedule(const Policy& policy, ResolvedPolicy& resol
                                                        : policy.exploration_std.value_or(0);
   resolved.greedy_by_default = ExploresByDefault(policy) && !schedule.explores();
   schedule.exploration_decay = policy.exploration_decay.value_or(schedule.exploration_decay);
+  schedule.forgetting = policy.forgetting.value_or(1);
   resolved.safeguard = policy.safeguard;
 }
 
@@ -103,6 +104,8 @@ void PolicyResolver::ResolveSchedule(const Policy& policy, ResolvedPolicy& resol
 // other trajectories. So unless the study sets the epochs, or a ball keeps every gain stable, the
 // trigger must be there to cut that epoch short.
 bool PolicyResolver::NeedsTrigger(const Policy& policy, const ResolvedPolicy& resolved) const {
+  // Epochs that lengthen for ever would leave a learner that forgets ever further behind.
+  if (!policy.growth && !policy.first_epoch && resolved.schedule.forgetting < 1) return true;
   if (policy.growth || policy.first_epoch || resolved.EstimatesVisiblePart() ||
       resolved.schedule.triggered()) {
     return false;
@@ -139,8 +142,8 @@ void PolicyResolver::ResolveLearner(const Policy& policy, double radius, double 
   } else if (!study_.truth.plant && study_.system.has_model) {
     // In the paper's setting the policy knows a ball that holds the truth.
     resolved.stable_radius = sampled_.Stable(kind.estimates);
-    resolved.rho_max =
-        FourDigits(std::max(kStableRadiusShare * *resolved.stable_radius, 1.2 * truth_norm));
+    resolved.rho_max = FourDigits(std::max(kStableRadiusShare * *resolved.stable_radius,
+                                           1.2 * std::max(truth_norm, grid_.reach)));
   }
   if (NeedsTrigger(policy, resolved)) resolved.schedule.growth = Growth::kDeterminant;
   resolved.options = ChooseOptions(policy, kind, FactsFor(resolved, radius));

@@ -11,7 +11,7 @@ namespace {
 // `power` is the loop under the gain error D, and both are in the simulated plant's coordinates.
 double LossBySquaring(const TruePlant& truth, Matrix power, const Matrix& D, const Vector& x,
                       int squarings) {
-  Matrix sum = Gram(truth.simulated.coordinates.States(x).transpose());
+  Matrix sum = Gram(truth.frame.coordinates().States(x).transpose());
   for (int k = 0; k < squarings; ++k) {
     sum += Product(Product(power, sum), power.transpose());
     power = Product(power, power);
@@ -32,9 +32,8 @@ double LossByStepping(const TruePlant& truth, const Matrix& gain, const Vector& 
 }  // namespace
 
 double HeldLossError(const TruePlant& truth, const Matrix& gain, const Vector& x) {
-  const SimulatedPlant& simulated = truth.simulated;
-  const Matrix D = (truth.lqr.K - gain) * simulated.coordinates.from;
-  const Matrix G = simulated.F + simulated.B * D;
+  const Matrix D = (truth.lqr.K - gain) * truth.frame.coordinates().from;
+  const Matrix G = MapOf(truth.At(0).F) + Product(MapOf(truth.At(0).B), D);
   // The squarings of a large loop cancel, and that error shows only after many of them.
   const bool large = G.squaredNorm() > 100 * static_cast<double>(G.rows());
   const int squarings = large ? 10 : 5;

@@ -64,10 +64,12 @@ double MisfitPerStep(const Plan& plan) {
 // Learning commonly costs a few times J or more, so a misfit below J is lost in that.
 Warning OutsideFamily(const Plan& plan) {
   const auto fits_the_family = [](const ResolvedPolicy& policy) { return policy.kind != nullptr; };
-  if (plan.grid.distance_from_family == 0 || !plan.AnyPolicy(fits_the_family)) return std::nullopt;
+  if (plan.grid.distance_from_family == 0 || !plan.study.truth.is_fixed() ||
+      !plan.AnyPolicy(fits_the_family))
+    return std::nullopt;
   const std::int64_t horizon = plan.study.sampling.horizons.back();
   const double loss = MisfitPerStep(plan) * static_cast<double>(horizon);
-  const double J = plan.truths.front().average_cost;
+  const double J = plan.truths.front().AverageCost(horizon);
   if (loss <= J) return std::nullopt;
   if (std::isinf(loss)) {
     return "The true plant lies outside the family, and the optimal gain of the family's nearest "

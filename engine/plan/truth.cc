@@ -9,6 +9,7 @@
 #include "engine/model/directions.h"
 #include "engine/model/fit.h"
 #include "engine/model/horizon.h"
+#include "engine/plan/changes.h"
 #include "engine/plan/self_check.h"
 
 namespace regretta {
@@ -57,22 +58,12 @@ std::vector<Vector> ResolveDirections(const Study& study, const Structure& struc
 
 // "The true plant", and where it lies if the study has several.
 std::string NameOfTruth(const Study& study, const Vector& theta) {
-  if (study.truth.plant) return "The true plant";
+  if (study.truth.plant)
+    return study.truth.stacked() > 0 ? "Plant 0 of the stack" : "The true plant";
   const Eigen::Index shown = std::min<Eigen::Index>(theta.size(), 8);
   return fmt::format("The true plant at θ = ({:.4g}{})",
                      fmt::join(theta.data(), theta.data() + shown, ", "),
                      shown < theta.size() ? ", ..." : "");
-}
-
-Lqr RegulatorOf(const Study& study, const Plant& plant, const Vector& theta) {
-  const Family& family = study.system.family;
-  auto solution = SolveLqr(plant, family.Q, family.R);
-  if (auto* lqr = std::get_if<Lqr>(&solution)) return std::move(*lqr);
-  throw StudyError(
-      study.source,
-      {{"truth", fmt::format("{} has no optimal gain: {}. Its regret is not defined.",
-                             NameOfTruth(study, theta),
-                             Describe(std::get<LqrFailure>(solution), plant, family.Q))}});
 }
 
 // A wrong loss looks like any other, so none is reported for a plant that fails this check. A gain
@@ -93,36 +84,18 @@ void RequireAccurateLosses(const Study& study, const Nominal& nominal, const Tru
                     NameOfTruth(study, truth.theta), error)}});
 }
 
-SimulatedPlant ToSimulate(const Study& study, const Nominal& nominal, const Plant& plant,
-                          const Lqr& lqr) {
-  const Family& family = study.system.family;
-  const Matrix& L = nominal.W_root;
-  SimulatedPlant simulated;
-  Coordinates& coordinates = simulated.coordinates;
-  coordinates = ContractingCoordinates(plant, family.Q, family.R, lqr);
-  const Coordinates whitening{nominal.singular_noise ? Matrix() : InvertLower(L), L, {}};
-  if (!nominal.singular_noise &&
-      IsWellConditioned(coordinates.to * L, whitening.to * coordinates.from)) {
-    coordinates = whitening;
-    simulated.W = Matrix::Identity(L.rows(), L.cols());
-  } else {
-    simulated.noise_factor = coordinates.States(L);
-    simulated.W = Gram(simulated.noise_factor.transpose());
-  }
-  if (study.noise.law == Law::kRecorded) simulated.noise_factor = coordinates.to;
-
-  const Matrix K = coordinates.Gain(lqr.K);
-  simulated.B = coordinates.States(plant.B);
-  simulated.F = coordinates.Dynamics(plant.A) - simulated.B * K;
-  simulated.P = coordinates.Cost(lqr.P);
-  simulated.x0 = coordinates.States(study.system.x0);
-  simulated.K = lqr.K;
-  simulated.RK = family.R * K;
-  simulated.stage_cost = coordinates.Cost(family.Q) + K.transpose() * simulated.RK;
-  return simulated;
-}
-
 }  // namespace
+
+Lqr RegulatorOf(const Study& study, const Plant& plant, const std::string& key,
+                const std::string& name) {
+  const Family& family = study.system.family;
+  auto solution = SolveLqr(plant, family.Q, family.R);
+  if (auto* lqr = std::get_if<Lqr>(&solution)) return std::move(*lqr);
+  throw StudyError(
+      study.source,
+      {{key, fmt::format("{} has no optimal gain: {}. Its regret is not defined.", name,
+                         Describe(std::get<LqrFailure>(solution), plant, family.Q))}});
+}
 
 double TruthGrid::Norm(double radius, std::int64_t horizon) const {
   return radius * std::pow(static_cast<double>(horizon), -decay);
@@ -130,7 +103,16 @@ double TruthGrid::Norm(double radius, std::int64_t horizon) const {
 
 TruthGrid ResolveGrid(const Study& study, const Structure& structure) {
   const Truth& truth = study.truth;
-  if (!truth.plant) return {truth.radii, ResolveDirections(study, structure), truth.decay};
+  if (!truth.plant) {
+    TruthGrid grid{truth.radii, ResolveDirections(study, structure), truth.decay};
+    if (truth.changes.empty()) return grid;
+    const Family& family = study.system.family;
+    const Plant first = family.At(grid.radii.front() * grid.directions.front());
+    for (const PlantFit& fit : FitPlants(family, ChangedPlants(study, first))) {
+      grid.reach = std::max(grid.reach, fit.theta.norm());
+    }
+    return grid;
+  }
   const auto [theta, distance] = FitPlant(study.system.family, *truth.plant);
   const double norm = theta.norm();
   return {{norm}, {norm > 0 ? Vector(theta / norm) : Vector::Unit(theta.size(), 0)}, 0, distance};
@@ -144,21 +126,35 @@ TruePlant SolveTruth(const Study& study, const Nominal& nominal, const Vector& t
   truth.theta = theta;
   truth.coordinates = nominal.basis.space.CoordinatesOf(theta);
   truth.plant = study.truth.plant ? *study.truth.plant : family.At(theta);
-  truth.lqr = RegulatorOf(study, truth.plant, theta);
-  truth.simulated = ToSimulate(study, nominal, truth.plant, truth.lqr);
+  truth.lqr = RegulatorOf(study, truth.plant, "truth", NameOfTruth(study, theta));
+  truth.frame =
+      Frame(study, nominal, ContractingCoordinates(truth.plant, family.Q, family.R, truth.lqr));
+  truth.framed = truth.frame.coordinates().Of(truth.plant);
+  truth.rows.resize(1, truth.frame.row_size());
+  truth.frame.Write(truth.framed, truth.lqr, truth.coordinates, truth.rows.data());
   RequireAccurateLosses(study, nominal, truth);
-  truth.average_cost = truth.simulated.P.cwiseProduct(truth.simulated.W).sum();
   truth.start_value = x0.dot(truth.lqr.P * x0);
-  // Under a gain K + D, the value x'Px falls by at least x'(Q − D'SD)x in each step.
-  truth.safe_gain_error = std::sqrt(nominal.least_state_weight / (2 * truth.lqr.S.norm()));
   truth.horizons.assign(horizons.begin(), horizons.end());
   truth.horizon_offsets =
       HorizonOffsets(truth.plant, family.Q, family.R, truth.lqr, study.noise.W, x0, horizons);
+  if (!study.truth.changes.empty()) ApplyChanges(study, nominal, truth);
   return truth;
 }
 
+kernels::PlantFields<double> TruePlant::At(std::int64_t t) const {
+  const auto until = rows.col(0);
+  const auto row =
+      std::upper_bound(until.begin(), until.end(), static_cast<double>(t)) - until.begin();
+  return frame.FieldsOf(&rows(row, 0));
+}
+
+double TruePlant::AverageCost(std::int64_t T) const {
+  const kernels::PlantFields<double> last = At(T - 1);
+  return last.average_cost() + last.cost_surplus() / static_cast<double>(T);
+}
+
 bool TruePlant::IsStabilizedBy(const Matrix& gain) const {
-  return SpectralRadius(simulated.F + simulated.B * simulated.coordinates.Gain(lqr.K - gain)) < 1;
+  return SpectralRadius(framed.A - framed.B * frame.coordinates().Gain(gain)) < 1;
 }
 
 double HiddenNorm(const Structure& structure, const Vector& theta) {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/plan/nominal.h"
+#include "engine/plan/frame.h"
 #include "engine/study/study.h"
 
 namespace regretta {
@@ -16,6 +16,7 @@ struct TruthGrid {
   std::vector<Vector> directions;  // unit vectors
   double decay = 0;
   double distance_from_family = 0;
+  double reach = 0;  // the largest ‖θ‖ that a change leads to
 
   [[nodiscard]] double Norm(double radius, std::int64_t horizon) const;
   // Whether the truth stays within O(T^(−1/4)) of the nominal plant, as Theorem 1 assumes.
@@ -25,30 +26,31 @@ struct TruthGrid {
 // Throws InputError if the study names a subspace that is empty.
 [[nodiscard]] TruthGrid ResolveGrid(const Study& study, const Structure& structure);
 
-// A true plant as the kernel simulates it: kernels::TruePlant describes the fields.
-struct SimulatedPlant {
-  Coordinates coordinates;
-  RowMajorMatrix F, B, P, W;
-  Vector x0;
-  Matrix noise_factor;
-  RowMajorMatrix stage_cost, RK, K;
-};
-
-// One true plant, with the horizons at which it is read.
+// The true plant of a pass, with the horizons at which it is read. If it changes in time, the first
+// fields are those of the plant that it starts as. If each trajectory has its own, they are those
+// of the plant that stands for them all.
 struct TruePlant {
   Vector theta;
   Vector coordinates;  // of θ, in the nominal basis
   Plant plant;
   Lqr lqr;
-  SimulatedPlant simulated;
-  double average_cost = 0;     // J
-  double start_value = 0;      // x0' P x0
-  double safe_gain_error = 0;  // as in kernels::TruePlant
+  Frame frame;
+  Plant framed;            // in the frame's coordinates
+  RowMajorMatrix rows;     // as kernels::Truth::plants, in order of time
+  double start_value = 0;  // x0' P x0
   std::vector<std::int64_t> horizons;
   std::vector<double> horizon_offsets;  // T·J − V*_T
 
+  // The plant of step t.
+  [[nodiscard]] kernels::PlantFields<double> At(std::int64_t t) const;
+  // The mean of J over the first T steps.
+  [[nodiscard]] double AverageCost(std::int64_t T) const;
   [[nodiscard]] bool IsStabilizedBy(const Matrix& gain) const;
 };
+
+// Throws an InputError about `key` if the plant has no optimal gain. `name` begins its message.
+Lqr RegulatorOf(const Study& study, const Plant& plant, const std::string& key,
+                const std::string& name);
 
 // Throws InputError if the plant has no optimal gain, as its regret is then not defined, or if its
 // losses cannot be computed accurately.

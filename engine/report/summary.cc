@@ -58,6 +58,17 @@ std::string TruthLine(const Dataset& results) {
   return line + ".\n";
 }
 
+std::string OwnPlantCounts(const Dataset& results) {
+  if (results.Has("change") || !results.Has("redrawn_plants")) return "";
+  const std::int64_t redrawn = results["redrawn_plants"].Largest();
+  return fmt::format(" The first gain does not stabilize {} of the {} plants.",
+                     Grouped(results["unstabilized_plants"].Largest()),
+                     Grouped(results["trajectories"].Largest())) +
+         (redrawn > 0
+              ? fmt::format(" {} more had no optimal gain, and were drawn again.", Grouped(redrawn))
+              : "");
+}
+
 std::string SamplingLines(const Dataset& results) {
   const auto& exact = results["exact"].all<std::int64_t>();
   if (std::count(exact.begin(), exact.end(), 0) == 0) return "Every value is exact.\n";
@@ -105,7 +116,11 @@ std::string Preamble(const Dataset& results) {
       results.attributes.contains("truth_given") && results.Get<std::int64_t>("truth_given") != 0;
   std::string text = results.Get("title").empty() ? "" : results.Get("title") + '\n';
   text += RegimeLine(results, truth_given);
-  if (!truth_given) text += TruthLine(results);
+  if (results.attributes.contains("true_plants")) {
+    text += results.Get("true_plants") + OwnPlantCounts(results) + '\n';
+  } else if (!truth_given) {
+    text += TruthLine(results);
+  }
   if (results.attributes.contains("prior_knowledge") && !results.Get("prior_knowledge").empty()) {
     text += results.Get("prior_knowledge") + '\n';
   }

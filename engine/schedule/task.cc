@@ -1,11 +1,12 @@
 #include "engine/schedule/task.h"
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "engine/epoch_limit.h"
-#include "engine/plan/custom.h"
 #include "engine/plan/kernel_input.h"
+#include "engine/schedule/simulation.h"
 #include "engine/stats/collector.h"
 
 namespace regretta {
@@ -20,11 +21,8 @@ TallyForm FormOf(const Plan& plan, const Pass& pass) {
           .by_epoch = HasResultsByEpoch(plan.study.sampling.horizons.size(), epochs),
           .realized = !pass.conditional,
           .keeps = plan.study.sampling.keep_trajectories,
-          .thinned = !pass.shares.empty()};
-}
-
-int LanesOf(std::int64_t first, std::int64_t end) {
-  return static_cast<int>(std::clamp<std::int64_t>(end - first, 0, kLanes));
+          .thinned = !pass.shares.empty(),
+          .own_plants = plan.study.truth.by_trajectory()};
 }
 
 // Passes a task's progress on to the monitor, from within long trajectories too.
@@ -57,49 +55,18 @@ class TaskSupervisor final : public kernels::Supervisor {
   double unreported_ = 0;
 };
 
-// The built-in policies take each pack together, so that its noise is drawn once.
-bool RunTogether(const Plan& plan, const kernels::Kernel& kernel, const Task& task,
-                 TaskSupervisor& supervisor, Tallies& tallies) {
-  const kernels::Model model = KernelModel(plan);
-  const kernels::NoiseSource noise = KernelNoise(plan);
-  const kernels::Layout& layout = kernel.For(model.states());
-  const auto pass_at = [&](std::size_t k) -> const Pass& { return plan.passes[task.passes[k]]; };
-  std::vector<kernels::Pass> inputs;
-  std::vector<TallyCollector> collectors;
-  double cost = 0;
-  for (std::size_t k = 0; k < task.passes.size(); ++k) {
-    inputs.push_back(KernelPass(plan, pass_at(k)));
-    collectors.emplace_back(FormOf(plan, pass_at(k)), tallies[k]);
-    cost += pass_at(k).cost;
+// A built-in policy takes a pack at a time. A custom policy's batch is simulated whole even if only
+// part of it counts, so that its draws do not depend on the count. An exact pass has one answer,
+// which the first lane holds.
+std::vector<Block> BatchesOf(const Plan& plan, const Pass& pass, const Block& block) {
+  if (pass.exact) return {{0, 1, 1}};
+  if (plan.PolicyOf(pass).is_custom()) return {block};
+  std::vector<Block> packs;
+  for (std::int64_t first = block.first; first < block.cut; first += kLanes) {
+    const std::int64_t end = std::min(first + kLanes, block.cut);
+    packs.push_back({first, end, end});
   }
-  std::vector<kernels::Outcome> outcomes;
-
-  for (std::int64_t first = task.block.first; first < task.block.cut; first += kLanes) {
-    for (std::size_t k = 0; k < inputs.size(); ++k) {
-      if (pass_at(k).shares.empty()) continue;
-      inputs[k].thinned = true;
-      inputs[k].epochs =
-          std::span(plan.PolicyOf(pass_at(k)).epochs).first(ThinnedDepth(pass_at(k).shares, first));
-    }
-    const int lanes = LanesOf(first, task.block.cut);
-    supervisor.Begin(cost * lanes);
-    outcomes.clear();
-    for (TallyCollector& collector : collectors) outcomes.push_back({collector, {first, lanes}});
-    if (!layout.simulate({model, noise, first, supervisor, lanes}, inputs, outcomes)) return false;
-  }
-  return true;
-}
-
-// A custom policy's batch is simulated whole even if only part of it counts, so that its draws do
-// not depend on the count. An exact pass has one answer, which the first lane holds.
-bool RunAlone(const Plan& plan, const kernels::Kernel& kernel, const Pass& pass, Block block,
-              TaskSupervisor& supervisor, PassTally& tally) {
-  if (pass.exact) block = {0, 1, 1};
-  supervisor.Begin(pass.cost * static_cast<double>(block.cut - block.first));
-  kernels::Supervisor unstoppable;
-  TallyCollector collector(FormOf(plan, pass), tally);
-  return SimulatePass(plan, kernel, pass, KernelPass(plan, pass), block,
-                      pass.exact ? unstoppable : supervisor, collector);
+  return packs;
 }
 
 // In block 0, each trajectory has a fold to itself.
@@ -114,24 +81,6 @@ void NoteFirstLosses(PassTally& tally) {
 
 }  // namespace
 
-bool SimulatePass(const Plan& plan, const kernels::Kernel& kernel, const Pass& pass,
-                  const kernels::Pass& input, Block block, kernels::Supervisor& supervisor,
-                  kernels::Collector& collector) {
-  const kernels::Model model = KernelModel(plan);
-  const kernels::NoiseSource noise = KernelNoise(plan);
-  std::vector<kernels::Outcome> outcomes;
-  for (std::int64_t first = block.first; first < block.end; first += kLanes) {
-    outcomes.push_back({collector, {first, LanesOf(first, block.cut)}});
-  }
-  const BatchPolicy policy(plan, pass, block.first, block.end);
-  kernels::Pass attached = input;
-  policy.AttachTo(attached.policy);
-  kernel.For(model.states())
-      .simulate({model, noise, block.first, supervisor, static_cast<int>(block.end - block.first)},
-                {&attached, 1}, outcomes);
-  return !supervisor.Stopped();
-}
-
 bool RunsAlone(const Plan& plan, const Pass& pass) {
   return pass.exact || plan.PolicyOf(pass).is_custom();
 }
@@ -139,12 +88,23 @@ bool RunsAlone(const Plan& plan, const Pass& pass) {
 std::optional<Tallies> RunTask(const Plan& plan, const kernels::Kernel& kernel, const Task& task,
                                RunMonitor& monitor) {
   Tallies tallies(task.passes.size());
+  std::deque<TallyCollector> collectors;
+  Simulation simulation(plan, kernel);
+  double cost = 0;
+  for (std::size_t k = 0; k < tallies.size(); ++k) {
+    const Pass& pass = plan.passes[task.passes[k]];
+    simulation.Add(pass, KernelPass(plan, pass),
+                   collectors.emplace_back(FormOf(plan, pass), tallies[k]));
+    cost += pass.cost;
+  }
+
   TaskSupervisor supervisor(monitor);
+  kernels::Supervisor unstoppable;
   const Pass& pass = plan.passes[task.passes.front()];
-  const bool finished = RunsAlone(plan, pass)
-                            ? RunAlone(plan, kernel, pass, task.block, supervisor, tallies.front())
-                            : RunTogether(plan, kernel, task, supervisor, tallies);
-  if (!finished) return std::nullopt;
+  for (const Block& batch : BatchesOf(plan, pass, task.block)) {
+    supervisor.Begin(cost * static_cast<double>(batch.cut - batch.first));
+    if (!simulation.Run(batch, pass.exact ? unstoppable : supervisor)) return std::nullopt;
+  }
   supervisor.End();
   if (task.block.first == 0) std::ranges::for_each(tallies, NoteFirstLosses);
   return tallies;

@@ -23,10 +23,4 @@ struct Task {
 [[nodiscard]] std::optional<Tallies> RunTask(const Plan& plan, const kernels::Kernel& kernel,
                                              const Task& task, RunMonitor& monitor);
 
-// Runs a block of one pass, which the caller may have altered. It is one batch to a custom policy,
-// and the collector is given the trajectories before its cut. Returns false if it was stopped.
-bool SimulatePass(const Plan& plan, const kernels::Kernel& kernel, const Pass& pass,
-                  const kernels::Pass& input, Block block, kernels::Supervisor& supervisor,
-                  kernels::Collector& collector);
-
 }  // namespace regretta

@@ -69,6 +69,10 @@ void AddLoss(const TallyForm& form, UsedLanes used, const kernels::Reading& read
   }
   AddToStatistics(form, used, PlaceOf("bellman_loss"), loss, tally);
   Add(used, less_end, tally.loss_less_end);
+  if (form.own_plants) {
+    AddEach<kLanes>(less_end, reading["own_offset"]);
+    Add(used, less_end, tally.with_own_offset);
+  }
   Add(used, loss, tally.terms[0]);
   for (int lane = 0; lane < used.lanes; ++lane) {
     tally.worst.Merge({loss[lane], static_cast<double>(used.first + lane)});

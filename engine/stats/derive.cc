@@ -89,7 +89,10 @@ void DeriveFromLosses(Cells cells, Columns& columns) {
     const CellTally& tally = cell.tally;
     const Estimate cost = CostRegret(cell);
     cost_regret.Add(cost);
-    regret.Add(Shifted(cost, cell.facts.horizon_offset));
+    const bool own_plants = tally.with_own_offset.count > 0 && tally.diverged == 0;
+    regret.Add(
+        Shifted(own_plants ? Shifted(tally.with_own_offset.Mean(), cell.facts.start_value) : cost,
+                cell.facts.horizon_offset));
     const bool has_spread = !cell.pass.conditional && tally.diverged == 0;
     deviations.push_back(has_spread ? tally.moments["bellman_loss"].StandardDeviation() : kNaN);
     worst.push_back(cell.pass.exact ? -1 : static_cast<std::int64_t>(tally.worst.index));

@@ -77,6 +77,8 @@ constexpr auto kOtherVariables = std::to_array<VariableSpec>({
     {"worst_case_stderr", "policy radius horizon", "standard error of the worst case"},
     {"worst_case_direction", "policy radius horizon", "direction with the largest mean", kInteger},
 
+    {"change", "change", "first step under a changed true plant", kInteger, kOptional},
+    {"change_ramp", "change", "steps before that in which the plant moved there", kInteger, kOptional},
     {"theta", "radius direction horizon parameter", "true parameter"},
     {"theta_norm", "radius horizon", "norm of the true parameter"},
     {"direction_vector", "direction parameter", "unit vector of the direction"},
@@ -107,6 +109,7 @@ constexpr auto kResultAttributes = std::to_array<AttributeSpec>({
     {"true_regime", kText, "the same at the true plant, if the study has just one", kOptional},
     {"borderline", kInteger, "1 if the regime depends on the tolerance"},
     {"truth_given", kInteger, "1 if the study gave the true plant as matrices", kOptional},
+    {"true_plants", kText, "how the true plant differs between trajectories or in time, if it does", kOptional},
     {"prior_knowledge", kText, "what the learners knew at the start", kOptional},
     {"law", kText, "noise law"},
     {"decay", kReal, "the truth shrinks as T^-decay"},
@@ -144,6 +147,10 @@ constexpr auto kTraceVariables = std::to_array<VariableSpec>({
     {"estimate", "policy time parameter", "estimate of the parameter in force"},
     {"loss", "policy time", "Bellman loss of the step"},
     {"true_parameter", "parameter", "true parameter", kReal, kOptional},
+    {"change", "change", "first step under a changed true plant", kInteger, kOptional},
+    {"change_ramp", "change", "steps before that in which the plant moved there", kInteger, kOptional},
+    {"true_parameter_path", "time parameter", "true parameter in force, if it changes", kReal, kOptional},
+    {"optimal_gain_path", "time input state", "best gain K_t, if the true plant changes", kReal, kOptional},
     {"optimal_gain", "input state", "optimal gain of the true plant", kReal, kOptional},
 });
 

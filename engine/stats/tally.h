@@ -73,6 +73,7 @@ struct CellTally {
   kernels::ByReading<std::vector<double>, kernels::kReadingsWithQuantiles> kept;
 
   Moments loss_less_end;    // Bellman loss − x_T'P x_T
+  Moments with_own_offset;  // plus the reading own_offset, where each trajectory has its own plant
   Moments last_epoch_loss;  // of the epoch that the horizon cuts short
   WorstTrajectory worst;
   // The loss. In a thinned cell each epoch has a count of its own, so there is one term for each
@@ -84,6 +85,7 @@ struct CellTally {
     use("trajectories", &CellTally::trajectories);
     use("diverged", &CellTally::diverged);
     use("loss_less_end", &CellTally::loss_less_end);
+    use("with_own_offset", &CellTally::with_own_offset);
     use("last_epoch_loss", &CellTally::last_epoch_loss);
     use("worst_trajectory", &CellTally::worst);
     use("loss_batches", &CellTally::terms);  // the file's name for the folds

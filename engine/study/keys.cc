@@ -17,6 +17,8 @@ constexpr Range kAboveOne{1, kMaxMagnitude, true, false, "above 1"};
 constexpr Range kAboveTwo{2, kMaxMagnitude, true, false, "above 2"};
 constexpr Range kFraction{0, 1, true, false, "between 0 and 1"};
 constexpr Range kCount{1, kMaxHorizon, false, false, "from 1 to 2^50"};
+constexpr Range kCountOrZero{0, kMaxHorizon, false, false, "from 0 to 2^50"};
+constexpr Range kUpToOne{1e-150, 1, false, false, "above 0 and at most 1"};
 constexpr Range kCellCount{1, kMaxCells, false, false, "from 1 to 100000"};
 
 // A custom policy takes all but the last three.
@@ -28,6 +30,8 @@ constexpr Key kLearnerKeys[] = {
     {"min_epoch", "the shortest epoch under the determinant trigger", "1", kCount},
     {"max_epoch", "the longest epoch under the determinant trigger", "none", kCount},
     {"safeguard", "a table for a return to system.gain, whose loss is charged", "none"},
+    {"forgetting", "λ: at each update, earlier data lose weight by λ for each step since", "1",
+     kUpToOne},
     {"exploration_std", "σ, the standard deviation of the input noise in the first epoch",
      "chosen for ce; 0 for the others", kNonNegative},
     {"exploration_decay", "p in σ_j = σ · (N_j/N_0)^(−p)", "0.25", kNonNegative},
@@ -123,18 +127,33 @@ const std::vector<Table>& Tables() {
         {"W", "the covariance of w, symmetric and positive semidefinite",
          "I, or that of the samples"},
         {"degrees", "the degrees of freedom of student_t", "", kAboveTwo},
-        {"samples", "the recorded noise, with a row for each step", ""}}},
+        {"samples", "the recorded noise, with a row for each step; or a stack of recordings", ""}}},
       {"truth",
        {{"radius", "one r or a list, in θ = r T^(−decay) v/‖v‖", "", kNonNegative},
         {"decay", "0 for fixed plants, or 0.25 for the paper's shrinking ones", "", kNonNegative},
         {"directions", "the v, as rows, a count or a subspace",
          "each axis with both signs, and a few mixtures", kCellCount, "visible invisible harmful"},
-        {"theta", "one fixed θ, in place of the three keys above", "none"},
-        {"A", "the true state matrix, in place of the four keys above", "the nominal one"},
-        {"B", "the true input matrix", "the nominal one"}}},
+        {"theta", "one fixed θ, in place of the three keys above; or a stack", "none"},
+        {"A", "the true state matrix, in place of the four keys above; or a stack",
+         "the nominal one"},
+        {"B", "the true input matrix, or a stack", "the nominal one"},
+        {"draw",
+         "instead, a plant for each trajectory from the stated uncertainty",
+         "none",
+         {},
+         "prior"},
+        {"change", "a table for each change of the true plant in time", "none"}}},
+      {"truth.change",
+       {{"at", "the first step under the new plant", "", kCount},
+        {"ramp", "the steps before that, in which it moves there in a straight line", "0",
+         kCountOrZero},
+        {"theta", "the new θ", "none"},
+        {"A", "instead, the new state matrix", "the one before"},
+        {"B", "the new input matrix", "the one before"}}},
       {"study",
        {{"horizons", "a horizon T, a list of them, or a range", "", kCount},
-        {"trajectories", "the number in each cell", "10000; no limit with relative_stderr", kCount},
+        {"trajectories", "the number in each cell",
+         "10000; a stack's length; no limit with relative_stderr", kCount},
         {"seed", "the seed of all random streams", "1", kNonNegative},
         {"relative_stderr", "stop once every Bellman loss is this precise", "never", kFraction},
         {"estimator", "reduced has less variance, but no quantiles", "plain", {}, "plain reduced"},
@@ -168,7 +187,7 @@ const std::vector<Kind>& Kinds() {
 
 std::string Heading(std::string_view table) {
   if (table.empty()) return "the top of the file";
-  const bool repeats = table == "policy" || table == "system.parameter";
+  const bool repeats = table == "policy" || table == "system.parameter" || table == "truth.change";
   return repeats ? fmt::format("[[{}]]", table) : fmt::format("[{}]", table);
 }
 

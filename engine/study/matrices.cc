@@ -106,6 +106,33 @@ bool ReadMatrix(const Entry& entry, std::optional<Matrix>& X, const Shape& shape
   return X && (ReadMatrix(entry, *X, shape) || entry.Report("is empty."));
 }
 
+bool ReadStack(const Entry& entry, Stacked& stack) {
+  const auto holds_lists = [](const Entry& list) {
+    return list.is_list() && list.Element(0).is_list();
+  };
+  if (holds_lists(entry) && holds_lists(entry.Element(0))) {
+    std::vector<double> entries;
+    Shape shape{{}, {}, Shape::kRow};
+    for (std::size_t i = 0; i < entry.size(); ++i) {
+      const RowMajorMatrix X = ParseMatrix(entry.Element(i), shape);
+      if (!shape.rows.Fits(X.rows()) || !shape.columns.Fits(X.cols())) {
+        return entry.Report("is a stack, but its matrix {} has another shape than the first.", i);
+      }
+      shape.rows.count = X.rows();
+      shape.columns.count = X.cols();
+      entries.insert(entries.end(), X.data(), X.data() + X.size());
+    }
+    stack = {std::move(entries), *shape.rows.count, *shape.columns.count};
+    entry.Select(0);
+  }
+  const auto is_finite = [](double x) { return std::abs(x) <= kernels::kMaxMagnitude; };
+  const auto bad = std::ranges::find_if_not(stack.entries(), is_finite);
+  if (bad == stack.entries().end()) return !stack.empty();
+  return entry.Report(
+      "needs finite numbers of at most 1e150, but entry {} of its stack has another.",
+      (bad - stack.entries().begin()) / (stack.rows() * stack.cols()));
+}
+
 bool ReadVector(const Entry& entry, Vector& v, const Extent& size) {
   if (entry.stated()) {
     const Extent columns = entry.is_number() && entry.number() != 0 ? Extent() : size;

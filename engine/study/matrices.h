@@ -28,6 +28,10 @@ struct Shape {
 bool ReadMatrix(const Entry& entry, Matrix& X, const Shape& shape);
 bool ReadMatrix(const Entry& entry, std::optional<Matrix>& X, const Shape& shape);
 
+// For a key that may hold a list of matrices. If it does, it reads as the first of them from now
+// on, whose shape ReadMatrix can check. Returns whether the stack holds any.
+bool ReadStack(const Entry& entry, Stacked& stack);
+
 // A flat list, or a matrix of one row or one column. A lone 0 fits any size.
 bool ReadVector(const Entry& entry, Vector& v, const Extent& size);
 

@@ -41,6 +41,7 @@ void ReadKeys(const Entry& table, Policy& policy, const Sizes& sizes, Law law) {
   read("growth", policy.growth);
   read("min_epoch", policy.min_epoch);
   read("max_epoch", policy.max_epoch);
+  read("forgetting", policy.forgetting);
   read("exploration_std", policy.exploration_std);
   read("exploration_decay", policy.exploration_decay);
   read("rho_max", policy.rho_max);
@@ -81,12 +82,17 @@ void CheckEpochs(const Entry& table, const Kind& kind, const Policy& policy) {
     refuse("min_epoch", policy.min_epoch, kStepPolicy);
     refuse("max_epoch", policy.max_epoch, kStepPolicy);
     refuse("ridge", policy.ridge, kStepPolicy);
+    refuse("forgetting", policy.forgetting, kStepPolicy);
     refuse("safeguard", policy.safeguard, "a step policy, which chooses every input itself");
   } else if (!triggered) {
     refuse("min_epoch", policy.min_epoch, R"(a timetable. It needs growth = "determinant")");
     refuse("max_epoch", policy.max_epoch, R"(a timetable. It needs growth = "determinant")");
-    refuse("ridge", policy.ridge && learner == nullptr,
-           "a timetable. It is the trigger's ridge, and your policy's own numbers go in options");
+    constexpr std::string_view kOfTrigger =
+        "a timetable. It belongs to the trigger, and your policy's own numbers go in options";
+    refuse("ridge", policy.ridge && learner == nullptr, kOfTrigger);
+    refuse("forgetting", policy.forgetting && learner == nullptr, kOfTrigger);
+    refuse("forgetting", policy.forgetting && (needs_timetable || policy.pool == false),
+           "a learner that uses its last epoch alone");
   } else if (needs_timetable) {
     table["growth"].Report(R"(cannot be "determinant": this kind needs epochs of known lengths.)");
   } else {

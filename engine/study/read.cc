@@ -32,6 +32,7 @@ CheckedStudy ReadAndCheck(std::optional<Source> source, Study given, Needs needs
   top.CheckKeys(study::Split(needs == Needs::kSystem ? "system" : "system truth study"));
   for (const char* table : {"system", "noise", "truth", "study"}) top[table].CheckKeys();
   top["title"].Read(study.title);
+  ReadStacks(top["truth"], study.truth);
   const study::Sizes sizes = ReadSystem(top, checked, needs);
   ReadExperiment(top, study, sizes, needs);
   ReadPolicies(top["policy"], study, sizes, needs == Needs::kEverything && needs_code);

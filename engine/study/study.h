@@ -2,6 +2,7 @@
 // An empty optional is a key left out, for which the plan chooses a value.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -15,6 +16,7 @@
 #include "engine/model/family.h"
 #include "engine/study/custom_policy.h"
 #include "engine/study/source.h"
+#include "engine/study/stacked.h"
 #include "kernels/noise/law.h"
 #include "kernels/policies/key.h"
 
@@ -38,11 +40,21 @@ struct System {
 
 struct Noise {
   Law law = Law::kGaussian;
-  Matrix W;            // empty: the mean of w w' over the samples, or else the identity
-  double degrees = 0;  // of Student's t
-  Matrix samples;      // of recorded noise: row t is w_{t+1}
+  Matrix W;                 // empty: the mean of w w' over the samples, or else the identity
+  double degrees = 0;       // of Student's t
+  Matrix samples;           // of recorded noise: row t is w_{t+1}
+  Stacked recordings = {};  // those of each trajectory; checking sets `samples` to the first
 
   [[nodiscard]] bool HasFourthMoment() const { return law != Law::kStudentT || degrees > 4; }
+};
+
+// From step `at` on the true plant is another, to which it moves in a straight line from step
+// at − ramp. It is given as θ or as matrices, and a matrix that is empty stays as it was.
+struct Change {
+  std::int64_t at = 0;
+  std::int64_t ramp = 0;
+  Plant plant = {};
+  Vector theta = {};
 };
 
 // The true plants θ = radius · T^(−decay) · direction / ‖direction‖. The file's `theta` is one
@@ -60,6 +72,22 @@ struct Truth {
   // The true plant itself, in place of the fields above. Once the study is checked it is complete:
   // a matrix that was left out is the nominal one.
   std::optional<Plant> plant = {};
+
+  // Trajectory i meets plant i of these, or one that is drawn from System::deviations. Checking
+  // then sets the fields above to a plant that stands for them all: the first of a stack of
+  // matrices, the largest θ, or the model.
+  Stacked A_stack = {}, B_stack = {};
+  Stacked theta_stack = {};  // each θ is one row
+  bool drawn = false;
+
+  std::vector<Change> changes = {};  // in order of time
+
+  [[nodiscard]] std::int64_t stacked() const {
+    return std::max({A_stack.count(), B_stack.count(), theta_stack.count()});
+  }
+  [[nodiscard]] bool by_trajectory() const { return drawn || stacked() > 0; }
+  // Whether every step of every trajectory of a cell meets the same plant, as the theory assumes.
+  [[nodiscard]] bool is_fixed() const { return !by_trajectory() && changes.empty(); }
 };
 
 enum class Estimator : std::uint8_t { kPlain, kReduced };
@@ -128,6 +156,7 @@ struct Policy {
   std::optional<std::int64_t> min_epoch;  // under the determinant trigger
   std::optional<std::int64_t> max_epoch;
   std::optional<Safeguard> safeguard;
+  std::optional<double> forgetting;
   // The kind's own keys that have no field above, or the numbers in a custom policy's `options`.
   std::map<std::string, OptionValue, std::less<>> options;
 

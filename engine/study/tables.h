@@ -22,8 +22,13 @@ inline bool NamesPlant(const Entry& table) {
   return table["A"].mentioned() || table["B"].mentioned();
 }
 
+// The stacks in [truth]. It comes first, as the true plant gives the sizes if there is no model.
+void ReadStacks(const Entry& table, Truth& truth);
+
 // [system], and the nominal plant's regulator. Returns the sizes that errors have not hidden.
 Sizes ReadSystem(const Entry& top, CheckedStudy& checked, Needs needs);
+
+void ReadTruth(const Entry& table, Study& study, const Sizes& sizes, Needs needs);
 
 // [noise], [truth] and [study].
 void ReadExperiment(const Entry& top, Study& study, const Sizes& sizes, Needs needs);

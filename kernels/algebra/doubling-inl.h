@@ -31,6 +31,11 @@ struct Group {
     return a;
   }
 
+  [[nodiscard]] Matrix Gather(int rows, int cols, MatrixStack source) const {
+    if (source.stride == 0) return Matrix(Constant::RowMajor(source.data, rows, cols));
+    return Gather(rows, cols, [=](std::ptrdiff_t k) { return source.data + k * source.stride; });
+  }
+
   void Scatter(const Matrix& a, auto locate) const {
     for (int lane = 0; lane < size(); ++lane) {
       const Constant values = LaneOf(a, lane);
@@ -62,6 +67,8 @@ auto Strided(Number* data, std::ptrdiff_t stride) {
 void SolveEachLyapunov(int n, std::span<LyapunovProblem> problems);
 
 void SolveEachLqr(const LqrProblems& problems);
+
+void SolveEachOffset(const OffsetProblems& problems);
 
 }  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();

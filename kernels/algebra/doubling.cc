@@ -88,13 +88,9 @@ void SolveEachLqr(const LqrProblems& problems) {
   const int n = problems.states;
   const int m = problems.inputs;
   for (stack::Group group{0, problems.count}; group.size() > 0; group.first += kActiveLanes) {
-    const auto gather = [&](int rows, int cols, MatrixStack source) HWY_ATTR {
-      if (source.stride == 0) return Matrix(Constant::RowMajor(source.data, rows, cols));
-      return group.Gather(rows, cols, stack::Strided(source.data, source.stride));
-    };
     const auto [found, accurate] =
-        SolveAndCheck(gather(n, n, problems.A), gather(n, m, problems.B),
-                      {gather(n, n, problems.Q), gather(m, m, problems.R)});
+        SolveAndCheck(group.Gather(n, n, problems.A), group.Gather(n, m, problems.B),
+                      {group.Gather(n, n, problems.Q), group.Gather(m, m, problems.R)});
     constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
     group.Scatter(Select(accurate, 1, kNan) * found.gain.K, stack::Strided(problems.K, m * n));
     group.Scatter(Select(found.gain.exists, 1, kNan) * found.P, stack::Strided(problems.P, n * n));

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace regretta::kernels {
@@ -38,5 +39,19 @@ struct LqrProblems {
   bool few = false;  // the caller seldom has enough problems to fill a pack
 };
 void SolveLqr(const LqrProblems& problems);
+
+// T·J − V*_T = Σ_{h<T} tr((P − P_h) W) − x0'P_T x0, where P_h solves the problem with h steps left
+// (40) and P_0 = 0. K and P solve the plants, and the horizons increase. Many cost little more than
+// the last alone.
+struct OffsetProblems {
+  std::ptrdiff_t count = 0;
+  int states = 0;
+  int inputs = 0;
+  MatrixStack A, B, Q, R, W, x0, P, K;
+  std::span<const std::int64_t> horizons;
+  double* offsets = nullptr;  // by plant and horizon
+  bool few = false;           // as in LqrProblems
+};
+void SolveOffsets(const OffsetProblems& problems);
 
 }  // namespace regretta::kernels

@@ -14,6 +14,7 @@ enum class Purpose : std::uint8_t {
   kExploration,
   kPolicy,  // a policy's own draws
   kLeap,
+  kPlant,  // a true plant from the prior; the epoch counts the attempts
 };
 
 inline constexpr int kWarmupEpoch = -1;

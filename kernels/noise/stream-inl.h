@@ -73,24 +73,5 @@ class BasicStream {
 
 using Stream = BasicStream<Sampler>;
 
-// Recorded noise: every trajectory meets the same rows, in double precision.
-class Recording {
- public:
-  explicit Recording(Constant rows)
-      : rows_(rows), buffer_(sizeof(PerActiveLane<double>) * ChunkSteps(rows.cols) * rows.cols) {}
-
-  Chunk<double> Take(std::int64_t most) {
-    const int steps = static_cast<int>(std::min<std::int64_t>(most, ChunkSteps(rows_.cols)));
-    auto* z = buffer_.As<PerActiveLane<double>>();
-    for (int k = 0; k < steps * rows_.cols; ++k) z[k].fill(rows_(k / rows_.cols, k % rows_.cols));
-    rows_ = rows_.Rows(steps, rows_.rows - steps);
-    return {z, steps, rows_.cols};
-  }
-
- private:
-  Constant rows_;
-  Scratch buffer_;
-};
-
 }  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();

@@ -21,13 +21,13 @@ namespace regretta::kernels::REGRETTA_SIMD {
 // One policy, with the turns of its batch.
 class ControlLoop {
  public:
-  ControlLoop(const Pack& first, const Pass& pass, std::pmr::memory_resource* memory)
+  ControlLoop(const Pack& first, const Pass& pass, const TruePlant& truth,
+              std::pmr::memory_resource* memory)
       : settings_(pass.policy),
-        policy_(
-            settings_.outside()
-                ? MakeOutside(first.model, pass, first.count)
-                : MakeBuiltIn(
-                      {first.model, settings_, {first.noise.seed, first.first}, pass.truth.theta})),
+        policy_(settings_.outside()
+                    ? MakeOutside(first.model, pass, first.count)
+                    : MakeBuiltIn(
+                          {first.model, settings_, {first.noise.seed, first.first}, truth.theta})),
         turns_(settings_.outside() ? (first.count + kActiveLanes - 1) / kActiveLanes : 1, memory) {
     for (Turn& turn : turns_) turn.action.K = Matrix(settings_.first_gain);
     policy_->Start(turns_);
@@ -102,8 +102,11 @@ class Member {
  public:
   enum class State : std::uint8_t { kFinished, kNeedsNoise, kNeedsUpdate };
 
-  Member(const Pack& pack, const Pass& pass, Outcome& outcome, ControlLoop& loop)
-      : pack_(pack), horizon_(pass.horizons.back()), plant_(pack_, pass, outcome), loop_(loop) {}
+  Member(const Pack& pack, const Pass& pass, TruePlant& truth, Outcome& outcome, ControlLoop& loop)
+      : pack_(pack),
+        horizon_(pass.horizons.back()),
+        plant_(pack_, pass, truth, outcome),
+        loop_(loop) {}
 
   void Give(const SharedNoise& noise, const SharedNoise::Draws& draws) {
     draws_ = noise.From(pack_.lane, draws);
@@ -161,25 +164,26 @@ inline bool Simulate(const Pack& first, std::span<const Pass> passes, std::span<
   std::int64_t steps = 0;
   for (const Pass& pass : passes) steps = std::max(steps, SharedSteps(pass));
 
+  std::pmr::list<TruePlant> truths(&memory);
   std::pmr::list<ControlLoop> loops(&memory);
   std::pmr::list<PackRun> packs(&memory);
   std::pmr::vector<ControlLoop*> loop_of_pass(passes.size(), &memory);
-  double plants = 0;
   for (int place = 0; place < first.count; place += kActiveLanes) {
     Pack part = first;
     part.first += place;
     part.lane = place % kLanes;
     if (part.lane == 0) packs.emplace_back(part, steps, &memory);
-    for (std::size_t p = 0; p < passes.size(); ++p, ++plants) {
+    for (std::size_t p = 0; p < passes.size(); ++p) {
+      TruePlant& truth = truths.emplace_back(passes[p].truth, first.model, place);
       if (place == 0 || !passes[p].policy.outside()) {
-        loop_of_pass[p] = &loops.emplace_back(part, passes[p], &memory);
+        loop_of_pass[p] = &loops.emplace_back(part, passes[p], truth, &memory);
       }
       Outcome& outcome = outcomes[place / kLanes * passes.size() + p];
-      packs.back().members.emplace_back(part, passes[p], outcome, *loop_of_pass[p]);
+      packs.back().members.emplace_back(part, passes[p], truth, outcome, *loop_of_pass[p]);
     }
   }
 
-  ProgressMeter meter(first.supervisor, plants);
+  ProgressMeter meter(first.supervisor, static_cast<double>(truths.size()));
   for (bool finished = false; !finished;) {
     finished = true;
     for (PackRun& pack : packs) finished &= pack.Run(meter, first.supervisor);

@@ -15,9 +15,10 @@ namespace regretta::kernels::REGRETTA_SIMD {
 
 class FixedEpoch {
  public:
-  FixedEpoch(const Pass& pass, const Action& action, const Matrix& x, const StreamName& stream)
-      : loop_(pass.truth, action.K, action.E),
-        rollout_(pass.truth, loop_, x, Clock::kCommon),
+  FixedEpoch(const Pass& pass, const TruePlant& truth, const Action& action, const Matrix& x,
+             const StreamName& stream)
+      : loop_(truth, action.K, action.E),
+        rollout_(truth, loop_, x, Clock::kCommon),
         drops_first_(action.drops_first) {
     if (loop_.added() == 0) return;
     eta_.emplace(Distribution{}, stream.For(Purpose::kExploration, stream.epoch), loop_.added(),
@@ -28,6 +29,12 @@ class FixedEpoch {
   [[nodiscard]] const Rollout& rollout() const { return rollout_; }
   [[nodiscard]] std::int64_t age() const { return age_; }
   [[nodiscard]] bool drops_first() const { return drops_first_; }
+
+  // As ClosedLoop::ChangePlant.
+  void ChangePlant(TruePlant& truth, double time, const Matrix& gram, const Action& action) {
+    loop_.ChangePlant(truth, time, gram, action.K, action.E);
+    rollout_.Follow(loop_);
+  }
 
   // Takes steps from the front of the chunk, until it runs out or the epoch is that old.
   template <class Sample>
@@ -74,10 +81,10 @@ inline StreamName BeginWarmUp(const Pack& pack, const Pass& pass, Action& action
 }
 
 // The steps before t = 0, whose data count and whose loss does not. The state then returns to x0.
-inline void WarmUp(const Pack& pack, const Pass& pass, Turn& turn) {
+inline void WarmUp(const Pack& pack, const Pass& pass, const TruePlant& truth, Turn& turn) {
   const StreamName name = BeginWarmUp(pack, pass, turn.action);
   const std::int64_t steps = turn.action.until;
-  FixedEpoch epoch(pass, turn.action, Matrix(pass.truth.x0), name);
+  FixedEpoch epoch(pass, truth, turn.action, Matrix(pass.truth.x0), name);
   Stream noise(pack.noise.distribution, name, pack.model.states(), steps);
   epoch.RunTo(steps, noise, !NoLane(), pack.supervisor);
   EpochSums sums = epoch.rollout().Sums();

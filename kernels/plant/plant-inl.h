@@ -5,6 +5,7 @@
 #include <variant>
 
 #include "kernels/noise/pack_sampler-inl.h"
+#include "kernels/noise/recording-inl.h"
 #include "kernels/plant/staggered-inl.h"
 #include "kernels/plant/stepped-inl.h"
 #include "kernels/plant/timetabled-inl.h"
@@ -19,7 +20,7 @@ class SharedNoise {
   SharedNoise(const Pack& pack, std::int64_t steps) : left_(steps) {
     const NoiseSource& noise = pack.noise;
     if (noise.distribution.law == Law::kRecorded) {
-      recording_.emplace(noise.samples);
+      recording_.emplace(noise, pack.first, kLanes);
     } else if (steps > 0) {
       stream_.emplace(noise.distribution, StreamName{noise.seed, pack.first}, pack.model.states(),
                       steps);
@@ -41,6 +42,8 @@ class SharedNoise {
   [[nodiscard]] Draws From(int lane, Draws draws) const {
     auto* drawn = std::get_if<Chunk<float>>(&draws);
     if (drawn != nullptr && drawn->steps > 0) drawn->z += stream_->source().OffsetOf(lane);
+    if (auto* recorded = std::get_if<Chunk<double>>(&draws))
+      recorded->z += recording_->OffsetOf(lane);
     return draws;
   }
 
@@ -67,17 +70,17 @@ inline std::int64_t SharedSteps(const Pass& pass) {
 // nothing.
 class Plant {
  public:
-  Plant(const Pack& pack, const Pass& pass, Outcome& outcome) {
+  Plant(const Pack& pack, const Pass& pass, TruePlant& truth, Outcome& outcome) {
     const NoiseSource& noise = pack.noise;
     if (pass.policy.each_step != nullptr) {
-      way_.emplace<SteppedPlant>(pack, pass, outcome);
+      way_.emplace<SteppedPlant>(pack, pass, truth, outcome);
     } else if (!pass.staggered()) {
-      way_.emplace<TimetabledPlant>(pack, pass, outcome);
+      way_.emplace<TimetabledPlant>(pack, pass, truth, outcome);
     } else if (noise.distribution.law == Law::kRecorded) {
-      way_.emplace<Replayed>(pack, pass, outcome, LaneRecording(noise.samples));
+      way_.emplace<Replayed>(pack, pass, truth, outcome, Recording(noise, pack.first));
     } else {
       way_.emplace<Staggered>(
-          pack, pass, outcome,
+          pack, pass, truth, outcome,
           LaneStream(noise.distribution, {noise.seed, pack.first}, pack.model.states()));
     }
   }
@@ -103,7 +106,7 @@ class Plant {
 
  private:
   using Staggered = StaggeredPlant<LaneStream>;
-  using Replayed = StaggeredPlant<LaneRecording>;
+  using Replayed = StaggeredPlant<Recording>;
 
   // Not std::visit, which is compiled for no SIMD target, and so could inline nothing.
   template <class Use>

@@ -8,6 +8,7 @@
 #include "kernels/kernel.h"
 
 #include "kernels/algebra/moments-inl.h"
+#include "kernels/algebra/riccati-inl.h"
 #include "kernels/plant/closed_loop-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -22,38 +23,58 @@ inline Lanes ExcessCost(const TruePlant& truth, const ClosedLoop& loop, const Ma
   const Matrix G = Select(stable, Matrix(loop.G()), Matrix::Zero(n, n));
   const Matrix sigma =
       Propagate(G, Matrix(truth.W), Matrix::Zero(n, 1), kForever, Wanted::kLast).last;
-  const View<Lanes> D = loop.D.Cols(0, n);
-  const Lanes excess = Dot(truth.S, SymmetricProduct(D * sigma, D.T()));
-  return Select(stable & !Exploded(excess), Max(excess, 0), kUnlimited);
+  const auto price = [&](const View<Lanes>& D, const View<Lanes>& S) HWY_ATTR {
+    const Lanes excess = Dot(S, SymmetricProduct(D * sigma, D.T()));
+    return Select(stable & !Exploded(excess), Max(excess, 0), kUnlimited);
+  };
+  const Lanes excess = price(loop.D.Cols(0, n), truth.S);
+  const Mask changing = truth.safe_gain_error() < 0;
+  if (!Any(changing)) return excess;
+
+  // K_t looks ahead to the changes, while J is that of the plant in force if it stayed.
+  const Matrix K = truth.K * truth.coordinates.from;
+  const Matrix R(truth.R);
+  const Regulator own = Lqr(truth.F + truth.B * K, truth.B, {Matrix(truth.Q), R}, Matrix(truth.P));
+  const Matrix D = own.gain.K - K + loop.D.Cols(0, n);
+  const Lanes own_excess = price(D, R + Congruence(truth.B.T(), own.P));
+  return Select(changing, Select(own.gain.exists, own_excess, kUnlimited), excess);
 }
 
 class Recorder {
  public:
-  Recorder(const Pack& pack, const Pass& pass, Outcome& outcome)
-      : pack_(pack), pass_(pass), outcome_(outcome) {
+  Recorder(const Pack& pack, const Pass& pass, const TruePlant& truth, Outcome& outcome)
+      : pack_(pack), pass_(pass), truth_(truth), outcome_(outcome) {
     if (!pass.thinned) return;
     reading_.left_off = pass.epochs.back().start + pass.epochs.back().steps < pass.horizons.back();
   }
 
   // The loop must last until the epoch's last reading.
   void BeginEpoch(std::int64_t epoch, const Action& action, const ClosedLoop& loop) {
-    const Basis& basis = pack_.model.basis;
     Record(action);
     epoch_ = epoch;
-    unpriced_loop_ = &loop;
     riccati_failures_ = riccati_failures_ + Indicator(action.riccati_failed);
-    gain_error_ = Sqrt(SquaredNorm(action.K - pass_.truth.K));
-    stable_ = gain_error_ < pass_.truth.safe_gain_error;
-    if (!All(stable_)) stable_ = stable_ | IsStable(loop.G());
-    unstable_epochs_ = unstable_epochs_ + Indicator(!stable_);
-    const Lanes visible = SquaredError(action.estimate, 0, basis.visible);
-    parameter_error_ =
-        Sqrt(visible + SquaredError(action.estimate, basis.visible, basis.dimension));
+    always_stable_ = !NoLane();
+    Judge(action, loop);
     if (pass_.epochs.empty()) return;
-    this_epoch_.visible_error = Stored(Sqrt(visible));
+    this_epoch_.visible_error = Stored(visible_error_);
     this_epoch_.parameter_error = Stored(parameter_error_);
     this_epoch_.gain_error = Stored(gain_error_);
     this_epoch_.projected = Stored(Indicator(action.projected));
+  }
+
+  // Measures the action against the plant in force. Call it again when that changes.
+  void Judge(const Action& action, const ClosedLoop& loop) {
+    const Basis& basis = pack_.model.basis;
+    unpriced_loop_ = &loop;
+    gain_error_ = Sqrt(SquaredNorm(action.K - truth_.K));
+    stable_ = gain_error_ < truth_.safe_gain_error();
+    if (!All(stable_)) stable_ = stable_ | IsStable(loop.G());
+    unstable_epochs_ = unstable_epochs_ + Indicator(always_stable_ & !stable_);
+    always_stable_ = always_stable_ & stable_;
+    const Lanes visible = SquaredError(action.estimate, 0, basis.visible);
+    visible_error_ = Sqrt(visible);
+    parameter_error_ =
+        Sqrt(visible + SquaredError(action.estimate, basis.visible, basis.dimension));
   }
 
   // A policy that acts at every step has no gain to be judged by, and updates at each of them.
@@ -87,8 +108,8 @@ class Recorder {
   void Read(const Mask& where, const Costs& costs, const Lanes& end_value) {
     const Lanes stage_costs = total_.stage + costs.stage;
     reading_["bellman_loss"] = Stored(total_.loss + costs.loss);
-    reading_["realized_regret"] =
-        Stored(NegMulAdd(next_horizon_, pass_.truth.average_cost, stage_costs));
+    reading_["realized_regret"] = Stored(
+        NegMulAdd(next_horizon_, truth_.average_cost(), stage_costs - truth_.cost_surplus()));
     reading_["updates"] = Stored(pass_.policy.learns() ? static_cast<double>(epoch_) : 0);
     reading_["final_gain_error"] = Stored(gain_error_);
     reading_["final_parameter_error"] = Stored(parameter_error_);
@@ -98,7 +119,7 @@ class Recorder {
     reading_["epoch_loss"] = Stored(costs.loss);
     reading_["end_value"] = Stored(end_value);
     if (unpriced_loop_ != nullptr && !reading_.left_off) {
-      reading_["excess_cost"] = Stored(ExcessCost(pass_.truth, *unpriced_loop_, stable_));
+      reading_["excess_cost"] = Stored(ExcessCost(truth_, *unpriced_loop_, stable_));
       unpriced_loop_ = nullptr;
     }
     HandOver(where);
@@ -121,7 +142,7 @@ class Recorder {
   [[nodiscard]] Lanes SquaredError(const Matrix& estimate, int begin, int end) const {
     Lanes sum = 0;
     for (int i = begin; i < end; ++i) {
-      const Lanes error = (i < estimate.rows ? estimate(i, 0) : 0) - pass_.truth.theta(i, 0);
+      const Lanes error = (i < estimate.rows ? estimate(i, 0) : 0) - truth_.theta(i, 0);
       sum = MulAdd(error, error, sum);
     }
     return sum;
@@ -147,16 +168,19 @@ class Recorder {
 
   const Pack& pack_;
   const Pass& pass_;
+  const TruePlant& truth_;
   Outcome& outcome_;
 
   std::int64_t epoch_ = 0;
   // This epoch's, until a horizon asks for its excess cost. Most epochs pass none.
   const ClosedLoop* unpriced_loop_ = nullptr;
   Mask stable_ = NoLane();
-  Costs total_{0, 0};  // of the epochs that have ended
+  Mask always_stable_ = NoLane();  // under each plant of this epoch
+  Costs total_{0, 0};              // of the epochs that have ended
   Lanes readings_ = 0;
   Lanes next_horizon_ = HorizonAt(0);
   Lanes gain_error_ = 0;
+  Lanes visible_error_ = 0;
   Lanes parameter_error_ = 0;
   Lanes riccati_failures_ = 0;
   Lanes unstable_epochs_ = 0;

@@ -20,6 +20,9 @@ class Rollout {
 
   [[nodiscard]] const Matrix& x() const { return stepper_.x(); }
 
+  // Goes on under the plant to which the loop has changed.
+  void Follow(const ClosedLoop& loop) { stepper_.Reload(loop.H); }
+
   // Steps every lane through the chunk. η has as many steps as the draws, or a width of 0.
   template <class Sample>
   void Run(Chunk<Sample> draws, Chunk<float> eta) {

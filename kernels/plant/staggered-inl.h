@@ -17,14 +17,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
-// Noise is a LaneStream or a LaneRecording.
+// Noise is a LaneStream or a Recording.
 template <class Noise>
 class StaggeredPlant {
  public:
-  StaggeredPlant(const Pack& pack, const Pass& pass, Outcome& outcome, Noise noise)
+  StaggeredPlant(const Pack& pack, const Pass& pass, TruePlant& truth, Outcome& outcome,
+                 Noise noise)
       : pack_(pack),
         pass_(pass),
-        recorder_(pack, pass, outcome),
+        truth_(truth),
+        recorder_(pack, pass, truth, outcome),
         noise_(std::move(noise)),
         x_(pass.truth.x0) {
     if (!pass.policy.schedule.triggered()) return;
@@ -40,7 +42,7 @@ class StaggeredPlant {
   void Advance(Turn& turn, const auto& /*draws*/) {
     if (std::exchange(warms_up_, false)) {
       recorder_.Record(turn.action);
-      WarmUp(pack_, pass_, turn);
+      WarmUp(pack_, pass_, truth_, turn);
     } else {
       Play(turn);
     }
@@ -53,6 +55,7 @@ class StaggeredPlant {
   // Plays the action until each trajectory has met its end.
   void Play(Turn& turn) {
     const Action& action = turn.action;
+    truth_.MoveTo(time_);
     Epoch epoch(*this, action);
     recorder_.BeginEpoch(index_, action, epoch.loop);
     const bool may_stride = !pass_.policy.safeguard && pass_.tracer == nullptr;
@@ -60,18 +63,19 @@ class StaggeredPlant {
       if (may_stride) TakeStrides(epoch);
       TakeSteps(epoch);
       ReadWhereDue(epoch);
+      ChangeWhereDue(epoch);
       stride_ = std::max(stride_, StrideFor(epoch));
     }
 
     EpochSums sums = epoch.rollout.Sums();
-    recorder_.EndEpoch(epoch.loop.CostsOf(pass_.truth, sums.whole_gram));
+    recorder_.EndEpoch(epoch.loop.CostsOf(truth_, sums.whole_gram));
     if (finished()) return;
     x_ = sums.end;
     stride_ = StrideFor(epoch);
     turn.data.emplace(
         pack_.model, action,
         EpochData::Timing{index_++, epoch.age, time_, pass_.policy.schedule.forgetting},
-        pass_.truth.coordinates.from, std::move(sums), pass_.policy.safeguard.has_value());
+        truth_.coordinates.from, std::move(sums), pass_.policy.safeguard.has_value());
   }
 
   // The steps that are drawn at a time follow the length of the last epoch.
@@ -83,8 +87,8 @@ class StaggeredPlant {
     Epoch(const StaggeredPlant& plant, const Action& played)
         : action(played),
           E(plant.pass_.policy.safeguard ? Matrix::Identity(played.K.rows) : played.E),
-          loop(plant.pass_.truth, played.K, E),
-          rollout(plant.pass_.truth, loop, plant.x_),
+          loop(plant.truth_, played.K, E),
+          rollout(plant.truth_, loop, plant.x_),
           running(!plant.recorder_.finished()) {
       const Pack& pack = plant.pack_;
       if (action.E.rows > 0) {
@@ -93,8 +97,8 @@ class StaggeredPlant {
                     action.E.cols);
       }
       if (plant.zz_.rows > 0) {
-        ratio.emplace(plant.prior_ + plant.zz_, ToStateAndInput(plant.pass_.truth.coordinates.from,
-                                                                action.K, E, pack.model.K0));
+        ratio.emplace(plant.prior_ + plant.zz_,
+                      ToStateAndInput(plant.truth_.coordinates.from, action.K, E, pack.model.K0));
       }
     }
 
@@ -113,10 +117,12 @@ class StaggeredPlant {
     return static_cast<int>(std::clamp<double>(Largest(epoch.age) / 4, kShortStride, longest));
   }
 
-  // The steps that each lane has before its next horizon, or the last that the epoch may take.
+  // The steps that each lane has before its next horizon or change of plant, or the last that the
+  // epoch may take.
   [[nodiscard]] Lanes Room(const Epoch& epoch) const {
     const Lanes left = static_cast<double>(epoch.action.until) - epoch.age;
-    return Select(epoch.running, Min(recorder_.next_horizon() - time_, left), 0);
+    return Select(epoch.running, Min(Min(recorder_.next_horizon(), truth_.until()) - time_, left),
+                  0);
   }
 
   void Spend(Epoch& epoch, const Lanes& steps) {
@@ -186,7 +192,7 @@ class StaggeredPlant {
   Mask Guard(const Action& action, const Mask& live, Matrix& s) {
     const auto& [state_norm, steps, gain] = *pass_.policy.safeguard;
     const int n = x_.rows;
-    const Matrix x = pass_.truth.coordinates.from * s.Rows(0, n);
+    const Matrix x = truth_.coordinates.from * s.Rows(0, n);
     const Mask passed = (state_norm * state_norm < SquaredNorm(x)) & (guard_steps_ == 0);
     guard_steps_ = Select(passed, static_cast<double>(steps), guard_steps_);
     const Mask guarded = live & (0 < guard_steps_);
@@ -199,7 +205,7 @@ class StaggeredPlant {
 
   void Trace(const Epoch& epoch, const Mask& live, const Mask& guarded, const Matrix& s) const {
     const Matrix& K = epoch.action.K;
-    ShowToTracer(pack_, pass_, live, s, epoch.loop,
+    ShowToTracer(pack_, pass_, truth_, live, s, epoch.loop,
                  Any(guarded) ? Select(guarded, pass_.policy.safeguard->gain, K) : K,
                  epoch.action.estimate);
   }
@@ -208,15 +214,24 @@ class StaggeredPlant {
   void ReadWhereDue(Epoch& epoch) {
     if (const Mask due = time_ == recorder_.next_horizon(); Any(due)) {
       const Matrix& x = epoch.rollout.x();
-      recorder_.Read(due, epoch.loop.CostsOf(pass_.truth, epoch.rollout.Gram()),
-                     Dot(x, pass_.truth.P * x));
+      recorder_.Read(due, epoch.loop.CostsOf(truth_, epoch.rollout.Gram()), Dot(x, truth_.P * x));
     }
     epoch.running = epoch.running & !recorder_.finished() &
                     (epoch.age < static_cast<double>(epoch.action.until));
   }
 
+  // A lane whose epoch has ended keeps its plant until the next epoch begins.
+  void ChangeWhereDue(Epoch& epoch) {
+    const Lanes time = Select(epoch.running, time_, -1);
+    if (!Any(truth_.Outdated(time))) return;
+    epoch.loop.ChangePlant(truth_, time, epoch.rollout.Gram(), epoch.action.K, epoch.E);
+    epoch.rollout.Follow(epoch.loop);
+    recorder_.Judge(epoch.action, epoch.loop);
+  }
+
   const Pack& pack_;
   const Pass& pass_;
+  TruePlant& truth_;
   Recorder recorder_;
   Noise noise_;
   bool warms_up_ = pass_.policy.warmup.steps > 0;
@@ -228,31 +243,6 @@ class StaggeredPlant {
   Matrix x_;  // at the start of the epoch
   Lanes time_ = 0;
   Lanes guard_steps_ = 0;  // that the safeguard has still to play
-};
-
-// Recorded noise, with each lane at its own row.
-class LaneRecording {
- public:
-  explicit LaneRecording(Constant rows)
-      : rows_(rows), buffer_(sizeof(PerActiveLane<double>) * ChunkSteps(rows.cols) * rows.cols) {}
-
-  Chunk<double> Peek(int steps) {
-    auto* z = buffer_.As<Lanes>();
-    for (int k = 0; k < steps * rows_.cols; ++k) {
-      const int step = k / rows_.cols;
-      z[k] = EachLane(time_ + step, [&](double t) {
-        return t < rows_.rows ? rows_(static_cast<int>(t), k % rows_.cols) : 0;
-      });
-    }
-    return {buffer_.As<PerActiveLane<double>>(), steps, rows_.cols};
-  }
-
-  void Advance(const Lanes& steps) { time_ = time_ + steps; }
-
- private:
-  Constant rows_;
-  Scratch buffer_;
-  Lanes time_ = 0;
 };
 
 }  // namespace regretta::kernels::REGRETTA_SIMD

@@ -13,8 +13,8 @@ namespace regretta::kernels::REGRETTA_SIMD {
 // The input enters as v = u + K_θ x, so that the loss is formed without cancellation.
 class SteppedPlant {
  public:
-  SteppedPlant(const Pack& pack, const Pass& pass, Outcome& outcome)
-      : pack_(pack), pass_(pass), recorder_(pack, pass, outcome) {
+  SteppedPlant(const Pack& pack, const Pass& pass, TruePlant& truth, Outcome& outcome)
+      : pack_(pack), pass_(pass), truth_(truth), recorder_(pack, pass, truth, outcome) {
     recorder_.BeginSteps();
   }
 
@@ -41,12 +41,13 @@ class SteppedPlant {
   void Step(const Action& action, Chunk<Sample> draw) {
     recorder_.Record(action);
     const Mask all = !NoLane();
+    if (Any(truth_.Outdated(time()))) ChangePlant();
     const Matrix& x = rollout_.x();
     s_.Place(0, 0, x);
     s_.Place(x.rows, 0, MulAdd(K_, x, action.u));
     if (pass_.tracer != nullptr) {
       constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
-      ShowToTracer(pack_, pass_, all, s_, loop_, kNone * truth_.K, kNone * truth_.theta);
+      ShowToTracer(pack_, pass_, truth_, all, s_, loop_, kNone * truth_.K, kNone * truth_.theta);
     }
     rollout_.StepWhere(all, s_, draw);
     if (!All(recorder_.next_horizon() == static_cast<double>(++t_))) return;
@@ -55,13 +56,20 @@ class SteppedPlant {
     recorder_.Read(all, loop_.CostsOf(truth_, rollout_.Gram()), Dot(x, truth_.P * x));
   }
 
+  void ChangePlant() {
+    rollout_.Flush();
+    loop_.ChangePlant(truth_, time(), rollout_.Gram(), truth_.K, Matrix::Identity(K_.rows));
+    rollout_.Follow(loop_);
+    K_ = truth_.K * truth_.coordinates.from;
+  }
+
   // The warm-up that every other policy meets, a step at a time.
   Matrix WarmUpPath(Action& action) const {
     const StreamName name = BeginWarmUp(pack_, pass_, action);
     const int steps = static_cast<int>(action.until);
     const int n = pack_.model.states();
     const int m = pack_.model.inputs();
-    FixedEpoch epoch(pass_, action, Matrix(truth_.x0), name);
+    FixedEpoch epoch(pass_, truth_, action, Matrix(truth_.x0), name);
     Stream noise(pack_.noise.distribution, name, n, steps);
     Stream eta({}, name.For(Purpose::kExploration, kWarmupEpoch), m, steps);
     Matrix path = Matrix::Zero(steps + 1, n + m);
@@ -77,10 +85,10 @@ class SteppedPlant {
 
   const Pack& pack_;
   const Pass& pass_;
-  const TruePlant& truth_ = pass_.truth;
+  TruePlant& truth_;
   Recorder recorder_;
-  Matrix K_ = Matrix(truth_.K) * truth_.coordinates.from;  // K_θ in the plant's coordinates
-  ClosedLoop loop_{truth_, Matrix(truth_.K), Matrix::Identity(K_.rows)};
+  Matrix K_ = truth_.K * truth_.coordinates.from;  // K_θ in the plant's coordinates
+  ClosedLoop loop_{truth_, truth_.K, Matrix::Identity(K_.rows)};
   Rollout rollout_{truth_, loop_, Matrix(truth_.x0)};
   Matrix s_{loop_.H.cols, 1};
   std::int64_t t_ = 0;

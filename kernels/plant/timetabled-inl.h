@@ -18,8 +18,12 @@ namespace regretta::kernels::REGRETTA_SIMD {
 
 class TimetabledPlant {
  public:
-  TimetabledPlant(const Pack& pack, const Pass& pass, Outcome& outcome)
-      : pack_(pack), pass_(pass), recorder_(pack, pass, outcome), x_(pass.truth.x0) {}
+  TimetabledPlant(const Pack& pack, const Pass& pass, TruePlant& truth, Outcome& outcome)
+      : pack_(pack),
+        pass_(pass),
+        truth_(truth),
+        recorder_(pack, pass, truth, outcome),
+        x_(pass.truth.x0) {}
 
   [[nodiscard]] bool finished() const { return finished_; }
   [[nodiscard]] double time() const {
@@ -30,14 +34,15 @@ class TimetabledPlant {
   void Advance(Turn& turn, Chunk<Sample>& draws) {
     if (std::exchange(warms_up_, false)) {
       recorder_.Record(turn.action);
-      return WarmUp(pack_, pass_, turn);
+      return WarmUp(pack_, pass_, truth_, turn);
     }
     if (!epoch_) Begin(turn.action);
     if (finished_) return;
     if (length_ >= pass_.leap_after) return LeapOrStep(turn);
     while (epoch_->age() < length_ && !finished_) {
       if (draws.steps == 0) return;
-      epoch_->RunTo(std::min(length_, AgeAtHorizon()), draws);
+      if (epoch_->age() == AgeAtChange()) ChangeRealized(turn.action);
+      epoch_->RunTo(std::min({length_, AgeAtHorizon(), AgeAtChange()}), draws);
       if (epoch_->age() == AgeAtHorizon()) ReadRealized();
     }
     if (!finished_) End(turn, epoch_->rollout().Sums());
@@ -46,11 +51,14 @@ class TimetabledPlant {
  private:
   void Begin(const Action& action) {
     length_ = action.until;
-    epoch_.emplace(pass_, action, x_, StreamOf(Purpose::kEpochProcess));
+    truth_.MoveTo(static_cast<double>(start_));
+    changed_at_ = 0;
+    epoch_.emplace(pass_, truth_, action, x_, StreamOf(Purpose::kEpochProcess));
     recorder_.BeginEpoch(index_, action, epoch_->loop());
     if (!pass_.conditional) return;
     const bool leaves_off = pass_.thinned && index_ + 1 == std::ssize(pass_.epochs);
     while (!finished_ && (leaves_off || AgeAtHorizon() <= length_)) {
+      while (AgeAtChange() < AgeAtHorizon()) ChangeExpected(action);
       ReadExpected(std::min(length_, AgeAtHorizon()));
     }
   }
@@ -60,7 +68,7 @@ class TimetabledPlant {
     if (pass_.conditional) {
       recorder_.EndEpoch(ExpectedCosts(WholeForecast(), length_));
     } else {
-      recorder_.EndEpoch(loop.CostsOf(pass_.truth, sums.whole_gram));
+      recorder_.EndEpoch(loop.CostsOf(truth_, sums.whole_gram));
     }
     if (pass_.control_variate) {
       correction_ = pass_.control_variate->weights[index_ + 1] *
@@ -75,53 +83,87 @@ class TimetabledPlant {
         pack_.model, turn.action,
         EpochData::Timing{index_++, static_cast<double>(length_), static_cast<double>(start_),
                           pass_.policy.schedule.forgetting},
-        pass_.truth.coordinates.from, std::move(sums));
+        truth_.coordinates.from, std::move(sums));
   }
 
-  // A horizon early in a long epoch is stepped to, and a later one is read in expectation.
+  // A horizon early in a long epoch is stepped to, and a later one is read in expectation. An epoch
+  // in which the plant changes has no limit law, and is stepped through.
   void LeapOrStep(Turn& turn) {
+    const bool steady = AgeAtChange() >= length_;
     Stream noise(pack_.noise.distribution, StreamOf(Purpose::kEpochProcess), x_.rows, length_);
     while (!finished_ && AgeAtHorizon() <= length_) {
-      if (AgeAtHorizon() >= pass_.leap_after) {
+      if (steady && AgeAtHorizon() >= pass_.leap_after) {
         ReadExpected(AgeAtHorizon());
       } else {
-        epoch_->RunTo(AgeAtHorizon(), noise, !NoLane(), pack_.supervisor);
+        StepTo(AgeAtHorizon(), turn.action, noise, !NoLane());
         ReadRealized();
       }
     }
     if (finished_) return;
+    if (!steady) {
+      StepTo(length_, turn.action, noise, !NoLane());
+      return End(turn, epoch_->rollout().Sums());
+    }
     const Mask leaps = MixesFastEnough(epoch_->loop(), length_);
-    EpochSums sums = Leap(pass_.truth, epoch_->loop(), WholeForecast(), StreamOf(Purpose::kLeap));
+    EpochSums sums = Leap(truth_, epoch_->loop(), WholeForecast(), StreamOf(Purpose::kLeap));
     if (All(leaps)) return End(turn, std::move(sums));
-    epoch_->RunTo(length_, noise, !leaps, pack_.supervisor);
+    StepTo(length_, turn.action, noise, !leaps);
     End(turn, Select(leaps, sums, epoch_->rollout().Sums()));
   }
 
+  void StepTo(std::int64_t age, const Action& action, Stream& noise, const Mask& needed) {
+    while (AgeAtChange() < age && !pack_.supervisor.Stopped()) {
+      epoch_->RunTo(AgeAtChange(), noise, needed, pack_.supervisor);
+      ChangeRealized(action);
+    }
+    epoch_->RunTo(age, noise, needed, pack_.supervisor);
+  }
+
+  void ChangeRealized(const Action& action) {
+    x_ = epoch_->rollout().x();
+    ChangePlant(action, epoch_->rollout().Gram());
+  }
+
+  // Only a gain that is held for ever has its expectations taken across a change. Any x whose outer
+  // product is the state's second moment then stands for the state.
+  void ChangeExpected(const Action& action) {
+    const Forecast forecast(truth_, epoch_->loop(), x_, AgeAtChange() - changed_at_, false);
+    x_ = Cholesky(forecast.end_moment).Colour(Matrix::Identity(x_.rows));
+    const Matrix& earlier = epoch_->loop().earlier_gram;
+    ChangePlant(action, earlier.rows > 0 ? earlier + forecast.whole_gram : forecast.whole_gram);
+  }
+
+  void ChangePlant(const Action& action, const Matrix& gram) {
+    changed_at_ = AgeAtChange();
+    epoch_->ChangePlant(truth_, static_cast<double>(start_ + changed_at_), gram, action);
+    recorder_.Judge(action, epoch_->loop());
+  }
+
   void ReadRealized() {
-    Read(epoch_->loop().CostsOf(pass_.truth, epoch_->rollout().Gram()),
-         EndMoment(pass_.truth, epoch_->loop(), x_, AgeAtHorizon()));
+    Read(epoch_->loop().CostsOf(truth_, epoch_->rollout().Gram()),
+         EndMoment(truth_, epoch_->loop(), x_, AgeAtHorizon() - changed_at_));
   }
 
   void ReadExpected(std::int64_t steps) {
-    const Forecast forecast(pass_.truth, epoch_->loop(), x_, steps, false);
+    const Forecast forecast(truth_, epoch_->loop(), x_, steps - changed_at_, false);
     Read(ExpectedCosts(forecast, steps), forecast.end_moment);
   }
 
   void Read(const Costs& costs, const Matrix& end_moment) {
-    recorder_.Read(!NoLane(), costs, Dot(pass_.truth.P, end_moment));
+    recorder_.Read(!NoLane(), costs, Dot(truth_.P, end_moment));
     finished_ = ++horizons_read_ == pass_.horizons.size();
     if (finished_) recorder_.EndEpoch(costs);
   }
 
   [[nodiscard]] Costs ExpectedCosts(const Forecast& forecast, std::int64_t steps) const {
-    Costs costs = epoch_->loop().CostsOf(pass_.truth, forecast.whole_gram);
+    Costs costs = epoch_->loop().CostsSinceChange(truth_, forecast.whole_gram);
     costs.loss = NegMulAdd(static_cast<double>(steps), correction_, costs.loss);
     return costs;
   }
 
   const Forecast& WholeForecast() {
     if (!forecast_) {
-      forecast_.emplace(pass_.truth, epoch_->loop(), x_, length_, epoch_->drops_first());
+      forecast_.emplace(truth_, epoch_->loop(), x_, length_, epoch_->drops_first());
     }
     return *forecast_;
   }
@@ -131,12 +173,20 @@ class TimetabledPlant {
     return pass_.horizons[horizons_read_] - start_;
   }
 
+  // And at the next change of the plant.
+  [[nodiscard]] std::int64_t AgeAtChange() const {
+    return static_cast<std::int64_t>(
+               std::min<double>(Smallest(truth_.until()), 2 * Schedule::kEndless)) -
+           start_;
+  }
+
   [[nodiscard]] StreamName StreamOf(Purpose purpose) const {
     return {pack_.noise.seed, pack_.first, purpose, index_};
   }
 
   const Pack& pack_;
   const Pass& pass_;
+  TruePlant& truth_;
   Recorder recorder_;
   std::size_t horizons_read_ = 0;
   bool warms_up_ = pass_.policy.warmup.steps > 0;
@@ -146,8 +196,9 @@ class TimetabledPlant {
   std::int64_t index_ = 0;
   std::int64_t start_ = 0;
   std::int64_t length_ = 0;
-  Matrix x_;              // at its start
-  Lanes correction_ = 0;  // the control variate, for each of its steps
+  std::int64_t changed_at_ = 0;  // its age when the plant last changed
+  Matrix x_;                     // at that age
+  Lanes correction_ = 0;         // the control variate, for each of its steps
   std::optional<FixedEpoch> epoch_;
   std::optional<Forecast> forecast_;
 };

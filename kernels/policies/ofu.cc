@@ -85,7 +85,7 @@ class Ofu final : public OptimisticLearner {
   }
 
   std::optional<double> bound_ = options_.Find(kEllipsoid);  // empty: the true plant's own value
-  Constant oracle_;
+  View<Lanes> oracle_;
 };
 
 }  // namespace

@@ -33,8 +33,8 @@ class Policy {
 struct PolicyContext {
   const Model& model;
   const PolicySettings& settings;
-  StreamName stream;  // of the batch's first trajectory
-  Constant oracle;    // the true θ in the model's basis, for a baseline whose authors read it
+  StreamName stream;   // of the batch's first trajectory
+  View<Lanes> oracle;  // the true θ in the model's basis, for a baseline whose authors read it
 };
 
 // A built-in learner or a gain that is held, whose batch is one turn.

@@ -130,7 +130,7 @@ class Stepper {
  public:
   // H must outlive the stepper. Lanes on a common clock may use neither StepWhere nor Adopt.
   Stepper(const Matrix& H, Matrix x, Clock clock) : state_{H, std::move(x)} {
-    if (H.rows > steps::kLargestFixedSize) state_.columns = ColumnsOf(H);
+    Reload(H);
     if (clock == Clock::kCommon && steps::Pairs(H.rows)) {
       state_.paired.emplace(H.rows, H.cols);
     } else {
@@ -139,6 +139,11 @@ class Stepper {
   }
 
   [[nodiscard]] const Matrix& x() const { return state_.x; }
+
+  // Takes notice of new entries in the same H.
+  void Reload(const Matrix& H) {
+    if (H.rows > steps::kLargestFixedSize) state_.columns = ColumnsOf(H);
+  }
 
   // There is at least one step. η has as many steps as the noise, or a width of 0.
   template <class Sample>

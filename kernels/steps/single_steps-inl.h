@@ -123,8 +123,10 @@ class Stepper {
  public:
   Stepper(const Matrix& H, Matrix x, Clock /*clock*/)
       : columns_(steps::Padded(H.cols, H.rows)), x_(std::move(x)), sums_(H.rows, H.cols) {
-    columns_.Place(0, 0, H.T());
+    Reload(H);
   }
+
+  void Reload(const Matrix& H) { columns_.Place(0, 0, H.T()); }
 
   [[nodiscard]] const Matrix& x() const { return x_; }
 

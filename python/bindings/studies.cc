@@ -15,10 +15,23 @@ BoundStudy Read(const std::filesystem::path& path, bool system_only) {
   return {WithoutGil([&] { return ReadCheckedStudy(path, NeedsOf(system_only)); })};
 }
 
+// An array that may be too long for text. With three axes it is a stack.
+void Supply(const std::string& key, const Array<double>& array, Study& study) {
+  if (array.ndim() == 2) {
+    study.noise.samples = RowMajorMatrix::Map(array.data(), array.shape(0), array.shape(1));
+    return;
+  }
+  Stacked& stack = key == "A"       ? study.truth.A_stack
+                   : key == "B"     ? study.truth.B_stack
+                   : key == "theta" ? study.truth.theta_stack
+                                    : study.noise.recordings;
+  stack = {{array.data(), array.data() + array.size()}, array.shape(1), array.shape(2)};
+}
+
 // The text has no name, so that messages give no line of a file that the user never wrote.
 BoundStudy Parse(std::string text, bool system_only,
                  const std::map<std::size_t, py::object>& factories,
-                 const std::optional<Array<double>>& samples) {
+                 const std::map<std::string, Array<double>>& arrays) {
   BoundStudy bound;
   Study supplied;
   for (const auto& [table, factory] : factories) {
@@ -28,9 +41,7 @@ BoundStudy Parse(std::string text, bool system_only,
     std::tie(digest, unreadable) =
         factory.attr("fingerprint").cast<std::pair<std::string, std::string>>();
   }
-  if (samples)
-    supplied.noise.samples =
-        Matrix::Map(samples->data(), samples->shape(1), samples->shape(0)).transpose();
+  for (const auto& [key, array] : arrays) Supply(key, array, supplied);
   bound.checked = WithoutGil([&] {
     return ParseCheckedStudy(std::move(text), "", NeedsOf(system_only), std::move(supplied));
   });

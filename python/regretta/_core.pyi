@@ -63,7 +63,7 @@ def read_study(path: _Path, system_only: bool, /) -> Study:
 
 
 def parse_study(text: str, system_only: bool, factories: Mapping[int, Callable[[Batch, int], Any]],
-                samples: _Array | None, /) -> Study:
+                arrays: Mapping[str, _Array], /) -> Study:
     ...
 
 

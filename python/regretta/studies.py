@@ -13,10 +13,12 @@ from . import _core
 from ._arrays import real_array, unwrapped
 from ._drivers import DriverFactory
 from .errors import InputError
+from .policies import Array
 
 PathLike = str | os.PathLike[str]
 Study = PathLike | Mapping[str, Any]
 
+_MOST_PARAMETERS = 64 * 128
 _CONFIGS = Path(_core.__file__).with_name("configs")
 
 
@@ -51,8 +53,8 @@ def checked(study: Study, *, system_only: bool = False) -> _core.Study:
         raise TypeError(f"A study is a path or a dict, and not {type(study).__name__!r}.")
     document = dict(study)
     factories = _take_factories(document)
-    samples = _take_samples(document)
-    return _core.parse_study(tomli_w.dumps(_plain(document, "")), system_only, factories, samples)
+    arrays = _take_arrays(document)
+    return _core.parse_study(tomli_w.dumps(_plain(document, "")), system_only, factories, arrays)
 
 
 def _take_factories(document: dict[str, Any]) -> dict[int, DriverFactory]:
@@ -68,16 +70,26 @@ def _take_factories(document: dict[str, Any]) -> dict[int, DriverFactory]:
     return factories
 
 
-def _take_samples(document: dict[str, Any]) -> Any:
-    """Moves recorded noise, which may be too long for text, out of the document."""
-    noise = document.get("noise")
-    if not isinstance(noise, Mapping) or isinstance(noise.get("samples"), str | None):
-        return None
-    samples = real_array("noise.samples", noise["samples"])
-    if samples.size == 0 or samples.ndim not in (1, 2):
-        return None  # the reader says what is wrong
-    document["noise"] = {**noise, "samples": None}
-    return samples.reshape(len(samples), -1)
+def _take_arrays(document: dict[str, Any]) -> dict[str, Array]:
+    """Moves recorded noise and stacks, which may be too long for text, out of the document."""
+    arrays = {}
+    for name, key in (("noise", "samples"), ("truth", "A"), ("truth", "B"), ("truth", "theta")):
+        table = document.get(name)
+        if not isinstance(table, Mapping) or isinstance(table.get(key), str | None):
+            continue
+        try:
+            array = real_array(f"{name}.{key}", table[key])
+        except InputError:
+            if name == "noise":
+                raise
+            continue  # it is reported with the study's other mistakes
+        if key == "samples" and array.ndim == 1:
+            array = array[:, None]
+        if key == "theta" and array.ndim == 2 and len(array) > _MOST_PARAMETERS:
+            array = array[:, None]  # it cannot be one θ in a column
+        if array.size > 0 and (array.ndim == 3 or (key == "samples" and array.ndim == 2)):
+            arrays[key], document[name] = array, {**table, key: None}
+    return arrays
 
 
 def _plain(value: Any, key: str) -> Any:

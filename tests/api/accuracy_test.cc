@@ -236,11 +236,11 @@ TEST(SelfCheck, CatchesCoordinatesThatShrinkADirectionTooFar) {
   EXPECT_LT(HeldLossError(truth, plan.nominal.first_gain, x), 1e-10);
 
   // Where P = I.
-  SimulatedPlant& simulated = truth.simulated;
   const Matrix root = ForgivingCholesky(truth.lqr.P);
-  simulated.coordinates = {root.transpose(), InvertLower(root).transpose(), {}};
-  simulated.B = simulated.coordinates.States(truth.plant.B);
-  simulated.F = simulated.coordinates.Dynamics(truth.lqr.F);
+  truth.frame =
+      Frame(plan.study, plan.nominal, {root.transpose(), InvertLower(root).transpose(), {}});
+  truth.frame.Write(truth.frame.coordinates().Of(truth.plant), truth.lqr, truth.coordinates,
+                    truth.rows.data());
   EXPECT_GT(HeldLossError(truth, plan.nominal.first_gain, x), 1e-5);
 }
 

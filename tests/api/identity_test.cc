@@ -43,6 +43,7 @@ struct Change {
 
 const Keys kListed{{"system.parameter.B", "1"}};
 const Keys kRadius{{"truth.radius", "0.1"}, {"truth.decay", "0"}};
+const Keys kChange{{"truth.theta", "0"}, {"truth.change.at", "1"}, {"truth.change.A", "0.4"}};
 const Keys kTrigger{{"policy.growth", "'determinant'"}};
 const Keys kRange{{"study.horizons", ""}, {"study.horizons.from", "1"}, {"study.horizons.to", "9"}};
 
@@ -55,6 +56,9 @@ const std::map<std::string, Change> kChanges{
     {"system.gain", {"0.1", "0.2"}},
     {"system.unknown", {"'A'", "'B'"}},
     {"system.rank_tolerance", {"1e-3", "1e-4"}},
+    {"system.uncertainty.A", {"0.1", "0.2"}},
+    {"system.uncertainty.B", {"0.1", "0.2"}},
+    {"system.parameter.std", {"0.1", "0.2", kListed}},
     {"system.parameter.name", {"'a'", "'b'", kListed}},
     {"system.parameter.A", {"1", "2", kListed}},
     {"system.parameter.B", {"1", "2"}},
@@ -66,6 +70,13 @@ const std::map<std::string, Change> kChanges{
     {"truth.theta", {"[0, 0.1]", "[0.1, 0]"}},
     {"truth.A", {"0.5", "0.6"}},
     {"truth.B", {"1", "2"}},
+    {"truth.draw", {"'prior'", "", {{"system.uncertainty", "0.1"}}}},
+    {"truth.change.at", {"1", "2", kChange}},
+    {"truth.change.ramp", {"0", "1", kChange}},
+    {"truth.change.A", {"0.5", "0.6", kChange}},
+    {"truth.change.B", {"1", "2", kChange}},
+    {"truth.change.theta",
+     {"[0, 0.1]", "[0.1, 0]", {{"truth.theta", "0"}, {"truth.change.at", "1"}}}},
     {"truth.radius", {"0.1", "0.2", kRadius}},
     {"truth.decay", {"0", "0.25", kRadius}},
     {"truth.directions", {"2", "3", kRadius}},
@@ -84,6 +95,7 @@ const std::map<std::string, Change> kChanges{
     {"policy.options", {"{a = 1}", "{a = 2}", {{"policy.kind", "'custom'"}}}},
     {"policy.first_epoch", {"1", "2"}},
     {"policy.growth", {"'linear'", "'determinant'"}},
+    {"policy.forgetting", {"0.9", "0.99"}},
     {"policy.min_epoch", {"1", "2", kTrigger}},
     {"policy.max_epoch", {"1", "2", kTrigger}},
     {"policy.exploration_std", {"0.1", "0.2"}},

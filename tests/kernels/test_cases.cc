@@ -41,6 +41,8 @@ constexpr auto kTestCases = std::to_array<KernelTestCase>({
     {.name = "ofu", .learner = "ofu", .kronecker = true, .first_epoch = 10},
     {.name = "ce_13", .states = 13, .learner = "ce", .explores = true, .coloured = true},
     {.name = "ce_triggered_12", .states = 12, .learner = "ce", .explores = true, .triggered = true},
+    {.name = "ce_changing", .states = 9, .learner = "ce", .explores = true, .changes = true},
+    {.name = "ce_triggered_changing", .learner = "ce", .triggered = true, .changes = true},
     {.name = "fce_26", .states = 26, .single = true},
     {.name = "ce_25", .states = 25, .learner = "ce", .explores = true, .single = true},
     {.name = "irlqr_9",
@@ -63,6 +65,10 @@ class Inputs {
     F_ = L_inverse_ * (F0_ + Random(n_, n_, unit_ / 4)) * L_ +
          Plain::Diagonal(n_, n_, test_case.drift);
     B_ = L_inverse_ * (B0_ + Random(n_, m_, unit_ / 4));
+    if (test_case.changes) {
+      for (const double until : {50, 51, 52, 300}) AddPlant(until);
+    }
+    AddPlant(kUnlimited);
     schedule_ = {.first_epoch = test_case.first_epoch,
                  .growth = test_case.triggered ? Schedule::Growth::kDeterminant
                                                : Schedule::Growth::kGeometric,
@@ -97,19 +103,12 @@ class Inputs {
   [[nodiscard]] Pass pass(const Kernel& kernel) const {
     Pass pass;
     pass.truth = {.coordinates = {L_inverse_.view(), L_.view()},
-                  .F = F_.view(),
-                  .B = B_.view(),
-                  .P = Q_.view(),
                   .W = Q_.view(),
+                  .Q = Q_.view(),
+                  .R = R_.view(),
                   .x0 = x0_.view(),
                   .noise_factor = case_.coloured ? L_.view() : Constant(),
-                  .stage_cost = Q_.view(),
-                  .RK = K0_.view(),
-                  .K = K0_.view(),
-                  .S = R_.view(),
-                  .R = R_.view(),
-                  .theta = theta_.view(),
-                  .average_cost = 1};
+                  .plants = plants_.view()};
     PolicySettings& policy = pass.policy;
     for (const LearnerKind& kind : kernel.learner_kinds) {
       if (kind.name == case_.learner) policy.kind = &kind;
@@ -134,6 +133,18 @@ class Inputs {
  private:
   Plain Random(int rows, int cols, double scale) {
     return Plain::Dyadic(rows, cols, scale, random_);
+  }
+
+  // Appends the row of the plant (F_, B_), and then moves that plant a little.
+  void AddPlant(double until) {
+    std::vector<double>& row = plants_.entries;
+    row.insert(row.end(), {until, 1, 0, 0});
+    for (const Plain* part : {&F_, &Q_, &Q_, &B_, &K0_, &K0_, &R_, &theta_}) {
+      row.insert(row.end(), part->entries.begin(), part->entries.end());
+    }
+    plants_.cols = PlantFields<double>::Size(n_, m_, d_);
+    ++plants_.rows;
+    F_ = F_ + Random(n_, n_, unit_ / 16);
   }
 
   const KernelTestCase& case_;
@@ -166,6 +177,7 @@ class Inputs {
   std::array<double, 4> weights_{0, 0.5, 0.75, 1};
   Plain F_;
   Plain B_;
+  Plain plants_;
   Schedule schedule_;
   std::vector<std::int64_t> horizons_;
   std::vector<Epoch> epochs_;

@@ -23,6 +23,7 @@ struct KernelTestCase {
   bool guarded = false;
   bool coloured = false;  // neither the steps nor the doublings are in the usual coordinates
   bool doubles = false;   // no gain is found by cyclic reduction
+  bool changes = false;   // the true plant
   bool single = false;    // the layout
   std::int64_t first_epoch = 40;
   double drift = 0;  // added to the diagonal of the true A

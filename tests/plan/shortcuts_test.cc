@@ -16,7 +16,7 @@ TEST(Shortcuts, EveryGainWithinTheSafeErrorStabilizes) {
     const TruePlant& truth = plan.TruthOf(plan.passes[0]);
     int unstable_further_out = 0;
     for (int trial = 0; trial < 200; ++trial) {
-      const Matrix error = truth.safe_gain_error * dice(1 + n / 3, n).normalized();
+      const Matrix error = truth.At(0).safe_gain_error() * dice(1 + n / 3, n).normalized();
       ASSERT_TRUE(truth.IsStabilizedBy(truth.lqr.K + error)) << n;
       unstable_further_out += truth.IsStabilizedBy(truth.lqr.K + 30 * error) ? 0 : 1;
     }
@@ -28,7 +28,7 @@ TEST(Shortcuts, ASingularQAllowsNone) {
   Study study = Dense(3, 1, 1);
   study.system.family.Q = Gram(Matrix::Ones(1, 3));
   const Plan plan = PlanOf(study);
-  EXPECT_LT(plan.TruthOf(plan.passes[0]).safe_gain_error, 1e-7);
+  EXPECT_LT(plan.TruthOf(plan.passes[0]).At(0).safe_gain_error(), 1e-7);
   EXPECT_EQ(plan.nominal.Q_inverse.size(), 0);
 }
 

@@ -73,7 +73,7 @@ TEST(Policies, KeysThatDoNotFitTheEpochsAreRefused) {
   const std::string trigger = "kind = 'ce'\ngrowth = 'determinant'\n";
   ExpectOneEach({
       {"kind", "kind = 'fce'\ngrowth = 'determinant'", "needs epochs of known lengths"},
-      {"kind", "kind = 'custom'\nridge = 1", "It is the trigger's ridge"},
+      {"kind", "kind = 'custom'\nridge = 1", "It belongs to the trigger"},
       {"kind", trigger + "first_epoch = 4", "Set min_epoch instead"},
       {"kind", trigger + "min_epoch = 4\nmax_epoch = 3", "with a larger min_epoch"},
       {"kind", "kind = 'ce'\ngrowth = 2\nmax_epoch = 4", "It needs growth = \"determinant\""},

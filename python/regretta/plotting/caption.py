@@ -84,7 +84,8 @@ def _regimes_of(results: Results) -> str:
 
 def _truth_of(results: Results) -> str:
     decay = float(results.attribute("decay") or 0)
-    return f"The true parameter shrinks as T^(−{decay:g})." if decay else ""
+    return (f"The true parameter shrinks as T^(−{decay:g})." if decay
+            else results.attribute("true_plants"))
 
 
 def _replay_of(view: View) -> str:

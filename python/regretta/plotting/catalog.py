@@ -1,7 +1,7 @@
 """Every panel by name: what it needs of the results, and when it is shown by default."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from ..errors import InputError
 from .caption import caption_of, warnings_of
 from .legend import Entries
+from .marks import mark_changes
 from .panels import (diagram, geometry, growth, league, learning, ranking, readings, regret, sweep,
                      trace)
 from .results import Results
@@ -20,6 +21,8 @@ Test = Callable[[View], object]
 
 # Over a narrower range of horizons the local slope has no room to approach its limit.
 _WIDE_RANGE = 2**10
+_AGAINST_TIME = ("regret", "excess-cost", "loss", "slope", "difference", "visible-error",
+                 "parameter-error", "gain-error", "epoch-loss", "recorded")
 
 
 @dataclass(frozen=True)
@@ -150,7 +153,21 @@ def drawings_of(view: View, names: Sequence[str]) -> list[Drawing]:
             if not need.met(view):
                 raise InputError(f"{view.results.name} cannot give the panel {name!r}, "
                                  f"which needs {need.words}.")
-    return [drawing for name in names for drawing in PANELS[name].drawings(view)]
+    return [_with_changes(drawing, view) if _is_against_time(name) else drawing
+            for name in names for drawing in PANELS[name].drawings(view)]
+
+
+def _is_against_time(name: str) -> bool:
+    return PANELS[name].for_traces or name in _AGAINST_TIME
+
+
+def _with_changes(drawing: Drawing, view: View) -> Drawing:
+    def draw(axes: Axes) -> Entries | None:
+        entries = drawing.draw(axes)
+        mark_changes(axes, view.results)
+        return entries
+
+    return replace(drawing, draw=draw) if view.results.holds("change") else drawing
 
 
 def _section_of(view: View, names: Sequence[str]) -> Section:

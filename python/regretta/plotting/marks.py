@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from .results import Array
+from .results import Array, Results
 from .scales import linear_scale, log_scale
 from .series import Series, finite
 from .style import DASHED, background, grey, line_width, marker_size
@@ -18,6 +18,7 @@ from .view import Curve
 
 BAND_OPACITY = 0.2
 
+_MOST_CHANGES = 50  # more are shown as one band
 _LOG_OUTLIER_RATIO = 1e10
 _MOST_MARKERS = 40
 _MARKERS_WHEN_CROWDED = 6
@@ -95,6 +96,22 @@ def mark_edge(axes: Axes, curve: Curve, x: Array, gid: str, top: bool = True) ->
         axes.plot(x, np.full(len(x), int(top)), "v" if gid == "zero" else "^", color=curve.colour,
                   markerfacecolor=background() if gid == "above" else curve.colour, gid=gid,
                   markersize=marker_size(1.25), transform=axes.get_xaxis_transform(), clip_on=False)
+
+
+def mark_changes(axes: Axes, results: Results) -> None:
+    """On an axis of time, a line for each jump of the true plant and a band for each ramp."""
+    ends = results.read("change")
+    starts = ends - results.read("change_ramp")
+    if len(ends) > _MOST_CHANGES:
+        starts, ends = starts[:1], ends[-1:]
+    limits = axes.get_xlim()
+    for start, end in zip(starts, ends):
+        if start == end:
+            axes.axvline(end, color=grey(0.5), linewidth=line_width(0.5), zorder=0.5, gid="change")
+        else:
+            axes.axvspan(max(start, limits[0]), end, color=grey(0.5), alpha=0.15, linewidth=0,
+                         zorder=0.5, gid="change")
+    axes.set_xlim(limits)
 
 
 def say_empty(axes: Axes) -> None:

@@ -82,9 +82,12 @@ def _values(curve: Curve, variable: str) -> Array:
 
 
 def _truth(view: View, signal: Signal) -> Array | None:
+    """A row for each step if the true plant changes, and otherwise just one."""
+    if view.results.holds(f"{signal.truth}_path"):
+        return view.results.read(f"{signal.truth}_path").reshape(view.results.size("time"), -1)
     if not view.results.holds(signal.truth):
         return None
-    return np.ravel(view.results.read(signal.truth))
+    return view.results.read(signal.truth).reshape(1, -1)
 
 
 def _entries(axes: Axes, view: View, signal: Signal) -> Entries:
@@ -98,8 +101,8 @@ def _entries(axes: Axes, view: View, signal: Signal) -> Entries:
         line = _draw_signal(axes, view, values[:, entry], signal.truth != "", color=colour(slot))
         entries.append((line, shortened(names[entry], 14)))
         if truth is not None:
-            axes.axhline(truth[entry], color=colour(slot), linestyle=DOTTED,
-                         linewidth=line_width(0.7), gid="truth")
+            _draw_signal(axes, view, np.broadcast_to(truth[:, entry], len(values)), smooth=True,
+                         color=colour(slot), linestyle=DOTTED, gid="truth")
     linear_scale(axes, "y")
     notes = [f"{len(shown)} of {len(names):,} entries"] * (len(shown) < len(names))
     notes += [f"{signal.true_symbol} dotted"] * (truth is not None)
@@ -174,9 +177,10 @@ def _compare(axes: Axes, view: View, curves: Sequence[Curve], signals: Sequence[
         say_empty(axes)
 
 
-def _draw_signal(axes: Axes, view: View, values: Array, smooth: bool, **look: Any) -> Any:
+def _draw_signal(axes: Axes, view: View, values: Array, smooth: bool, gid: str = "signal",
+                 **look: Any) -> Any:
     kept = _extremes(values)
-    line, = axes.plot(view.results.read("time")[kept], finite(values[kept]), gid="signal",
+    line, = axes.plot(view.results.read("time")[kept], finite(values[kept]), gid=gid,
                       linewidth=line_width(0.9 if smooth else 0.45), alpha=1 if smooth else 0.8,
                       drawstyle="steps-post" if smooth else "default", **look)
     return line
