@@ -1,23 +1,31 @@
 #include "kernels/outcome.h"
 
+#include <algorithm>
 #include <bit>
 #include <limits>
 
 namespace regretta::kernels {
 namespace {
 
-void CopyLane(int lane, const Reading& from, Reading& to) {
-  for (std::size_t r = 0; r < kReadings.size(); ++r) to[r][lane] = from[r][lane];
-  for (const auto& [name, values] : from.recorded) to.Recorded(name)[lane] = values[lane];
+// At 1.5 kB each, for every pack of a batch.
+constexpr std::size_t kMaxWaiting = 1024;
+
+void CopyLane(const Reading& from, int lane, Reading& to, int place) {
+  for (std::size_t r = 0; r < kReadings.size(); ++r) to[r][place] = from[r][lane];
+  for (const auto& [name, values] : from.recorded) to.Recorded(name)[place] = values[lane];
   to.left_off = from.left_off;
 }
 
-void CopyLane(int lane, const EpochOutcome& from, EpochOutcome& to) {
+void CopyLane(const EpochOutcome& from, int lane, EpochOutcome& to, int place) {
   for (const auto field :
        {&EpochOutcome::loss, &EpochOutcome::visible_error, &EpochOutcome::parameter_error,
         &EpochOutcome::gain_error, &EpochOutcome::projected}) {
-    (to.*field)[lane] = (from.*field)[lane];
+    (to.*field)[place] = (from.*field)[lane];
   }
+}
+
+void EachLaneOf(LaneSet lanes, auto use) {
+  for (; lanes != 0; lanes &= lanes - 1) use(std::countr_zero(lanes));
 }
 
 }  // namespace
@@ -38,12 +46,23 @@ void Outcome::Gather(LaneSet lanes, std::size_t index, const Record& record,
   if (lanes == 0) return;
   if (lanes == all) return (collector_->*hand_over)(used_, index, record);
 
-  auto& [arrived, gathered] = waiting[index];
-  arrived |= lanes;
-  for (; lanes != 0; lanes &= lanes - 1) CopyLane(std::countr_zero(lanes), record, gathered);
-  if (arrived != all) return;
-  (collector_->*hand_over)(used_, index, gathered);
-  waiting.erase(index);
+  if (waiting.records.size() == kMaxWaiting && !waiting.records.contains(index)) {
+    waiting.alone_from = std::min(waiting.alone_from, index);
+  }
+  if (index >= waiting.alone_from) {
+    Record alone{};
+    return EachLaneOf(lanes, [&](int lane) {
+      CopyLane(record, lane, alone, 0);
+      (collector_->*hand_over)({used_.first + lane, 1}, index, alone);
+    });
+  }
+
+  std::pair<LaneSet, Record>& gathered = waiting.records[index];
+  gathered.first |= lanes;
+  EachLaneOf(lanes, [&](int lane) { CopyLane(record, lane, gathered.second, lane); });
+  if (gathered.first != all) return;
+  (collector_->*hand_over)(used_, index, gathered.second);
+  waiting.records.erase(index);
 }
 
 void Outcome::Add(LaneSet lanes, std::size_t horizon, const Reading& reading) {

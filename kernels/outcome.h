@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <map>
 #include <string>
 
@@ -37,8 +38,8 @@ struct UsedLanes {
   int lanes = kLanes;
 };
 
-// Is given each pack's readings in the order of the horizons, and its epochs in theirs. Epochs are
-// given only if the pass lists them, and the last horizon cuts the last of them short.
+// Is given each trajectory's reading at each horizon once, nearly always with the rest of its pack.
+// Epochs are given only if the pass lists them, and the last horizon cuts the last of them short.
 class Collector {
  public:
   virtual ~Collector() = default;
@@ -61,9 +62,12 @@ class Outcome {
   void Add(LaneSet lanes, std::size_t index, const EpochOutcome& epoch);
 
  private:
-  // By index, with the lanes that have arrived.
   template <class Record>
-  using Waiting = std::map<std::size_t, std::pair<LaneSet, Record>>;
+  struct Waiting {
+    std::map<std::size_t, std::pair<LaneSet, Record>> records;  // with the lanes that have arrived
+    // Once the lanes are too far apart to be waited for, each is handed over alone.
+    std::size_t alone_from = std::numeric_limits<std::size_t>::max();
+  };
 
   template <class Record>
   void Gather(LaneSet lanes, std::size_t index, const Record& record, Waiting<Record>& waiting,

@@ -104,6 +104,25 @@ TEST(Outcomes, HandOverAHorizonAsSoonAsEveryUsedLaneHasPassedIt) {
   EXPECT_THAT(log.given, ElementsAre(testing::_, Pair(1, ElementsAre(2, 5, 5))));
 }
 
+TEST(Outcomes, DoNotWaitForALaneThatIsThousandsOfHorizonsBehind) {
+  constexpr std::size_t kHorizons = 3000;
+  PassTally tally;
+  TallyCollector collector({.horizons = kHorizons, .realized = true, .keeps = true}, tally);
+  kernels::Outcome outcome(collector, {48, 2});
+  kernels::Reading reading;
+  reading["bellman_loss"][0] = 3;
+  reading["bellman_loss"][1] = 5;
+  for (std::size_t h = 0; h < kHorizons; ++h) outcome.Add(0b10, h, reading);
+  EXPECT_EQ(tally.cells.front().trajectories, 0);
+  EXPECT_THAT(tally.cells.back().kept["bellman_loss"], testing::ElementsAre(49, 5));
+  for (std::size_t h = 0; h < kHorizons; ++h) outcome.Add(0b01, h, reading);
+  for (const CellTally& cell : tally.cells) {
+    ASSERT_EQ(cell.trajectories, 2);
+    ASSERT_EQ(cell.Loss().value, 4);
+    ASSERT_EQ(cell.terms.at(0).sum[49], 5);
+  }
+}
+
 Tallies MixedTallies() {
   return {TallyOf(OwnIndex, 0, 270, kPlainForm, {0.5, 2}), PassTally(), TallyOf(OwnIndex, 16, 19)};
 }
