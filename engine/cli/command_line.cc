@@ -15,6 +15,7 @@
 #include "engine/report/csv.h"
 #include "engine/report/latex.h"
 #include "engine/report/summary.h"
+#include "engine/stats/league.h"
 #include "engine/stats/warnings.h"
 #include "engine/store/version.h"
 #include "engine/study/limits.h"
@@ -29,9 +30,10 @@ struct Invocation {
   RunRequest run;
   TraceRequest trace;
   std::string file;
-  std::vector<std::string> shards;
+  std::vector<std::string> files;
   std::vector<double> at;
   bool json = false;
+  bool league = false;
   bool csv = false;
   bool latex = false;
   ExitStatus status = kDone;
@@ -103,14 +105,26 @@ void AddAnalyze(CLI::App& app, Invocation& call) {
   });
 }
 
+Dataset LeagueOfFiles(const std::vector<std::string>& files) {
+  std::vector<NamedResults> runs;
+  runs.reserve(files.size());
+  for (const std::string& file : files) runs.push_back({file, ReadResults(file)});
+  return League(runs);
+}
+
 void AddSummary(CLI::App& app, Invocation& call) {
-  CLI::App& summary = *app.add_subcommand("summary", "Print the table of a results file");
-  summary.add_option("results", call.file, "The results file")->required()->type_name("OUT.h5");
+  CLI::App& summary =
+      *app.add_subcommand("summary", "Print the table of a results file, or the league of several");
+  summary.add_option("results", call.files, "The results file, or one for each system of a league")
+      ->required()
+      ->type_name("OUT.h5");
   CLI::Option* csv = summary.add_flag("--csv", call.csv, "Print a row for every cell, as CSV");
   summary.add_flag("--latex", call.latex, "Print a table for a paper")->excludes(csv);
+  summary.add_flag("--league", call.league, "Print a league, even of one file");
   summary.callback([&] {
-    const Dataset results = ReadResults(call.file);
-    PrintWarnings(results);
+    const bool league = call.league || call.files.size() > 1;
+    const Dataset results = league ? LeagueOfFiles(call.files) : ReadResults(call.files.front());
+    if (!league) PrintWarnings(results);
     std::cout << (call.csv ? Csv(results) : call.latex ? Latex(results) : Summary(results));
   });
 }
@@ -143,13 +157,13 @@ void AddMerge(CLI::App& app, Invocation& call) {
   merge.add_option("-o,--output", call.file, "The results file to write")
       ->required()
       ->type_name("OUT.h5");
-  merge.add_option("shards", call.shards, "All of the shards, in any order")
+  merge.add_option("shards", call.files, "All of the shards, in any order")
       ->required()
       ->type_name("SHARD.h5");
   merge.add_flag("--force", call.run.options.force, "Replace whatever file is there");
   merge.add_flag("--quiet", call.run.quiet, "Print nothing but warnings and errors");
   merge.callback([&] {
-    const std::vector<std::filesystem::path> shards(call.shards.begin(), call.shards.end());
+    const std::vector<std::filesystem::path> shards(call.files.begin(), call.files.end());
     const Dataset results = MergeShards(shards, call.file, call.run.options.force);
     PrintWarnings(results);
     if (!call.run.quiet) std::cout << Summary(results);

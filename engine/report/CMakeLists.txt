@@ -1,3 +1,3 @@
-regretta_module(report csv.cc growth.cc latex.cc rows.cc summary.cc table.cc
+regretta_module(report csv.cc growth.cc latex.cc league.cc rows.cc summary.cc table.cc tex.cc
   PUBLIC regretta_stats
   PRIVATE fmt::fmt)

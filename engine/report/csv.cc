@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "engine/stats/league.h"
 #include "engine/stats/sweeps.h"
 
 namespace regretta {
@@ -83,19 +84,34 @@ std::vector<CsvColumn> CsvColumns(const Dataset& results) {
   return columns;
 }
 
+// The system and the entry take the place of a cell's first two axes.
+std::vector<CsvColumn> LeagueColumns(const Dataset& league) {
+  std::vector<CsvColumn> columns;
+  for (const VariableSpec& spec : LeagueVariables()) {
+    const std::size_t by_entry = spec.axes.ends_with("policy") ? 1 : 0;
+    const std::size_t per_system = by_entry == 1 ? league.Size("policy") : 1;
+    columns.push_back({std::string(spec.name),
+                       &league[spec.name],
+                       {spec.axes.starts_with("system") ? per_system : 0, by_entry}});
+  }
+  return columns;
+}
+
 }  // namespace
 
 std::string Csv(const Dataset& results) {
-  const std::vector<CsvColumn> columns = CsvColumns(results);
+  const bool league = IsLeague(results);
+  const std::vector<CsvColumn> columns = league ? LeagueColumns(results) : CsvColumns(results);
   std::string text;
   const auto add_row = [&](auto field) {
     for (const CsvColumn& column : columns) text += field(column) + ',';
     text.back() = '\n';
   };
   add_row([](const CsvColumn& column) { return Field(column.heading); });
-  const Variable& cells = results["bellman_loss_mean"];
+  const Variable& cells = results[league ? "mean_ratio" : "bellman_loss_mean"];
   for (std::size_t flat = 0; flat < cells.all().size(); ++flat) {
-    const CellIndices cell = cells.CellAt(flat);
+    const CellIndices cell =
+        league ? CellIndices{flat / cells.shape[1], flat % cells.shape[1]} : cells.CellAt(flat);
     add_row([&](const CsvColumn& column) { return column.At(cell); });
   }
   return text;

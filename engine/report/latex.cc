@@ -1,71 +1,18 @@
 #include "engine/report/latex.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 
+#include "engine/report/league.h"
 #include "engine/report/rows.h"
+#include "engine/report/tex.h"
+#include "engine/stats/league.h"
 #include "engine/stats/warnings.h"
 
 namespace regretta {
 namespace report {
 namespace {
-
-using Replacement = std::pair<std::string_view, std::string_view>;
-
-// Brackets, stars and hyphens are braced, as a line break would read the first two as its own
-// arguments, and hyphens would join into a dash. pdfLaTeX has no Greek letters outside formulas.
-// clang-format off
-constexpr auto kTextReplacements = std::to_array<Replacement>({
-    {"\\", "\\textbackslash{}"}, {"{", "\\{"}, {"}", "\\}"}, {"$", "\\$"}, {"&", "\\&"},
-    {"#", "\\#"}, {"%", "\\%"}, {"_", "\\_"}, {"^", "\\textasciicircum{}"},
-    {"~", "\\textasciitilde{}"}, {"<", "\\textless{}"}, {">", "\\textgreater{}"},
-    {"|", "\\textbar{}"}, {"`", "\\textasciigrave{}"}, {"\"", "\\texttt{\"}"}, {"[", "{[}"},
-    {"*", "{*}"}, {"--", "{-}{-}"}, {"\n", " "},
-    {"α", "$\\alpha$"}, {"β", "$\\beta$"}, {"γ", "$\\gamma$"}, {"δ", "$\\delta$"},
-    {"ε", "$\\varepsilon$"}, {"ζ", "$\\zeta$"}, {"η", "$\\eta$"}, {"θ̂", "$\\hat\\theta$"},
-    {"θ", "$\\theta$"}, {"ι", "$\\iota$"}, {"κ", "$\\kappa$"}, {"λ", "$\\lambda$"},
-    {"μ", "$\\mu$"}, {"ν", "$\\nu$"}, {"ξ", "$\\xi$"}, {"π", "$\\pi$"}, {"ρ", "$\\rho$"},
-    {"σ", "$\\sigma$"}, {"τ", "$\\tau$"}, {"υ", "$\\upsilon$"}, {"φ", "$\\phi$"},
-    {"χ", "$\\chi$"}, {"ψ", "$\\psi$"}, {"ω", "$\\omega$"}, {"Γ", "$\\Gamma$"},
-    {"Δ", "$\\Delta$"}, {"Θ", "$\\Theta$"}, {"Λ", "$\\Lambda$"}, {"Ξ", "$\\Xi$"},
-    {"Π", "$\\Pi$"}, {"Σ", "$\\Sigma$"}, {"Φ", "$\\Phi$"}, {"Ψ", "$\\Psi$"}, {"Ω", "$\\Omega$"},
-    {"√", "$\\surd$"}, {"∞", "$\\infty$"}, {"≤", "$\\le$"}, {"≥", "$\\ge$"}, {"−", "$-$"},
-});
-// clang-format on
-
-constexpr auto kNumberReplacements =
-    std::to_array<Replacement>({{"±", "\\pm"}, {",", "{,}"}, {"inf", "\\infty"}, {"~", "{\\sim}"}});
-
-std::string Replaced(std::string_view text, std::span<const Replacement> replacements) {
-  std::string result;
-  while (!text.empty()) {
-    const auto starts = [&](const Replacement& each) { return text.starts_with(each.first); };
-    const auto found = std::find_if(replacements.begin(), replacements.end(), starts);
-    const auto [from, to] =
-        found != replacements.end() ? *found : Replacement(text.substr(0, 1), text.substr(0, 1));
-    result += to;
-    text.remove_prefix(from.size());
-  }
-  return result;
-}
-
-std::string Escaped(std::string_view text) { return Replaced(text, kTextReplacements); }
-
-// "1.4e+04 ± 12" becomes "$1.4{\times}10^{4} \pm 12$".
-std::string Formula(std::string number) {
-  if (number.empty()) return "";
-  for (std::size_t e = 0; (e = number.find('e', e)) != std::string::npos;) {
-    std::size_t length = 0;
-    const int exponent = std::stoi(number.substr(e + 1), &length);
-    const std::string power = fmt::format("{{\\times}}10^{{{}}}", exponent);
-    number.replace(e, length + 1, power);
-    e += power.size();
-  }
-  return '$' + Replaced(number, kNumberReplacements) + '$';
-}
 
 std::vector<CellIndex> LatexCells(const Dataset& results) {
   constexpr std::size_t kRowsOnAPage = 40;
@@ -122,59 +69,13 @@ std::string Caption(const Dataset& results) {
   return caption;
 }
 
-std::string Line(const std::vector<std::string>& fields) {
-  return fmt::format("    {} \\\\\n", fmt::join(fields, " & "));
-}
-
-std::string Head(const Table& table) {
-  std::vector<std::string> quantities;
-  std::string rules;
-  for (const auto [first, size] : table.Spans()) {
-    const std::string& quantity = table.columns()[first].quantity;
-    quantities.push_back(fmt::format("\\multicolumn{{{}}}{{c}}{{{}}}", size, quantity));
-    if (!quantity.empty())
-      rules += fmt::format(" \\cmidrule(lr){{{}-{}}}", first + 1, first + size);
-  }
-  std::vector<std::string> headings;
-  for (const Column& column : table.columns()) headings.push_back(column.heading);
-  return Line(quantities) + "   " + rules + '\n' + Line(headings);
-}
-
-std::string Body(const Table& table) {
-  const std::vector<std::string>& names = table.columns().front().entries;
-  const bool grouped = std::count(names.begin(), names.end(), "") > 0;
-  std::string text;
-  for (std::size_t row = 0; row < names.size(); ++row) {
-    if (grouped && row > 0 && !names[row].empty()) text += "    \\addlinespace\n";
-    std::vector<std::string> fields;
-    for (const Column& column : table.columns()) {
-      fields.push_back(column.is_text ? Escaped(column.entries[row])
-                                      : Formula(column.entries[row]));
-    }
-    text += Line(fields);
-  }
-  return text;
-}
-
 }  // namespace
 }  // namespace report
 
 std::string Latex(const Dataset& results) {
-  const report::Table table = report::LatexTable(results, report::LatexCells(results));
-  return fmt::format(R"(% This table needs \usepackage{{booktabs}}.
-\begin{{table}}
-  \centering
-  \small
-  \caption{{{}}}
-  \begin{{tabular}}{{l{}}}
-    \toprule
-{}    \midrule
-{}    \bottomrule
-  \end{{tabular}}
-\end{{table}}
-)",
-                     report::Caption(results), std::string(table.columns().size() - 1, 'r'),
-                     report::Head(table), report::Body(table));
+  if (IsLeague(results)) return report::LeagueLatex(results);
+  return report::Float(report::Caption(results),
+                       report::LatexTable(results, report::LatexCells(results)));
 }
 
 }  // namespace regretta

@@ -8,7 +8,9 @@
 #include <set>
 
 #include "engine/report/growth.h"
+#include "engine/report/league.h"
 #include "engine/report/rows.h"
+#include "engine/stats/league.h"
 #include "engine/stats/sweeps.h"
 #include "engine/stats/warnings.h"
 
@@ -325,6 +327,7 @@ std::string WithoutControls(std::string text) {
 }  // namespace report
 
 std::string Summary(const Dataset& results) {
+  if (IsLeague(results)) return report::WithoutControls(report::LeagueText(results));
   std::string text = report::Preamble(results);
   for (const Sweep& sweep : SweepsOf(results)) {
     for (std::size_t r = 0; r < std::min(results.Size("radius"), report::kMaxShown); ++r) {

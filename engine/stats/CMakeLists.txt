@@ -7,10 +7,12 @@ regretta_module(stats
   folds.cc
   format1.cc
   histogram.cc
+  league.cc
   named_lists.cc
   parallel.cc
   rates.cc
   schema.cc
+  scores.cc
   tally.cc
   warnings.cc
   PRIVATE fmt::fmt TBB::tbb)

@@ -154,6 +154,29 @@ constexpr auto kTraceVariables = std::to_array<VariableSpec>({
     {"optimal_gain", "input state", "optimal gain of the true plant", kReal, kOptional},
 });
 
+constexpr auto kLeagueVariables = std::to_array<VariableSpec>({
+    {"system", "system", "name of the system", kText},
+    {"policy", "policy", "name of the entry", kText},
+    {"mean_ratio", "system policy", "mean Bellman loss over the floor"},
+    {"mean_ratio_stderr", "system policy", "standard error of the mean ratio"},
+    {"mean_rank", "system policy", "1 + the entries with a clearly lower mean ratio; 0 without a score", kInteger},
+    {"median_ratio", "system policy", "median Bellman loss over the floor"},
+    {"median_ratio_stderr", "system policy", "standard error of the median ratio"},
+    {"median_rank", "system policy", "1 + the entries with a clearly lower median ratio; 0 without a score", kInteger},
+    {"chosen", "system policy", "settings of the sweep's member with the least mean", kText},
+    {"floor", "system policy", "floor under the mean Bellman loss"},
+    {"scored_trajectories", "system policy", "trajectories behind the scores", kInteger},
+    {"system_horizon", "system", "horizon T", kInteger},
+    {"overall_mean_ratio", "policy", "geometric mean of the mean ratios"},
+    {"overall_mean_ratio_stderr", "policy", "standard error of the overall mean ratio"},
+    {"overall_mean_rank", "policy", "1 + the entries with a clearly lower overall mean ratio; 0 without a score", kInteger},
+    {"overall_mean_ties", "policy", "entries whose overall mean ratio cannot be told from this one", kText},
+    {"overall_median_ratio", "policy", "geometric mean of the median ratios"},
+    {"overall_median_ratio_stderr", "policy", "standard error of the overall median ratio"},
+    {"overall_median_rank", "policy", "1 + the entries with a clearly lower overall median ratio; 0 without a score", kInteger},
+    {"overall_median_ties", "policy", "entries whose overall median ratio cannot be told from this one", kText},
+});
+
 constexpr auto kTraceAttributes = std::to_array<AttributeSpec>({
     {"title", kText, "title of the study"},
     {"trajectory", kInteger, "index of the trajectory"},
@@ -215,13 +238,14 @@ std::span<const VariableSpec> ResultVariables() {
 std::span<const AttributeSpec> ResultAttributes() { return kResultAttributes; }
 std::span<const VariableSpec> TraceVariables() { return kTraceVariables; }
 std::span<const AttributeSpec> TraceAttributes() { return kTraceAttributes; }
+std::span<const VariableSpec> LeagueVariables() { return kLeagueVariables; }
 
 const VariableSpec& SpecOf(std::string_view name, bool in_trace) {
   if (IsRecorded(name)) {
     if (in_trace) return kRecordedInTrace;
     return name.ends_with("_stderr") ? kRecordedError : kRecordedMean;
   }
-  for (const auto table : {ResultVariables(), TraceVariables()}) {
+  for (const auto table : {ResultVariables(), TraceVariables(), LeagueVariables()}) {
     const auto found = std::ranges::find(table, name, &VariableSpec::name);
     if (found != table.end()) return *found;
   }

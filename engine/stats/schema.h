@@ -31,6 +31,7 @@ std::span<const VariableSpec> ResultVariables();
 std::span<const AttributeSpec> ResultAttributes();
 std::span<const VariableSpec> TraceVariables();
 std::span<const AttributeSpec> TraceAttributes();
+std::span<const VariableSpec> LeagueVariables();
 
 // A value that a policy records as NAME is recorded_NAME in a trace. In results it is
 // recorded_NAME_mean and recorded_NAME_stderr.

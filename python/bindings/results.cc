@@ -9,6 +9,7 @@
 #include "engine/api/run.h"
 #include "engine/report/latex.h"
 #include "engine/report/summary.h"
+#include "engine/stats/league.h"
 #include "python/bindings/bindings.h"
 
 namespace regretta::python {
@@ -51,7 +52,8 @@ void SetVariable(std::string_view name, const py::handle& variable, Dataset& dat
 // Leaves out whatever the user has added.
 Dataset FromPython(const py::dict& variables, const py::dict& attributes) {
   Dataset dataset;
-  for (const VariableSpec& spec : ResultVariables()) {
+  const bool is_league = variables.contains("overall_mean_ratio");
+  for (const VariableSpec& spec : is_league ? LeagueVariables() : ResultVariables()) {
     const py::str name(spec.name);
     if (variables.contains(name)) SetVariable(spec.name, variables[name], dataset);
   }
@@ -84,6 +86,20 @@ std::string Report(const py::dict& variables, const py::dict& attributes, bool l
   }
 }
 
+// Each run is its name, its variables and its attributes.
+py::tuple LeagueOf(const std::vector<std::tuple<std::string, py::dict, py::dict>>& runs) {
+  std::vector<NamedResults> named;
+  try {
+    for (const auto& [name, variables, attributes] : runs) {
+      named.push_back({name, FromPython(variables, attributes)});
+    }
+    return ToPython(League(named));
+  } catch (const std::out_of_range& error) {
+    throw InputError(
+        fmt::format("A league needs results with all their axes, but {}.", error.what()));
+  }
+}
+
 }  // namespace
 
 py::tuple ToPython(Dataset dataset) {
@@ -105,6 +121,7 @@ void BindResults(py::module_& module) {
     return ToPython(WithoutGil([&] { return ReadResults(path); }));
   });
   module.def("summary", Report);
+  module.def("league", LeagueOf);
 }
 
 }  // namespace regretta::python

@@ -18,6 +18,7 @@ from ._core import __version__
 from .analysis import analyze
 from .control import Regulator, cost, lqr, lyapunov
 from .errors import InputError, Interrupted, StudyWarning
+from .league import league
 from .linearization import linearize
 from .plotting import plot
 from .policies import Action, Context, EpochData, EpochPolicy, StepPolicy
@@ -40,6 +41,7 @@ __all__ = [
     "cost",
     "example",
     "examples",
+    "league",
     "linearize",
     "load",
     "lqr",

@@ -87,5 +87,9 @@ def lyapunov(count: int, F: _Array, W: _Array, /) -> _Array:
     ...
 
 
+def league(runs: list[tuple[str, dict[Any, Any], dict[Any, Any]]], /) -> _Dataset:
+    ...
+
+
 def lqr(count: int, A: _Array, B: _Array, Q: _Array, R: _Array, /) -> tuple[_Array, _Array]:
     ...

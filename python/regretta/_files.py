@@ -43,3 +43,7 @@ def reporting_damage(name: str, symptom: str) -> Iterator[None]:
 
 def is_trace(dataset: xarray.Dataset) -> bool:
     return "x" in dataset.variables and "bellman_loss_mean" not in dataset.variables
+
+
+def is_league(dataset: xarray.Dataset) -> bool:
+    return "overall_mean_ratio" in dataset.variables

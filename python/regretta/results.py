@@ -1,6 +1,7 @@
 """Results as an xarray.Dataset, and the tables that follow from them."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -10,7 +11,7 @@ import xarray
 
 from . import _core
 from ._differences import is_joined, rebased, starts_at_baseline
-from ._files import is_trace, open_dataset, reporting_damage
+from ._files import is_league, is_trace, open_dataset, reporting_damage
 from .errors import InputError
 from .studies import PathLike
 
@@ -39,24 +40,27 @@ def read(path: PathLike) -> xarray.Dataset:
 
 
 def summary(results: Results, *, latex: bool = False) -> str:
-    """The report that `regretta summary` prints, for all of a run's results or for their file.
+    """The report that `regretta summary` prints, for a run's results, their file or a league.
 
-    With `latex`, it is one table for a paper, which needs the package booktabs.
+    With `latex`, it is a table for a paper, which needs the package booktabs.
     """
     dataset = _dataset(results)
-    _require_whole(dataset)
-    variables = {name: (each.dims, each.values) for name, each in dataset.variables.items()}
-    attributes = {name: np.asarray(value) for name, value in dataset.attrs.items()}
-    return Text(_core.summary(variables, attributes, latex))
+    if is_league(dataset):
+        dataset = whole_league(dataset)
+    else:
+        _require_whole(dataset)
+    return Text(_core.summary(*_for_engine(dataset), latex))
 
 
 def table(results: Results) -> pandas.DataFrame:
     """A row for each policy, radius, direction and horizon, with every result that is one value.
 
     If runs were joined along `policy`, the differences are taken anew from the first policy. Those
-    between runs have no standard error.
+    between runs have no standard error. A league has a row for each system and entry.
     """
     dataset = _dataset(results)
+    if is_league(dataset):
+        return whole_league(dataset).to_dataframe(["system", "policy"])
     if is_trace(dataset):
         raise InputError("A trace has no cells. For a table of one of its variables, use a call "
                          "such as trace.x.to_dataframe().")
@@ -75,6 +79,25 @@ def table(results: Results) -> pandas.DataFrame:
 
 def to_xarray(dataset: tuple[dict[str, Any], ...]) -> xarray.Dataset:
     return xarray.Dataset(*dataset)
+
+
+def league_of(runs: Iterable[tuple[str, xarray.Dataset]]) -> xarray.Dataset:
+    """The league of these results, each of which comes with a name for messages."""
+    return to_xarray(_core.league([(name, *_for_engine(results)) for name, results in runs]))
+
+
+def whole_league(league: xarray.Dataset) -> xarray.Dataset:
+    """Restores an axis that a selection has dropped."""
+    for axis in {"system", "policy"} - set(league.dims):
+        along = [name for name in map(str, league.data_vars)
+                 if not name.startswith("overall_" if axis == "system" else "system_")]
+        league = league.drop_vars([*along, axis]).merge(league[along].expand_dims(axis))
+    return league.transpose("system", "policy", ...)
+
+
+def _for_engine(dataset: xarray.Dataset) -> tuple[dict[Any, Any], dict[Any, Any]]:
+    return ({name: (each.dims, each.values) for name, each in dataset.variables.items()},
+            {name: np.asarray(value) for name, value in dataset.attrs.items()})
 
 
 def _dataset(results: Results) -> xarray.Dataset:

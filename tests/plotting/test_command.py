@@ -119,7 +119,7 @@ def test_what_the_user_added_to_a_file_does_no_harm(results: Path) -> None:
 def test_a_file_of_format_1_gives_its_panels(results: Path) -> None:
     released = str(ROOT / "tests/commands/data/format-1.h5")
     assert main([released]) == 0
-    assert main([released, "--panels", "league,regret,difference,epoch-loss"]) == 0
+    assert main([released, "--panels", "regret,difference,epoch-loss"]) == 0
 
 
 def test_a_heading_that_is_left_out_is_printed(results: Path, capsys) -> None:

@@ -2,9 +2,10 @@
 
 import numpy as np
 import pytest
-from drawn import assert_fits, edges_of, marks, words_of
+from drawn import assert_fits, edges_of, marks
 from numpy.testing import assert_allclose, assert_array_equal
 
+import regretta
 from regretta.plotting import plot
 from regretta.plotting.text import number
 
@@ -121,40 +122,21 @@ def test_the_other_panels_show_each_sweep_by_its_best_member(draw):
     assert len(marks(draw("sweep", "loss", policy="ce").panel, "mean")) == 9
 
 
-@pytest.fixture
-def systems(draw):
-    """The same two policies on two systems, where a heavy tail hides FCE's lead on the second."""
-    light = draw("one horizon", "loss").file
-    light.bellman_loss_mean.values.flat = [2, 8]
-    light.bellman_loss_quantile.values[0] = 1.5
-    heavy = light.copy(deep=True)
-    heavy.bellman_loss_mean.values.flat = [1000, 3]
-    return {"Light": light, "Heavy": heavy}
-
-
-def test_the_league_table_has_medians_just_where_a_tail_is_heavy(systems):
-    figure = plot(systems, "league")
-    assert texts(figure, "column") == ["Light", "Heavy", "Overall"]
-    assert texts(figure, "row") == ["fce", "nominal"]
-    assert [float(text) for text in texts(figure, "score")] == [2, 8, 1.5, 3, 1, 2.83]
-    assert texts(figure, "detail")[2:4] == ["mean 1,000", "exact mean"]
-    assert [text.get_weight() for text in marks(figure.axes[0], "score")] == ["bold", "normal"] * 3
+@pytest.mark.filterwarnings("ignore::regretta.StudyWarning")
+def test_the_league_table_shows_the_leagues_own_numbers_from_the_best_down(tmp_path):
+    entries = [{"kind": "fixed", "name": "$wild$", "gain": -np.eye(3)}, {"kind": "nominal"},
+               {"kind": "dual"}]
+    league = regretta.league(entries, "laplacian", 2000, 64, tmp_path)
+    figure = plot(league, statistic="median")
+    assert texts(figure, "column") == ["dual", "nominal", "$wild$"]
+    assert texts(figure, "row") == ["overall, mean", "overall, median", "laplacian"]
+    assert texts(figure, "score")[6::2] == [f"{league.median_ratio.values[0, 2]:.2f}", "∞"]
+    assert [text.get_weight() for text in marks(figure.axes[0], "score")][:2] == ["bold", "normal"]
     assert_fits(figure)
+    files = plot(sorted(tmp_path.glob("*.h5")), "league", statistic="median")
+    assert texts(files, "score") == texts(figure, "score")
 
 
-def test_the_league_table_can_be_ranked_by_means(systems):
-    assert texts(plot(systems, "league", statistic="mean"), "row") == ["nominal", "fce"]
-
-
-def test_a_policy_that_missed_a_system_comes_last_and_says_so(systems):
-    systems["Heavy"] = systems["Heavy"].sel(policy=["nominal"])
-    figure = plot(systems, "league")
-    assert texts(figure, "row") == ["nominal", "fce"] and "on 1 of 2" in words_of(figure)
-
-
-def test_a_sweep_has_one_row_in_the_league_table(draw):
-    sketch = draw("sweep", "league", statistic="median")
-    scores = dict(zip(texts(sketch.figure, "row"), texts(sketch.figure, "score")))
-    medians = sketch.file.bellman_loss_quantile[:9, 0, 0, -1].sel(quantile=0.5)
-    assert set(scores) == {"ce (best)", "fce (best)", "nominal"}
-    assert scores["ce (best)"] == number(float(medians.min()))
+def test_the_league_table_needs_the_floor(draw):
+    with pytest.raises(regretta.InputError, match="Add floor = true"):
+        draw("sweep", "league")

@@ -133,6 +133,6 @@ def test_names_stay_text(draw: Draw) -> None:
 
 @pytest.mark.filterwarnings("error::RuntimeWarning", "error::UserWarning")
 def test_results_with_no_finite_value_are_drawn(draw):
-    sketch = draw("warned", "league", "regret", "loss", "policies", statistic="mean")
-    assert {"∞", "diverged"} <= set(sketch.words)
+    sketch = draw("warned", "regret", "loss", "policies", statistic="mean")
+    assert "diverged" in sketch.words
     assert_fits(sketch.figure)

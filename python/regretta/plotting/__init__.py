@@ -29,8 +29,8 @@ def plot(results: Source | Sequence[Source] | Mapping[str, Source],
     """Draws results or a trace in the current matplotlib style, and returns the figure.
 
     Args:
-        results: A Dataset from `run` or `trace`, or the path of a file. A list of these is drawn
-            one below another, and a dict gives each a title.
+        results: A Dataset from `run`, `trace` or `league`, or the path of a file. A list of these
+            is drawn one below another, and a dict gives each a title.
         panels: The names of the panels to draw, such as "regret", "loss", "policies", "sweep",
             "league" or "trace". By default, those that suit the results.
         ax: The axes to draw on, one for each panel. By default, a new figure is made, which pyplot

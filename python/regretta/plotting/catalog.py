@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
+from .._files import is_league
 from ..errors import InputError
 from .caption import caption_of, warnings_of
 from .legend import Entries
@@ -134,11 +135,15 @@ PANELS = {
 def sections_of(sources: Sequence[Results], names: Sequence[str] = (), choice: Choice = Choice(),
                 first_slot: int = 0) -> list[Section]:
     """The league table if it is named, and then each source's panels."""
+    if any(is_league(results.dataset) for results in sources):
+        if set(names) - {"league"} or not all(is_league(each.dataset) for each in sources):
+            raise InputError("A league has only the panel 'league', and takes a figure of its own.")
+        return [league.section_of(results.dataset, choice) for results in sources]
     sections = []
     if "league" in names:
         for results in sources:
             _check_kind(results, "league")
-        sections.append(league.section_of(sources, choice))
+        sections.append(league.section_of(league.of_results(sources, choice), choice))
     others = [name for name in names if name != "league"]
     if others or not names:
         sections += [_section_of(view_of(results, choice, first_slot), others)

@@ -9,7 +9,7 @@ import numpy as np
 import xarray
 from numpy.typing import NDArray
 
-from .._files import is_trace, reporting_damage
+from .._files import is_league, is_trace, reporting_damage
 from ..errors import InputError
 
 FORMAT_VERSION = 3
@@ -90,6 +90,8 @@ def results_of(dataset: xarray.Dataset, name: str, default_title: str = "") -> R
         raise InputError(f"{name} has format {version}, and this version reads formats up to "
                          f"{FORMAT_VERSION}. Use a newer Regretta.")
     results = Results(dataset, name, _attribute(dataset, "title") or default_title)
+    if is_league(dataset):
+        return results
     if not (results.holds("policy") and (results.holds("bellman_loss_mean") or results.is_trace)):
         raise InputError(f"{name} holds neither the results of a Regretta study nor a trace.")
     for axis in ("policy", "radius", "direction", "horizon", "time"):
