@@ -20,7 +20,8 @@ class Gradient(regretta.EpochPolicy):
     def update(self, data: regretta.EpochData) -> regretta.Action:
         K, Q, R, n = self.K, self.context.Q, self.context.R, len(self.context.Q)
         self.zz, self.zx = self.zz + data.zz, self.zx + data.xz.swapaxes(1, 2)
-        At, Bt = np.split(np.linalg.solve(self.zz, self.zx), [n], axis=1)  # A' and B'
+        zz = self.zz * (1 + 1e-12 * np.eye(n + len(R)))  # stays regular if the state blows up
+        At, Bt = np.split(np.linalg.solve(zz, self.zx), [n], axis=1)  # A' and B'
         Ft = At - K.swapaxes(1, 2) @ Bt
         P = regretta.lyapunov(Ft, Q + K.swapaxes(1, 2) @ R @ K)  # NaN if the loop seems unstable
         gradient = R @ K - Bt @ P @ Ft.swapaxes(1, 2)
