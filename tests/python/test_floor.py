@@ -33,7 +33,7 @@ def test_the_summary_and_the_figure_show_the_floor(study):
     for latex in (False, True):
         assert f"{multiple:#.3g}" in regretta.summary(results, latex=latex)
     axes, = regretta.plot(results, "loss").axes
-    line, = (line for line in axes.lines if line.get_gid() == "floor")
+    line, = (line for line in axes.lines if line.get_gid() == "loss-floor")
     assert (line.get_ydata() == floor).all() and axes.get_ylim()[0] < floor[0]
 
 

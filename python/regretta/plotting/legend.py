@@ -43,7 +43,7 @@ def mark_entries(panels: Sequence[Axes]) -> Entries:
         "lone-mean": (Line2D([], [], color=grey(), linestyle=DASHED), "mean (no median is known)"),
         "band-bar": (bar, error),
         "band": (band, error),
-        "floor": (Line2D([], [], color=grey(), linestyle=DASH_DOT), "floor"),
+        "loss-floor": (Line2D([], [], color=grey(), linestyle=DASH_DOT), "floor"),
         "best-member": (point("o", markersize=marker_size(1.5)),
                         "the sweep's best or chosen member"),
         "others": (Line2D([], [], color=grey(0.35), linewidth=line_width(0.5)),

@@ -112,10 +112,10 @@ def _draw_floors(axes: Axes, curves: Sequence[Curve], x: Array) -> None:
         floors = [(floors[0][0], grey())]
     for floor, colour in floors:
         axes.plot(x, floor, color=colour, linestyle=DASH_DOT, linewidth=line_width(0.8),
-                  marker="_" if len(x) == 1 else "", gid="floor", zorder=1.8)
+                  marker="_" if len(x) == 1 else "", gid="loss-floor", zorder=1.8)
     if floors and axes.get_yscale() == "log":
         loss_scale(axes, "y", [np.asarray(line.get_ydata(), float) for line in axes.lines
-                               if line.get_gid() in ("mean", "floor")])
+                               if line.get_gid() in ("mean", "loss-floor")])
 
 
 def _with_fits(axes: Axes, curves: Sequence[Curve], law: str, x: Array) -> Entries:
