@@ -130,6 +130,19 @@ class Bench:
                 runs = [self.regretta.time(uncertain(n, T, policy)) for n, T in cases]
             yield [f"`{kind}`", *(f"{run.trajectories / run.seconds:,.0f}" for run in runs)]
 
+    def trigger_steps(self) -> Rows:
+        sizes = (3, 6, 12, 24, 40)
+        policies: dict[str, Study] = {
+            "`fce`": {"kind": "fce"}, "`ce` on a timetable": {"kind": "ce", "growth": 1.25},
+            "`ce` on the trigger": {"kind": "ce", "growth": "determinant"},
+            "`dual` on the trigger": {"kind": "dual", "growth": "determinant"}}
+        yield ["Millions of steps a second, T = 2^17", *(f"{n} states" for n in sizes)]
+        for name, policy in policies.items():
+            policy = policy | {"warmup": {"steps": 200, "exploration_std": 1}}
+            with one_core():
+                runs = [self.regretta.time(uncertain(n, 2**17, policy)) for n in sizes]
+            yield [name, *(millions(run.steps_per_second) for run in runs)]
+
     def features(self) -> Rows:
         base = changed(dense(5, 2**14), truth={"radius": 0.05, "decay": 0})
         fce = base["policy"][0]
@@ -218,6 +231,21 @@ class Bench:
                                        60_000, cores)
             yield [name, *map(relative_gap, leapt, stepped)]
 
+    def trigger_leaps(self) -> Rows:
+        kinds, cores = ("ce", "thompson", "dual"), len(os.sched_getaffinity(0))
+        yield ["Error of a leap on the trigger, %", *(f"`{kind}`" for kind in kinds)]
+        studies = {"Paper, T = 2^15": paper([2**15]), "Laplacian, T = 2^16": laplacian(2**16),
+                   "Pole at 0.98, T = 2^19": slow(2**19)}
+        for name, base in studies.items():
+            policies = [{"kind": kind, "growth": "determinant",
+                         "warmup": {"steps": 100, "exploration_std": 1}} for kind in kinds]
+            study = changed(base, policy=policies)
+            count = 2**31 // base["study"]["horizons"][-1]
+            stepped = self.regretta.once(study, count, cores)
+            leapt = self.regretta.once(changed(study, study={"leap_after": 1024, "seed": 2}),
+                                       count, cores)
+            yield [name, *map(relative_gap, leapt, stepped)]
+
     def cores(self) -> Rows:
         cores = len(os.sched_getaffinity(0))
         yield ["Trajectories, paper's family", "1 thread, s", f"{cores} threads, speed-up",
@@ -278,9 +306,9 @@ class Bench:
 
 SECTIONS: dict[str, Callable[[Bench], Rows]] = {section.__name__: section for section in (
     Bench.headline, Bench.states, Bench.short, Bench.updates, Bench.horizons, Bench.parameters,
-    Bench.policies, Bench.trigger, Bench.features, Bench.exploration, Bench.laws, Bench.targets,
-    Bench.cells, Bench.custom, Bench.lqr, Bench.estimators, Bench.leaping, Bench.cores,
-    Bench.commands, Bench.memory)}
+    Bench.policies, Bench.trigger, Bench.trigger_steps, Bench.features, Bench.exploration,
+    Bench.laws, Bench.targets, Bench.cells, Bench.custom, Bench.lqr, Bench.estimators,
+    Bench.leaping, Bench.trigger_leaps, Bench.cores, Bench.commands, Bench.memory)}
 
 
 def main() -> None:

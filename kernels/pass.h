@@ -94,7 +94,8 @@ struct Pass {
   // Record each epoch's expected loss given its start, in place of the realized one.
   bool conditional = false;
   std::optional<ControlVariate> control_variate = {};
-  // An epoch of this many steps may be leapt, and draws its own noise if it is not.
+  // An epoch of this many steps may be leapt. On a timetable it draws its own noise if it is not,
+  // and on the trigger no leap begins before this time.
   std::int64_t leap_after = std::numeric_limits<std::int64_t>::max();
   Tracer* tracer = nullptr;
 

@@ -16,14 +16,27 @@ CostModel::CostModel(const Family& family, const Nominal& nominal, const Resolve
   update_ = 150 + 6 * n * n * n + 0.1 * estimated * width * (estimated + width * width);
 }
 
-// Each time that t doubles, det V doubles about once for each regressor.
+// Each time that t doubles, det V doubles about once for each regressor. So an epoch lasts about
+// t/regressors, until max_epoch or the policy's memory caps it.
+double CostModel::OfTriggeredEpochs(double horizon) const {
+  const kernels::Schedule& schedule = policy_.schedule;
+  const double capped = horizon / static_cast<double>(schedule.max_epoch) +
+                        horizon * regressors_ * (1 - schedule.forgetting);
+  const double updates = regressors_ * std::log2(horizon) + capped;
+  const double shortest_leap = std::max(static_cast<double>(leap_after_), 2048.0);
+  if (capped * shortest_leap > horizon) return update_ * updates + step_ * horizon;
+  const double stepped = std::min(horizon, regressors_ * shortest_leap);
+  const double leaps =
+      regressors_ * std::log2(horizon / stepped) + (stepped < horizon ? capped : 0);
+  return update_ * (updates + 2 * leaps) + step_ * stepped;
+}
+
 double CostModel::OfUnrecordedEpochs(double horizon) const {
   const kernels::Schedule& schedule = policy_.schedule;
+  if (schedule.triggered()) return OfTriggeredEpochs(horizon);
   const auto first = static_cast<double>(schedule.first_epoch);
   double updates = horizon / first;
-  if (schedule.triggered()) {
-    updates = regressors_ * std::log2(horizon) + horizon / static_cast<double>(schedule.max_epoch);
-  } else if (schedule.growth == kernels::Schedule::Growth::kLinear) {
+  if (schedule.growth == kernels::Schedule::Growth::kLinear) {
     updates = std::sqrt(2 * updates);
   } else if (schedule.ratio > 1) {
     updates = std::log1p(updates * (schedule.ratio - 1)) / std::log(schedule.ratio);

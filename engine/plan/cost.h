@@ -36,6 +36,7 @@ class CostModel {
                                     std::span<const double> shares) const;
 
  private:
+  [[nodiscard]] double OfTriggeredEpochs(double horizon) const;
   [[nodiscard]] double OfUnrecordedEpochs(double horizon) const;
 
   const ResolvedPolicy& policy_;

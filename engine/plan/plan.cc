@@ -127,8 +127,7 @@ Pass MakePass(const Plan& plan, std::size_t index) {
   pass.conditional = held || (sampling.estimator == Estimator::kReduced && policy.timetabled() &&
                               truth.changes.empty());
   if (pass.exact) return pass;
-  if (policy.timetabled() && !policy.epochs.empty() &&
-      sampling.leap_after.value_or(Pass::kNever) <= horizons.back()) {
+  if (policy.CanLeap(sampling.leap_after.value_or(Pass::kNever), horizons.back())) {
     pass.leap_after = *sampling.leap_after;
   }
   const CostModel cost(plan.study.system.family, plan.nominal, policy, pass.leap_after);
@@ -211,6 +210,7 @@ void RequireFirstGain(const Plan& plan) {
 }  // namespace
 
 bool Plan::Leaps(const Pass& pass, std::int64_t horizon) const {
+  if (PolicyOf(pass).schedule.triggered()) return horizon > pass.leap_after;
   for (const auto& [start, steps] : PolicyOf(pass).epochs) {
     // The conditional loss needs no step of the last epoch, and so no leap.
     if (start + steps >= horizon) return !pass.conditional && horizon - start >= pass.leap_after;

@@ -34,10 +34,15 @@ struct ResolvedPolicy {
 
   [[nodiscard]] bool is_custom() const { return epoch_policy || step_policy; }
   [[nodiscard]] bool learns() const { return kind != nullptr || is_custom(); }
-  // Whether its gain is linear feedback that changes at known times only. The conditional loss and
-  // leaping rest on that.
+  // Whether its gain is linear feedback that changes at known times only. The conditional loss
+  // rests on that.
   [[nodiscard]] bool timetabled() const {
     return !step_policy && !safeguard && !schedule.triggered();
+  }
+  // Whether it may have an epoch of that many steps to leap, before the horizon.
+  [[nodiscard]] bool CanLeap(std::int64_t steps, std::int64_t horizon) const {
+    if (step_policy || safeguard || steps > horizon) return false;
+    return schedule.triggered() ? steps <= schedule.max_epoch : !epochs.empty();
   }
   [[nodiscard]] bool EstimatesVisiblePart() const {
     return kind != nullptr && kind->estimates == kernels::LearnerKind::Estimates::kVisiblePart;

@@ -12,8 +12,11 @@ class LaneStream {
   LaneStream(Distribution distribution, const StreamName& name, int width)
       : sampler_(distribution, name), width_(width) {}
 
-  // Each lane's next steps, without moving on. They are valid until the next call of Peek.
-  Chunk<float> Peek(int steps) { return {sampler_.Peek(used_, steps * width_), steps, width_}; }
+  // Each lane's next steps, without moving on. They are valid until the next call of Peek. To look
+  // further, skip the steps that were looked at so far, which must be a multiple of kDrawGroup.
+  Chunk<float> Peek(int steps, int skipped = 0) {
+    return {sampler_.Peek(used_, steps * width_, skipped > 0), steps, width_};
+  }
 
   // Moves each lane on by its own whole number of steps.
   void Advance(const Lanes& steps) {

@@ -18,11 +18,12 @@ class Recording {
       : noise_(noise), first_(first), count_(count), buffer_(sizeof(double) * count * capacity()) {}
 
   // Each lane's next steps, without moving on. Past the end of the recording they are 0.
-  Chunk<double> Peek(int steps) {
+  Chunk<double> Peek(int steps, int skipped = 0) {
     const int width = noise_.samples.cols;
-    const PerLane<double> times = Stored(time_);
+    const PerLane<double> times = Stored(time_ + skipped);
     for (int lane = 0; lane < count_; ++lane) {
-      const auto time = static_cast<std::int64_t>(times[lane]);
+      const auto time =
+          std::min<std::int64_t>(static_cast<std::int64_t>(times[lane]), noise_.samples.rows);
       const std::int64_t recording = std::min(first_ + lane, noise_.recordings - 1);
       const double* from = &noise_.samples(0, 0) + (recording * noise_.samples.rows + time) * width;
       const int left =

@@ -23,27 +23,21 @@ class Sampler {
     return z.data();
   }
 
-  // The draws from `offset` on, which is less than a group in each lane, without moving on.
-  const PerLane<float>* Peek(const PerLane<std::uint32_t>& offset, int count) {
+  // The draws from `offset` on, which is less than a group in each lane, without moving on. If
+  // `further`, they follow those of the last call, which were whole groups.
+  const PerLane<float>* Peek(const PerLane<std::uint32_t>& offset, int count, bool further) {
     const bool shifted = std::ranges::any_of(offset, [](std::uint32_t k) { return k > 0; });
     const Draws z = Room(shifted ? count + kDrawGroup - 1 : count);
-    groups_ahead_ = count / kDrawGroup;
-    ahead_ = states_;
-    Draw(distribution_, ahead_, z.first(groups_ahead_ * kDrawGroup));
-    GeneratorStates states = ahead_;
-    Draw(distribution_, states, z.subspan(groups_ahead_ * kDrawGroup));
-    for (int lane = 0; shifted && lane < kLanes; lane += kWordWidth) {
-      static_assert(kDrawGroup == 4);
-      const Words shift = hn::Load(Unsigneds(), &offset[lane]);
-      const auto one = hn::RebindMask(Singles(), hn::TestBit(shift, hn::Set(Unsigneds(), 1)));
-      const auto two = hn::RebindMask(Singles(), hn::TestBit(shift, hn::Set(Unsigneds(), 2)));
-      for (int i = 0; i < count; ++i) {
-        const Floats near = hn::IfThenElse(one, laws::Get(z[i + 1], lane), laws::Get(z[i], lane));
-        const Floats far =
-            hn::IfThenElse(one, laws::Get(z[i + 3], lane), laws::Get(z[i + 2], lane));
-        laws::Put(hn::IfThenElse(two, far, near), z[i], lane);
-      }
+    if (!further) {
+      ahead_ = states_;
+      groups_ahead_ = 0;
     }
+    const int groups = count / kDrawGroup;
+    groups_ahead_ += groups;
+    Draw(distribution_, ahead_, z.first(groups * kDrawGroup));
+    GeneratorStates states = ahead_;
+    Draw(distribution_, states, z.subspan(groups * kDrawGroup));
+    if (shifted) Shift(offset, z.data(), count);
     return z.data();
   }
 
@@ -69,6 +63,28 @@ class Sampler {
   }
 
  private:
+  // Moves each lane's draws forward by its offset: first by 0 or 1, and then by 0 or 2.
+  static void Shift(const PerLane<std::uint32_t>& offset, PerLane<float>* z, int count) {
+    static_assert(kDrawGroup == 4);
+    for (int lane = 0; lane < kLanes; lane += kWordWidth) {
+      const Words shift = hn::Load(Unsigneds(), &offset[lane]);
+      const auto one = hn::RebindMask(Singles(), hn::TestBit(shift, hn::Set(Unsigneds(), 1)));
+      const auto two = hn::RebindMask(Singles(), hn::TestBit(shift, hn::Set(Unsigneds(), 2)));
+      const auto by_one = [&](int i) REGRETTA_INLINE_LAMBDA {
+        return hn::IfThenElse(one, laws::Get(z[i + 1], lane), laws::Get(z[i], lane));
+      };
+      Floats first = by_one(0);
+      Floats second = by_one(1);
+      HWY_UNROLL(4)
+      for (int i = 0; i < count; ++i) {
+        const Floats third = by_one(i + 2);
+        laws::Put(hn::IfThenElse(two, third, first), z[i], lane);
+        first = second;
+        second = third;
+      }
+    }
+  }
+
   Draws Room(int count) {
     buffer_.Reserve(sizeof(PerLane<float>) * WholeGroups(count));
     return Draws(buffer_.As<PerLane<float>>(), WholeGroups(count));
@@ -90,15 +106,29 @@ class Sampler {
   Sampler(Distribution distribution, const StreamName& name)
       : state_(FirstState(name)), distribution_(distribution) {}
 
-  const PerActiveLane<float>* Take(int count) { return DrawFrom(state_, count); }
+  const PerActiveLane<float>* Take(int count) {
+    const PerActiveLane<float>* z = Peek({0}, WholeGroups(count), false);
+    Skip({groups_ahead_});
+    return z;
+  }
 
-  const PerActiveLane<float>* Peek(const PerActiveLane<std::uint32_t>& offset, int count) {
-    State state = state_;
-    return DrawFrom(state, count + offset[0]) + offset[0];
+  const PerActiveLane<float>* Peek(const PerActiveLane<std::uint32_t>& offset, int count,
+                                   bool further) {
+    if (!further) {
+      ahead_ = state_;
+      groups_ahead_ = 0;
+    }
+    const int groups = count / kDrawGroup;
+    groups_ahead_ += groups;
+    return DrawAhead(count + static_cast<int>(offset[0]), groups) + offset[0];
   }
 
   void Skip(const PerActiveLane<std::uint32_t>& groups) {
-    for (int k = groups[0] * WordsPerGroup(distribution_.law); k > 0; --k) Next(state_);
+    const std::uint32_t known = groups[0] < groups_ahead_ ? 0 : groups_ahead_;
+    State state = known > 0 ? ahead_ : state_;
+    for (int k = (groups[0] - known) * WordsPerGroup(distribution_.law); k > 0; --k) Next(state);
+    state_ = state;
+    groups_ahead_ = 0;
   }
 
  private:
@@ -115,18 +145,26 @@ class Sampler {
     return sfc32::Next(state[0], state[1], state[2], state[3], 1U);
   }
 
-  HWY_NOINLINE const PerActiveLane<float>* DrawFrom(State& saved, int count) {
+  // Draws from ahead_, and moves that on by `passed` of the groups.
+  HWY_NOINLINE const PerActiveLane<float>* DrawAhead(int count, int passed) {
     const int groups = WholeGroups(count) / kDrawGroup;
     const int rows = (groups + kLanes - 1) / kLanes;  // of groups side by side
     const int each = WordsPerGroup(distribution_.law);
     const Scratch memory(sizeof(PerLane<float>) * rows * (each + kDrawGroup));
     auto* const words = memory.As<PerLane<std::uint32_t>>();
-    State state = saved;
-    for (int group = 0; group < rows * kLanes; ++group) {
-      PerLane<std::uint32_t>* const row = words + group / kLanes * each;
-      for (int k = 0; k < each; ++k) row[k][group % kLanes] = group < groups ? Next(state) : 0;
-    }
-    saved = state;
+    State state = ahead_;
+    const auto generate = [&](int begin, int end, auto word) REGRETTA_INLINE_LAMBDA {
+      for (auto group = static_cast<unsigned>(begin); group < static_cast<unsigned>(end); ++group) {
+        PerLane<std::uint32_t>* const row = words + group / kLanes * each;
+        for (int k = 0; k < 3; ++k) row[k][group % kLanes] = word();  // no law takes fewer
+        for (int k = 3; k < each; ++k) row[k][group % kLanes] = word();
+      }
+    };
+    const auto next = [&]() REGRETTA_INLINE_LAMBDA { return Next(state); };
+    generate(0, passed, next);
+    ahead_ = state;
+    generate(passed, groups, next);
+    generate(groups, rows * kLanes, [] { return 0U; });
 
     const Draws z(memory.As<PerLane<float>>() + rows * each, rows * kDrawGroup);
     buffer_.Reserve(z.size_bytes());
@@ -143,6 +181,8 @@ class Sampler {
   }
 
   State state_;
+  State ahead_ = state_;
+  std::uint32_t groups_ahead_ = 0;
   Distribution distribution_;
   Scratch buffer_;
 };

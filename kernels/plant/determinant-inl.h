@@ -1,7 +1,8 @@
 // The determinant trigger: has det V doubled since the epoch began?
 //
 // Within an epoch z = T s, so V = V₀ + T G T' for the Gram matrix G of the regressors s. With
-// R R' = T'V₀⁻¹T, the determinant has grown by the factor det(I + R'GR), which has the size of s.
+// V₀ = L L' and Y = L⁻¹T, the determinant has grown by the ratio det(I + Y G Y'). The gradient of
+// its logarithm in G is M = T'V⁻¹T.
 #pragma once
 
 #include "kernels/algebra/cholesky-inl.h"
@@ -9,47 +10,66 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
+// ln(2/ratio), from below and to 1.5e-4 for a ratio from 1 to 2. The series rounds alike
+// everywhere.
+HWY_INLINE Lanes LogOfRest(const Lanes& ratio) {
+  const Lanes u = (2 - ratio) / (2 + ratio);
+  return u * MulAdd(u * u, MulAdd(u * u, 2.0 / 5, 2.0 / 3), 2);
+}
+
 class DeterminantRatio {
  public:
+  struct Tangent {
+    Lanes ratio;
+    Matrix M;
+  };
+
   DeterminantRatio(const Matrix& V0, const Matrix& T)
-      : M0_(Outer(Cholesky(AboveRoundOff(V0)).SolveLower(T).T())), M_(M0_), Ms_(T.cols, 1) {}
+      : Y_(Cholesky(AboveRoundOff(V0)).SolveLower(T)), now_{1, Outer(Y_.T())}, Ms_(T.cols, 1) {}
 
-  // The ratio after steps with that Gram matrix, in all.
-  [[nodiscard]] Lanes After(const Matrix& gram) { return RatioOf(Factor(gram)); }
-
-  // Makes ready for Add, after steps with that Gram matrix.
-  void Resume(const Matrix& gram) {
-    const Cholesky factor = Factor(gram);
-    ratio_ = RatioOf(factor);
-    M_ = Outer(factor.SolveLower(R_.T()).T());
+  // After steps with that Gram matrix, in all.
+  [[nodiscard]] Tangent At(const Matrix& gram) const {
+    const Cholesky factor(Congruence(Y_, gram).PlusDiagonal(1));
+    // No pivot is below 1. One that was lost to round-off means that the states have blown up.
+    const Lanes determinant = factor.Determinant();
+    return {Select(determinant < 0.5, kUnlimited, determinant), Outer(factor.SolveLower(Y_).T())};
   }
 
-  // The ratio after one more step, by Sherman and Morrison's formula for M = T'V⁻¹T.
+  // Catches up with steps that Add was not told of.
+  void MoveTo(const Matrix& gram) { now_ = At(gram); }
+
+  [[nodiscard]] const Tangent& now() {
+    now_.M.Mirror();
+    return now_;
+  }
+
+  // The ratio after one more step, by Sherman and Morrison's formula for M.
   HWY_INLINE const Lanes& Add(const Matrix& s) {
 #ifdef REGRETTA_SINGLE_LAYOUT
-    Ms_ = M_.T() * s;
+    Matrix& M = now_.M;
+    Ms_ = M.T() * s;
     const Lanes growth = 1 + Dot(Ms_, s);
-    SubtractProduct(M_, 1 / growth * Ms_, Ms_.Reshaped(1, s.rows), M_.From(0, 0));
+    SubtractProduct(M, 1 / growth * Ms_, Ms_.Reshaped(1, s.rows), M.From(0, 0));
 #else
     const int width = s.rows;
-    Lanes* HWY_RESTRICT M = M_.begin();
+    Lanes* HWY_RESTRICT M = now_.M.begin();  // only its upper triangle is kept up
     Lanes* HWY_RESTRICT Ms = Ms_.begin();
     Lanes growth = 1;
     for (int i = 0; i < width; ++i) {
       Lanes sum = 0;
-      for (int j = 0; j <= i; ++j) sum = MulAdd(M[i * width + j], s.data[j], sum);
-      for (int j = i + 1; j < width; ++j) sum = MulAdd(M[j * width + i], s.data[j], sum);
+      for (int j = 0; j < i; ++j) sum = MulAdd(M[j * width + i], s.data[j], sum);
+      for (int j = i; j < width; ++j) sum = MulAdd(M[i * width + j], s.data[j], sum);
       Ms[i] = sum;
       growth = MulAdd(sum, s.data[i], growth);
     }
     const Lanes reciprocal = 1 / growth;
     for (int i = 0; i < width; ++i, M += width) {
       const Lanes scaled = Ms[i] * reciprocal;
-      for (int j = 0; j <= i; ++j) M[j] = NegMulAdd(scaled, Ms[j], M[j]);
+      for (int j = i; j < width; ++j) M[j] = NegMulAdd(scaled, Ms[j], M[j]);
     }
 #endif
-    ratio_ = ratio_ * Select(growth < 1, 1, growth);  // round-off aside, V only grows
-    return ratio_;
+    now_.ratio = now_.ratio * Select(growth < 1, 1, growth);  // round-off aside, V only grows
+    return now_.ratio;
   }
 
  private:
@@ -60,22 +80,9 @@ class DeterminantRatio {
     return V;
   }
 
-  // No pivot is below 1. One that was lost to round-off means that the states have blown up.
-  static Lanes RatioOf(const Cholesky& factor) {
-    const Lanes determinant = factor.Determinant();
-    return Select(determinant < 0.5, kUnlimited, determinant);
-  }
-
-  Cholesky Factor(const Matrix& gram) {
-    if (R_.rows == 0) R_ = Cholesky(M0_).Colour(Matrix::Identity(M0_.rows));
-    return Cholesky(Congruence(R_.T(), gram).PlusDiagonal(1));
-  }
-
-  Matrix M0_;
-  Matrix M_;  // in the pack layout, Add keeps only its lower triangle
+  Matrix Y_;
+  Tangent now_;
   Matrix Ms_;
-  Matrix R_;  // formed on first use, as short epochs have none
-  Lanes ratio_ = 1;
 };
 
 }  // namespace regretta::kernels::REGRETTA_SIMD

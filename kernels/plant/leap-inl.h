@@ -9,8 +9,10 @@ namespace regretta::kernels::REGRETTA_SIMD {
 
 // A leap errs by about 20 halving times over the epoch's length, in the loss of the next epoch. An
 // epoch that is too short for 2% is stepped through.
+inline constexpr double kHalvingsPerLeap = 1024;
+
 inline Mask MixesFastEnough(const ClosedLoop& loop, std::int64_t steps) {
-  return 1024 * HalvingTime(loop.G()) <= static_cast<double>(steps);
+  return kHalvingsPerLeap * HalvingTime(loop.G()) <= static_cast<double>(steps);
 }
 
 // The Gram matrix takes its expected value V̄. Σ w s' is Gaussian with covariance W ⊗ V̄, and the end
@@ -28,6 +30,15 @@ inline EpochSums Leap(const TruePlant& truth, const ClosedLoop& loop, const Fore
                        forecast.transitions * truth.W,
           .whole_gram = forecast.whole_gram,
           .end = Cholesky(forecast.end_moment).Colour(Matrix(xi.Rows(0, 1).T()))};
+}
+
+// The sums of one stretch of an epoch and of the next, together.
+inline EpochSums Joined(const EpochSums& first, const EpochSums& second) {
+  return {.gram = first.gram + second.gram,
+          .cross = first.cross + second.cross,
+          .next_gram = first.NextGram() + second.NextGram(),
+          .whole_gram = first.whole_gram + second.whole_gram,
+          .end = second.end};
 }
 
 inline EpochSums Select(const Mask& where, const EpochSums& yes, const EpochSums& no) {

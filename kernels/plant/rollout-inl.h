@@ -30,12 +30,19 @@ class Rollout {
     stepper_.Run(ChunkOf(Noise(draws)), eta);
   }
 
-  // One step of the `live` lanes, whose regressor is s and in the others 0. It adds the same terms
-  // in the same order as Run does. After the last such step in a row, call Flush.
+  // The noise that the draws stand for, with a row for each step.
   template <class Sample>
-  HWY_INLINE void StepWhere(const Mask& live, const Matrix& s, Chunk<Sample> draws) {
-    if (noise_factor_.rows == 0) return stepper_.StepWhere(live, s, draws);
-    stepper_.StepWhere(live, s, ChunkOf(Noise(draws)));
+  [[nodiscard]] Matrix Noise(Chunk<Sample> draws) const {
+    Matrix z = MatrixOf(draws);
+    if (noise_factor_.rows == 0) return z;
+    return z * noise_factor_.T();
+  }
+
+  // One step of the `live` lanes, whose regressor is s and in the others 0, under a row of Noise.
+  // It adds the same terms in the same order as Run does. After the last such step in a row, call
+  // Flush.
+  HWY_INLINE void StepWhere(const Mask& live, const Matrix& s, const View<Lanes>& w) {
+    stepper_.StepWhere(live, s, w);
   }
 
   void Flush() { stepper_.Flush(); }
@@ -49,9 +56,17 @@ class Rollout {
     stepper_.MoveTo(first_x_);
   }
 
-  // Takes over those lanes from a copy that has gone further.
-  void Adopt(const Mask& where, Rollout further) {
-    stepper_.Adopt(where, std::move(further.stepper_));
+  // Restore undoes, in some lanes, every Run since Save.
+  [[nodiscard]] Stepper::Snapshot Save() const { return stepper_.Save(); }
+  void Restore(const Mask& where, const Stepper::Snapshot& saved) {
+    if (Any(where)) stepper_.Restore(where, saved);
+  }
+
+  // Forgets the steps of those lanes, which begin again from x.
+  void Restart(const Mask& where, const ClosedLoop& loop, const Matrix& x) {
+    Restore(where, Stepper(loop.H, x, Clock::kOwn).Save());
+    first_x_ = Select(where, x, first_x_);
+    if (dropped_.rows > 0) dropped_ = Select(where, Matrix::Zero(dropped_.rows, 1), dropped_);
   }
 
   // Σ s s' over every step so far.
@@ -67,14 +82,6 @@ class Rollout {
   }
 
  private:
-  // With a row for each step.
-  template <class Sample>
-  [[nodiscard]] Matrix Noise(Chunk<Sample> draws) const {
-    Matrix z = MatrixOf(draws);
-    if (noise_factor_.rows == 0) return z;
-    return z * noise_factor_.T();
-  }
-
   [[nodiscard]] Matrix WithDropped(const Matrix& gram) const {
     return MulAdd(dropped_, dropped_.Reshaped(1, dropped_.rows), gram);
   }

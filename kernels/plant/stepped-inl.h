@@ -49,7 +49,7 @@ class SteppedPlant {
       constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
       ShowToTracer(pack_, pass_, truth_, all, s_, loop_, kNone * truth_.K, kNone * truth_.theta);
     }
-    rollout_.StepWhere(all, s_, draw);
+    rollout_.StepWhere(all, s_, rollout_.Noise(draw));
     if (!All(recorder_.next_horizon() == static_cast<double>(++t_))) return;
     rollout_.Flush();
     recorder_.CountStep(t_ - 1);

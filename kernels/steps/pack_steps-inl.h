@@ -128,7 +128,12 @@ HWY_INLINE void Step(RolloutState& state, Chunk<Sample> noise, Chunk<float> eta)
 
 class Stepper {
  public:
-  // H must outlive the stepper. Lanes on a common clock may use neither StepWhere nor Adopt.
+  struct Snapshot {
+    Matrix x;
+    Matrix sums;
+  };
+
+  // H must outlive the stepper. Lanes on a common clock may use neither StepWhere nor Save.
   Stepper(const Matrix& H, Matrix x, Clock clock) : state_{H, std::move(x)} {
     Reload(H);
     if (clock == Clock::kCommon && steps::Pairs(H.rows)) {
@@ -153,8 +158,7 @@ class Stepper {
 
   // One step of the live lanes, whose noise is w, and whose regressor is s. In the others, s is 0.
   // Such steps are stored, and must be flushed before anything but x is used.
-  template <class Sample>
-  HWY_INLINE void StepWhere(const Mask& live, const Matrix& s, Chunk<Sample> w) {
+  HWY_INLINE void StepWhere(const Mask& live, const Matrix& s, const View<Lanes>& w) {
     const int n = state_.H.rows;
     const int width = state_.H.cols;
     if (stored_steps_ == 0) stored_ = Matrix(kMostStoredSteps, width + n);
@@ -168,7 +172,7 @@ class Stepper {
     Lanes* HWY_RESTRICT x = state_.x.begin();
     for (int j = 0; j < width; ++j) store(j, regressor[j]);
     for (int i = 0; i < n; ++i, H += width) {
-      Lanes next = Load(w.z[i]);
+      Lanes next = w.data[i];
       for (int j = n; j < width; ++j) next = MulAdd(H[j], regressor[j], next);
       for (int j = 0; j < n; ++j) next = MulAdd(H[j], regressor[j], next);
       store(width + i, next);
@@ -186,14 +190,12 @@ class Stepper {
     stored_steps_ = 0;
   }
 
-  // Takes over those lanes from a copy that has gone further.
-  void Adopt(const Mask& where, Stepper further) {
-    if (All(where)) {
-      *this = std::move(further);
-    } else {
-      state_.x = Select(where, further.state_.x, state_.x);
-      state_.sums = Select(where, further.state_.sums, state_.sums);
-    }
+  [[nodiscard]] Snapshot Save() const { return {state_.x, state_.sums}; }
+
+  // Takes those lanes, of which there is at least one, back to the snapshot.
+  void Restore(const Mask& where, const Snapshot& saved) {
+    state_.x = Select(where, saved.x, state_.x);
+    state_.sums = Select(where, saved.sums, state_.sums);
   }
 
   // Goes on from another state, before any step is taken.

@@ -121,6 +121,11 @@ inline void AddPairs(const Matrix& rows, const Matrix& mixed, int pairs, PairedS
 // pack_steps-inl.h describes each member.
 class Stepper {
  public:
+  struct Snapshot {
+    Matrix x;
+    PairedSums sums;
+  };
+
   Stepper(const Matrix& H, Matrix x, Clock /*clock*/)
       : columns_(steps::Padded(H.cols, H.rows)), x_(std::move(x)), sums_(H.rows, H.cols) {
     Reload(H);
@@ -130,38 +135,35 @@ class Stepper {
 
   [[nodiscard]] const Matrix& x() const { return x_; }
 
-  template <class Sample, class Input>
-  HWY_NOINLINE void Run(Chunk<Sample> noise, Chunk<Input> eta) {
-    static constexpr auto kByVectors = []<int... K>(std::integer_sequence<int, K...>) {
-      return std::array{steps::StepRows<K + 1, Sample, Input>...};
-    }
-    (std::make_integer_sequence<int, steps::kMostVectors>());
-    const auto step_rows =
-        kByVectors[NextTile(steps::WholeVectors(states()), steps::kMostVectors) - 1];
-    Matrix rows = steps::Padded(std::min(noise.steps, kStoredSteps) + 2, width());
-    Matrix mixed(rows.rows, rows.cols);
-    while (noise.steps > 0) {
-      const Chunk<Sample> z = noise.Take(kStoredSteps);
-      const int first = sums_.unpaired.rows;
-      const int end = first + z.steps;
-      rows.Place(0, 0, sums_.unpaired);
-      rows.Place(first, 0, x_.T());
-      step_rows(columns_, z, eta.Take(kStoredSteps), rows.From(0, 0), mixed.From(0, 0), first);
-      x_.Place(0, 0, rows.Block(end, 0, 1, states()).T());
-      sums_.unpaired = Matrix(rows.Block(end - 1, 0, end % 2, width()));
-      if (end > 1) steps::AddPairs(rows, mixed, end / 2, sums_);
-    }
-  }
-
   template <class Sample>
-  void StepWhere(const Mask& live, const Matrix& s, Chunk<Sample> w) {
-    if (Any(live)) Run(w, ChunkOf(s.Rows(states(), width() - states()).T()));
+  void Run(Chunk<Sample> noise, Chunk<float> eta) {
+    while (noise.steps > 0) {
+      MakeRoom(std::min(noise.steps, kStoredSteps));
+      Store(noise.Take(kStoredSteps), eta.Take(kStoredSteps));
+      Flush();
+    }
   }
 
-  void Flush() {}
+  void StepWhere(const Mask& live, const Matrix& s, const View<Lanes>& w) {
+    if (!Any(live)) return;
+    if (rows_.rows == 0) MakeRoom(kStoredSingleSteps);
+    Store(ChunkOf(w), ChunkOf(s.Rows(states(), width() - states()).T()));
+    if (end_ + 1 == rows_.rows) Flush();
+  }
 
-  void Adopt(const Mask& where, Stepper further) {
-    if (Any(where)) *this = std::move(further);
+  void Flush() {
+    if (rows_.rows == 0) return;
+    sums_.unpaired = Matrix(rows_.Block(end_ - 1, 0, end_ % 2, width()));
+    if (end_ > 1) steps::AddPairs(rows_, mixed_, end_ / 2, sums_);
+    rows_ = Matrix();
+    mixed_ = Matrix();
+  }
+
+  [[nodiscard]] Snapshot Save() const { return {x_, sums_}; }
+
+  void Restore(const Mask& /*where*/, const Snapshot& saved) {
+    x_ = saved.x;
+    sums_ = saved.sums;
   }
 
   void MoveTo(Matrix x) { x_ = std::move(x); }
@@ -171,6 +173,28 @@ class Stepper {
 
  private:
   static constexpr int kStoredSteps = 128;
+  static constexpr int kStoredSingleSteps = 64;
+
+  // Begins the stored rows with the unpaired regressor, if there is one, and the state.
+  void MakeRoom(int count) {
+    rows_ = steps::Padded(count + 2, width());
+    mixed_ = Matrix(rows_.rows, rows_.cols);
+    end_ = sums_.unpaired.rows;
+    rows_.Place(0, 0, sums_.unpaired);
+    rows_.Place(end_, 0, x_.T());
+  }
+
+  template <class Sample, class Input>
+  HWY_NOINLINE void Store(Chunk<Sample> noise, Chunk<Input> eta) {
+    static constexpr auto kByVectors = []<int... K>(std::integer_sequence<int, K...>) {
+      return std::array{steps::StepRows<K + 1, Sample, Input>...};
+    }
+    (std::make_integer_sequence<int, steps::kMostVectors>());
+    kByVectors[NextTile(steps::WholeVectors(states()), steps::kMostVectors) - 1](
+        columns_, noise, eta, rows_.From(0, 0), mixed_.From(0, 0), end_);
+    end_ += noise.steps;
+    x_.Place(0, 0, rows_.Block(end_, 0, 1, states()).T());
+  }
 
   [[nodiscard]] int states() const { return x_.rows; }
   [[nodiscard]] int width() const { return columns_.rows; }
@@ -178,6 +202,10 @@ class Stepper {
   Matrix columns_;  // H', padded
   Matrix x_;
   PairedSums sums_;
+  // The steps that are not yet in the sums:
+  Matrix rows_;
+  Matrix mixed_;
+  int end_ = 0;  // the row that holds the state
 };
 
 }  // namespace regretta::kernels::REGRETTA_SIMD

@@ -51,6 +51,7 @@ TEST(OnePass, GivesThemUnderTheReducedEstimatorAndUnderLeaps) {
   leaping.truth = FixedAt(VectorOf({0.1, 0}));
   leaping.sampling.leap_after = 1024;
   ExpectTheValuesOfSeparateRuns("kind='fce'", leaping);
+  ExpectTheValuesOfSeparateRuns("kind='ce', growth='determinant'", leaping);
 }
 
 TEST(RealizedRegret, IsTheSummedStageCostLessTheOptimalOne) {
@@ -75,8 +76,8 @@ TEST(EveryStep, MayBeAnUpdateFarBeyondTheEpochsThatAreRecorded) {
   EXPECT_EQ(longer.Size("epoch"), 1);
 }
 
-TEST(Techniques, AreWithheldFromAPolicyWithoutATimetable) {
-  Study study = With(Dense(2, 1, 2), "kind='ce', growth='determinant'", {2000}, 16);
+TEST(Techniques, AreWithheldFromAPolicyWithASafeguard) {
+  Study study = With(Dense(2, 1, 2), "kind='ce', safeguard={state_norm=9, steps=2}", {2000}, 16);
   const double plain = ValueOf(Results(study), "bellman_loss_mean");
   study.sampling.leap_after = 128;
   const Dataset asked = ReducedResults(study);

@@ -1,0 +1,119 @@
+// Strides: runs of steps that are taken at full speed, and checked against the trigger afterwards.
+// One that fails its check is undone, so the lengths that are chosen here bear on the speed alone.
+//
+// Steps that add ΔG to the Gram matrix of d regressors multiply the determinant by at most
+// (1 + tr(M ΔG)/d)^d, by the inequality of the means. That costs d² to check, where the determinant
+// costs d³, and it is nearly exact if V grows alike in all directions.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+
+#include "kernels/plant/staggered_epoch-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace regretta::kernels::REGRETTA_SIMD {
+
+// How much tr(M G) may still grow before the determinant can have doubled.
+class Headroom {
+ public:
+  // The tangent is that at `gram`, and must outlive this object.
+  Headroom(const DeterminantRatio::Tangent& tangent, const Matrix& gram)
+      : M_(tangent.M),
+        blind_(!(tangent.ratio <= kUnlimited)),
+        left_(Allowance(tangent.ratio)),
+        limit_(left_ + Dot(M_, gram)) {}
+
+  // The lanes that are sure not to have triggered on their way to that Gram matrix.
+  Mask Allows(const Matrix& gram) {
+    constexpr double kRoundOff = 1e-6;
+    left_ = limit_ - Dot(M_, gram);
+    return (kRoundOff < left_) | blind_;
+  }
+
+  // How many steps will very likely be allowed after those of the last check, which make `age`.
+  [[nodiscard]] Lanes SafeSteps(const Lanes& age, const Lanes& last_length) const {
+    // The pace so far is blended with a few steps at that of the last epoch.
+    constexpr double kBlended = 8;
+    const Lanes whole = Allowance(1);
+    const Lanes seen = age + kBlended;
+    const Lanes pace = (Max(0, whole - left_) + kBlended * whole / Max(1, last_length)) / seen;
+    const Lanes expected = Max(1, left_ / pace);
+    // The s'Ms of a step has a relative variance of 2/d, which blurs both past and future.
+    const Lanes deviation = Sqrt(2.0 / M_.rows * (1 / seen + 1 / expected));
+    return Select(blind_, kUnlimited, expected / MulAdd(2, deviation, 1));
+  }
+
+ private:
+  // d((2/ratio)^(1/d) − 1), from below.
+  [[nodiscard]] Lanes Allowance(const Lanes& ratio) const {
+    const Lanes rest = Max(0, LogOfRest(ratio));
+    return MulAdd(0.5 / M_.rows * rest, rest, rest);
+  }
+
+  const Matrix& M_;
+  Mask blind_;  // the ratio is NaN after an overflow, and never triggers
+  Lanes left_;
+  Lanes limit_;
+};
+
+// Single steps are quicker than a stride of fewer.
+inline constexpr int kShortestStride = 4;
+
+// The next stride, given the steps that each lane can safely take, or 0 if none is worth taking.
+// Lanes that cannot take it wait. So all go on together while any has a chunk of noise ahead of it,
+// and then they close in on their ends by powers of two.
+inline int NextStride(const Lanes& safe, int chunk) {
+  constexpr double kLongest = 4096;
+  const int most = static_cast<int>(std::min(Largest(safe), kLongest));
+  if (most < kShortestStride) return 0;
+  if (kSingleLayout) return most;
+  if (most < chunk) return static_cast<int>(std::bit_floor(static_cast<unsigned>(most)));
+  const double least = std::min(Smallest(Select(safe < chunk, kUnlimited, safe)), kLongest);
+  return chunk * std::max(1, static_cast<int>(0.75 * least) / chunk);
+}
+
+// Steps every lane, but leaves the clocks and the noise where they are.
+inline void RunAhead(StaggeredEpoch& epoch, auto& noise, int steps) {
+  for (int done = 0; done < steps; done += epoch.chunk()) {
+    const int next = std::min(epoch.chunk(), steps - done);
+    epoch.rollout.Run(noise.Peek(next, done),
+                      epoch.eta ? epoch.eta->Peek(next, done) : Chunk<float>());
+  }
+}
+
+// Brings each lane to within a few steps of its trigger. It does nothing if that is too near to be
+// worth the d³ of catching up with the determinant afterwards.
+inline void TakeStrides(StaggeredEpoch& epoch, auto& noise, const Lanes& last_length) {
+  const int worthwhile = 2 * kShortestStride + epoch.loop.H.cols / 2;
+  if (Largest(epoch.Room()) < worthwhile || epoch.DropsNextStep()) return;
+  Headroom headroom(epoch.ratio->now(), epoch.Gram());
+  const auto safe_steps = [&]() HWY_ATTR {
+    // A new gain may have a new pace, so the first strides are short.
+    const Lanes trusted = MulAdd(4, epoch.age, epoch.chunk());
+    return Max(Min(headroom.SafeSteps(epoch.age, last_length), trusted), epoch.TooYoung() - 1);
+  };
+  Lanes safe = safe_steps();
+  if (Largest(Min(safe, epoch.Room())) < worthwhile) return;
+
+  while (!epoch.pack.supervisor.Stopped()) {
+    const Lanes room = epoch.Room();
+    // A lane that is about to stop holds the others up for a moment, rather than fall behind.
+    const double stop = Smallest(Select((0 < room) & (room <= safe), room, kUnlimited));
+    const int stride = static_cast<int>(
+        std::min<double>(stop, NextStride(Select(0 < room, safe, 0), epoch.chunk())));
+    if (stride == 0) break;
+    const Mask tried = (stride <= safe) & (stride <= room);
+    const Stepper::Snapshot before = epoch.rollout.Save();
+    RunAhead(epoch, noise, stride);
+    const Mask kept = tried & (headroom.Allows(epoch.Gram()) | (stride < epoch.TooYoung()));
+    epoch.rollout.Restore(!kept, before);
+    epoch.Spend(Select(kept, stride, 0), noise);
+    safe = Select(kept, safe_steps(), Select(tried, 0.5 * stride, safe));
+    epoch.Attend();
+  }
+  if (Any(epoch.running)) epoch.ratio->MoveTo(epoch.Gram());
+}
+
+}  // namespace regretta::kernels::REGRETTA_SIMD
+HWY_AFTER_NAMESPACE();
