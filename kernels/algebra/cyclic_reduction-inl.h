@@ -14,8 +14,9 @@ namespace regretta::kernels::REGRETTA_SIMD {
 
 // Round-off grows with the condition number κ, which is the mean over the states of
 // (Q⁻¹ + G + E)_jj P_jj. The gain is refused in the lanes in which κ is above `largest_condition`.
+// P is formed only if a place is given for it.
 Gain GainByCyclicReduction(const Matrix& A, const Matrix& B, Constant Q, Constant Q_inverse,
-                           Constant R_inverse, double largest_condition);
+                           Constant R_inverse, double largest_condition, Matrix* P = nullptr);
 
 }  // namespace regretta::kernels::REGRETTA_SIMD
 HWY_AFTER_NAMESPACE();

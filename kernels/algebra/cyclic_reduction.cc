@@ -41,7 +41,7 @@ Limit Reduce(X M, X E, X coupling) {
 }  // namespace cyclic
 
 Gain GainByCyclicReduction(const Matrix& A, const Matrix& B, Constant Q, Constant Q_inverse,
-                           Constant R_inverse, double largest_condition) {
+                           Constant R_inverse, double largest_condition, Matrix* P) {
   const int n = A.rows;
   const Matrix BR_inverse = B * R_inverse;
   Matrix start = Q_inverse + SymmetricProduct(BR_inverse, B.T());
@@ -55,6 +55,7 @@ Gain GainByCyclicReduction(const Matrix& A, const Matrix& B, Constant Q, Constan
   });
   const Cholesky factor(M);
   const Matrix U = factor.SolveLower(A);
+  if (P != nullptr) *P = Q + Outer(U.T());
   Matrix diagonal_of_P = SquaredColumnNorms(U);
   for (int j = 0; j < n; ++j) diagonal_of_P(0, j) = diagonal_of_P(0, j) + Q(j, j);
   const Mask accurate = Dot(scales, diagonal_of_P) <= largest_condition * n;

@@ -22,6 +22,9 @@ Gain OptimalGain(const Model& model, const LinearPlant& plant);
 // definite. With M = H + Θ'PΘ, the gain is M_uu⁻¹ M_ux, and exists if P does and M_uu is definite.
 Regulator Lqr(const Model& model, const Matrix& Theta, const Matrix& H);
 
+// The same under the study's Q and R, and as quick as OptimalGain.
+Regulator OptimalRegulator(const Model& model, const Matrix& Theta);
+
 struct Covariance {
   Matrix Sigma;
   Mask exists;  // F is stable

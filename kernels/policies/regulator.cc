@@ -44,6 +44,21 @@ Regulator Lqr(const Model& model, const Matrix& Theta, const Matrix& H) {
   return {{moved.gain.K * to, moved.gain.exists}, Congruence(to.T(), moved.P)};
 }
 
+Regulator OptimalRegulator(const Model& model, const Matrix& Theta) {
+  const int n = Theta.rows;
+  const auto& [Q_inverse, R_inverse] = model.inverse_weights;
+  if (Q_inverse.rows == 0) return Lqr(model, Theta, BlockDiagonal(model.Q, model.R));
+  Regulator quick;
+  quick.gain =
+      GainByCyclicReduction(Matrix(Theta.Cols(0, n)), Matrix(Theta.Cols(n, model.inputs())),
+                            model.Q, Q_inverse, R_inverse, kLargestCyclicCondition, &quick.P);
+  const Mask& exists = quick.gain.exists;
+  if (All(exists)) return quick;
+  const Regulator sure = Lqr(model, Theta, BlockDiagonal(model.Q, model.R));
+  return {{Select(exists, quick.gain.K, sure.gain.K), exists | sure.gain.exists},
+          Select(exists, quick.P, sure.P)};
+}
+
 Covariance StationaryCovariance(const Model& model, const Matrix& F, const Matrix& W) {
   constexpr std::int64_t kForever = std::int64_t{1} << 40;
   const auto& [to, from] = model.frame.coordinates;

@@ -44,7 +44,7 @@ const std::map<std::string_view, std::uint64_t> kFusedHashes{
     {"dual_kronecker", 0x50270615a1d6cb1c},
     {"irlqr", 0x570e845a6d9d878c},
     {"laglq", 0xc649d5bb484b6ae8},
-    {"ofu", 0xdab2e96eb09eae39},
+    {"ofu", 0x79cb3c6f0fc0833e},
     {"ce_13", 0x3737300282cc35e5},
     {"ce_triggered_12", 0x2d067ccad5351a34},
     {"ce_changing", 0x9b9fc0727e353f21},
