@@ -1,4 +1,4 @@
-// The determinant trigger: has det V doubled since the epoch began?
+// The determinant trigger: has det V grown by a given factor, usually 2, since the epoch began?
 //
 // Within an epoch z = T s, so V = V₀ + T G T' for the Gram matrix G of the regressors s. With
 // V₀ = L L' and Y = L⁻¹T, the determinant has grown by the ratio det(I + Y G Y'). The gradient of
@@ -10,11 +10,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
-// ln(2/ratio), from below and to 1.5e-4 for a ratio from 1 to 2. The series rounds alike
-// everywhere.
-HWY_INLINE Lanes LogOfRest(const Lanes& ratio) {
-  const Lanes u = (2 - ratio) / (2 + ratio);
-  return u * MulAdd(u * u, MulAdd(u * u, 2.0 / 5, 2.0 / 3), 2);
+// ln x for x ≥ 1, from below, by a series that rounds alike on every target. It is within 2e-4 of
+// its size up to x = 16, and within 1% up to 256.
+HWY_INLINE Lanes LogFromBelow(const Lanes& x) {
+  const Lanes root = Sqrt(Sqrt(x));
+  const Lanes u = (root - 1) / (root + 1);
+  return 8 * u * MulAdd(u * u, MulAdd(u * u, 1.0 / 5, 1.0 / 3), 1);
 }
 
 class DeterminantRatio {
@@ -24,8 +25,14 @@ class DeterminantRatio {
     Matrix M;
   };
 
-  DeterminantRatio(const Matrix& V0, const Matrix& T)
-      : Y_(Cholesky(AboveRoundOff(V0)).SolveLower(T)), now_{1, Outer(Y_.T())}, Ms_(T.cols, 1) {}
+  DeterminantRatio(const Matrix& V0, const Matrix& T, double limit)
+      : limit_(limit),
+        Y_(Cholesky(AboveRoundOff(V0)).SolveLower(T)),
+        now_{1, Outer(Y_.T())},
+        Ms_(T.cols, 1) {}
+
+  // The ratio past which the trigger goes off.
+  [[nodiscard]] double limit() const { return limit_; }
 
   // After steps with that Gram matrix, in all.
   [[nodiscard]] Tangent At(const Matrix& gram) const {
@@ -80,6 +87,7 @@ class DeterminantRatio {
     return V;
   }
 
+  double limit_;
   Matrix Y_;
   Tangent now_;
   Matrix Ms_;

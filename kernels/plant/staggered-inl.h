@@ -70,8 +70,9 @@ class StaggeredPlant {
                         action.E.cols);
     }
     if (zz_.rows > 0) {
-      epoch.ratio.emplace(prior_ + zz_, ToStateAndInput(truth_.coordinates.from, action.K, epoch.E,
-                                                        pack_.model.K0));
+      epoch.ratio.emplace(
+          prior_ + zz_, ToStateAndInput(truth_.coordinates.from, action.K, epoch.E, pack_.model.K0),
+          /*limit=*/2);
     }
     recorder_.BeginEpoch(index_, action, epoch.loop);
 
@@ -110,7 +111,7 @@ class StaggeredPlant {
     Lanes taken = 0;
     for (int t = 0; Any(live); ++t) {
       CopyWhere(live, epoch.rollout.x().data, n, s.begin());
-      CopyWhere(live, v.data + t * v.row_stride, v.cols, s.begin() + n);
+      CopyWhere(live, v.data + (epoch.eta ? t * v.row_stride : 0), v.cols, s.begin() + n);
       const Mask guarded = guard_ ? guard_->Play(epoch.action.K, live, s) : NoLane();
       if (pass_.tracer != nullptr) Trace(epoch, live, guarded, s);
       if (dropped) {
@@ -120,7 +121,8 @@ class StaggeredPlant {
       }
       taken = taken + Indicator(live);
       if (epoch.ratio) {
-        epoch.running = epoch.running & !(live & (2 < epoch.ratio->Add(s)) & (too_young <= taken));
+        const Mask grown = epoch.ratio->limit() < epoch.ratio->Add(s);
+        epoch.running = epoch.running & !(live & grown & (too_young <= taken));
       }
       live = live & epoch.running & (taken < room);
     }
@@ -128,9 +130,10 @@ class StaggeredPlant {
     epoch.Spend(taken, noise_);
   }
 
-  // The v of the next steps, a row for each, unless the safeguard steps in.
+  // The v of the next steps, unless the safeguard steps in: a row for each, or one of zeros for
+  // all.
   [[nodiscard]] Matrix AddedInputs(StaggeredEpoch& epoch, int steps) const {
-    if (!epoch.eta) return Matrix::Zero(steps, epoch.loop.added());
+    if (!epoch.eta) return Matrix::Zero(1, epoch.loop.added());
     Matrix eta = MatrixOf(epoch.eta->Peek(steps));
     if (!guard_) return eta;
     return eta * epoch.action.E.T();

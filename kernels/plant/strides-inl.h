@@ -14,20 +14,21 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
-// How much tr(M G) may still grow before the determinant can have doubled.
+// How much tr(M G) may still grow before the determinant can have passed its limit.
 class Headroom {
  public:
-  // The tangent is that at `gram`, and must outlive this object.
-  Headroom(const DeterminantRatio::Tangent& tangent, const Matrix& gram)
-      : M_(tangent.M),
-        blind_(!(tangent.ratio <= kUnlimited)),
-        left_(Allowance(tangent.ratio)),
-        limit_(left_ + Dot(M_, gram)) {}
+  // The determinant has caught up with `gram`, and must not move while this object is used.
+  Headroom(DeterminantRatio& determinant, const Matrix& gram)
+      : now_(determinant.now()),
+        blind_(!(now_.ratio <= kUnlimited)),
+        whole_(Allowance(determinant.limit())),
+        left_(Allowance(determinant.limit() / now_.ratio)),
+        limit_(left_ + Dot(now_.M, gram)) {}
 
   // The lanes that are sure not to have triggered on their way to that Gram matrix.
   Mask Allows(const Matrix& gram) {
     constexpr double kRoundOff = 1e-6;
-    left_ = limit_ - Dot(M_, gram);
+    left_ = limit_ - Dot(now_.M, gram);
     return (kRoundOff < left_) | blind_;
   }
 
@@ -35,24 +36,25 @@ class Headroom {
   [[nodiscard]] Lanes SafeSteps(const Lanes& age, const Lanes& last_length) const {
     // The pace so far is blended with a few steps at that of the last epoch.
     constexpr double kBlended = 8;
-    const Lanes whole = Allowance(1);
     const Lanes seen = age + kBlended;
-    const Lanes pace = (Max(0, whole - left_) + kBlended * whole / Max(1, last_length)) / seen;
+    const Lanes pace = (Max(0, whole_ - left_) + kBlended * whole_ / Max(1, last_length)) / seen;
     const Lanes expected = Max(1, left_ / pace);
     // The s'Ms of a step has a relative variance of 2/d, which blurs both past and future.
-    const Lanes deviation = Sqrt(2.0 / M_.rows * (1 / seen + 1 / expected));
+    const Lanes deviation = Sqrt(2.0 / now_.M.rows * (1 / seen + 1 / expected));
     return Select(blind_, kUnlimited, expected / MulAdd(2, deviation, 1));
   }
 
  private:
-  // d((2/ratio)^(1/d) − 1), from below.
-  [[nodiscard]] Lanes Allowance(const Lanes& ratio) const {
-    const Lanes rest = Max(0, LogOfRest(ratio));
-    return MulAdd(0.5 / M_.rows * rest, rest, rest);
+  // d(growth^(1/d) − 1), from below.
+  [[nodiscard]] Lanes Allowance(const Lanes& growth) const {
+    const double d = now_.M.rows;
+    const Lanes y = LogFromBelow(Max(1, growth)) / d;
+    return d * y * MulAdd(y, MulAdd(y, 1.0 / 6, 0.5), 1);
   }
 
-  const Matrix& M_;
-  Mask blind_;  // the ratio is NaN after an overflow, and never triggers
+  const DeterminantRatio::Tangent& now_;
+  Mask blind_;   // the ratio is NaN after an overflow, and never triggers
+  Lanes whole_;  // at the start of the epoch
   Lanes left_;
   Lanes limit_;
 };
@@ -87,7 +89,7 @@ inline void RunAhead(StaggeredEpoch& epoch, auto& noise, int steps) {
 inline void TakeStrides(StaggeredEpoch& epoch, auto& noise, const Lanes& last_length) {
   const int worthwhile = 2 * kShortestStride + epoch.loop.H.cols / 2;
   if (Largest(epoch.Room()) < worthwhile || epoch.DropsNextStep()) return;
-  Headroom headroom(epoch.ratio->now(), epoch.Gram());
+  Headroom headroom(*epoch.ratio, epoch.Gram());
   const auto safe_steps = [&]() HWY_ATTR {
     // A new gain may have a new pace, so the first strides are short.
     const Lanes trusted = MulAdd(4, epoch.age, epoch.chunk());

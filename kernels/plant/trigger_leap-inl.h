@@ -1,5 +1,5 @@
 // Leaping on the trigger. Over N steps the Gram matrix strays from its expectation by a share of
-// the order of 1/√N, so the time at which a long epoch doubles the determinant is nearly certain.
+// the order of 1/√N, so the time at which a long epoch sets off the trigger is nearly certain.
 #pragma once
 
 #include <algorithm>
@@ -14,20 +14,22 @@ namespace regretta::kernels::REGRETTA_SIMD {
 // Past every horizon, and small enough for the time to stay a whole number.
 inline constexpr double kLongestLeap = 0x1p51;
 
-// The further steps after which the expected Gram matrix doubles the determinant, or 0 if that is
+// The further steps after which the expected Gram matrix sets off the trigger, or 0 if that is
 // fewer than `fewest`. The steps so far have the Gram matrix `gram`.
 inline Lanes StepsToCrossing(const DeterminantRatio& determinant, const Matrix& gram,
                              const LongRun& run, const Lanes& fewest) {
-  // The logarithm of the ratio is concave in N, so Newton's method rises to the root. It is slowest
-  // for one regressor, where these steps leave an error of 2e-4.
-  constexpr int kNewtonSteps = 3;
+  // The logarithm of the ratio is concave in N, so Newton's method rises to the root. A step of 1%
+  // leaves an error of at most 5e-5.
   Lanes steps = fewest;
   Mask sooner = NoLane();
-  for (int k = 0; k < kNewtonSteps && !All(sooner); ++k) {
+  for (Mask open = fewest < kLongestLeap; Any(open);) {
     const auto [ratio, M] = determinant.At(gram + run.SettledGram(steps));
-    if (k == 0) sooner = 2 < ratio;
-    const Lanes more = Select(2 <= ratio, 0, LogOfRest(ratio) / Abs(Dot(M, run.gram_per_step())));
-    steps = Min(kLongestLeap, steps + more);  // a NaN never triggers
+    const Mask passed = determinant.limit() <= ratio;
+    sooner = sooner | (passed & (steps == fewest));
+    const Lanes more = LogFromBelow(determinant.limit() / ratio) / Abs(Dot(M, run.gram_per_step()));
+    open = open & !passed;
+    steps = Select(open, Min(kLongestLeap, steps + more), steps);  // a NaN never triggers
+    open = open & (0.01 * steps < more) & (steps < kLongestLeap);
   }
   return Select(sooner, 0, EachLane(steps, [](double N) { return std::ceil(N); }));
 }
