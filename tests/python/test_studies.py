@@ -153,7 +153,7 @@ def test_the_table_has_a_row_for_each_cell(study):
     assert table.index.names == ["policy", "radius", "direction", "horizon"]
     assert table.regret_mean.tolist() == results.regret_mean.values.ravel().tolist()
     assert len(regretta.table(results.sel(policy="ce"))) == 2
-    assert regretta.table(results.sel(policy="ce", horizon=64).squeeze()).equals(table[:1])
+    assert regretta.table(results.sel(policy="ce", horizon=64, direction=0)).equals(table[:1])
 
 
 def test_a_summary_refuses_a_part_that_it_would_mislabel(study):
