@@ -116,7 +116,7 @@ class StepPolicy(ABC):
         """
 
     def warm_up(self, x: Array, u: Array) -> None:
-        """Learn from the study's `warmup`: x is (count, steps + 1, nx), and u (count, steps, nu)."""
+        """Learn from the `warmup`: x is (count, steps + 1, nx), and u is (count, steps, nu)."""
 
     def record(self, t: int) -> Mapping[str, ArrayLike]:
         """Return values for the results at the horizon t, each a number or (count,).

@@ -33,7 +33,8 @@ KS, SS, PS = riccati(*plants(), regretta.lqr(LATER, 1.5 * B, 1, 1).P)
 
 
 def study_of(policies, changes=CHANGES, **settings):
-    return {"system": {"A": A, "B": B, "Q": 1, "R": 1, "x0": X0, "unknown": "AB"}, "noise": {"W": W},
+    return {"system": {"A": A, "B": B, "Q": 1, "R": 1, "x0": X0, "unknown": "AB"},
+            "noise": {"W": W},
             "truth": {"A": A, "change": changes}, "policy": policies,
             "study": {"horizons": HORIZONS, "trajectories": 20} | settings}
 
@@ -57,7 +58,8 @@ def test_a_held_gain_has_its_exact_losses():
         "cost_regret": cost - np.cumsum(np.sum(PS[1:] * W, (1, 2)))[HORIZONS - 1],
         "regret": cost - [X0 @ P[0] @ X0 + np.sum(P[1:] * W) for P in finite],
         "final_gain_error": np.linalg.norm(K - KS[HORIZONS - 1], axis=(1, 2)),
-        "excess_cost": regretta.cost(a, b, K, 1, 1, W) - np.sum(regretta.lqr(a, b, 1, 1).P * W, (1, 2))}
+        "excess_cost": (regretta.cost(a, b, K, 1, 1, W)
+                        - np.sum(regretta.lqr(a, b, 1, 1).P * W, (1, 2)))}
     results = regretta.run(study_of([{"kind": "fixed", "gain": K}])).squeeze()
     assert results.exact.all()
     for name, values in expected.items():
@@ -85,7 +87,8 @@ def test_a_learners_path_follows_the_plant_in_force(keys):
     regret = np.sum(x**2, (1, 2)) + u.ravel()**2 - np.sum(PS[1:] * W, (1, 2))
     np.testing.assert_allclose(path.loss, loss, 1e-6, 1e-12)
     np.testing.assert_allclose(results.bellman_loss[:, 18], np.cumsum(loss)[HORIZONS - 1], 1e-8)
-    np.testing.assert_allclose(results.realized_regret[:, 18], np.cumsum(regret)[HORIZONS - 1], 1e-8)
+    np.testing.assert_allclose(results.realized_regret[:, 18], np.cumsum(regret)[HORIZONS - 1],
+                               1e-8)
 
 
 def test_the_mean_realized_regret_is_the_cost_regret():
@@ -96,7 +99,7 @@ def test_the_mean_realized_regret_is_the_cost_regret():
 
 @pytest.mark.parametrize("nx", [2, 12, 29])
 @pytest.mark.parametrize("growth", [2, "determinant"])
-def test_a_change_to_the_same_plant_changes_nothing_and_a_real_one_agrees_with_its_trace(nx, growth):
+def test_a_void_change_does_nothing_and_a_real_one_agrees_with_its_trace(nx, growth):
     rng = np.random.default_rng(nx)
     a, b = 0.5 * rng.standard_normal((nx, nx)) / np.sqrt(nx), rng.standard_normal((nx, 1))
 
@@ -124,7 +127,8 @@ def test_epochs_after_the_last_change_are_leapt():
 
 
 def test_a_gain_that_a_change_makes_unstable_is_counted():
-    results = regretta.run(study_of([{"kind": "ce", "first_epoch": 1000}], [{"at": 60, "B": 5 * B}]))
+    results = regretta.run(study_of([{"kind": "ce", "first_epoch": 1000}],
+                                    [{"at": 60, "B": 5 * B}]))
     assert results.unstable_trajectories.values.ravel().tolist() == [0] * 3 + [20] * 5
 
 
@@ -144,7 +148,8 @@ class Forgetful(regretta.EpochPolicy):
     ({"growth": 1}, {}), ({"growth": "determinant"}, {"ridge": 20, "forgetting": 0.99})])
 def test_forgetting_discounts_the_data_and_keeps_the_prior(keys, own):
     ce = {"kind": "ce", "exploration_std": 0, "ridge": 20, "forgetting": 0.99}
-    results = regretta.run(study_of([ce | keys, {"kind": "custom", "custom": Forgetful} | keys | own]))
+    results = regretta.run(study_of([ce | keys,
+                                     {"kind": "custom", "custom": Forgetful} | keys | own]))
     np.testing.assert_allclose(results.bellman_loss_mean[1], results.bellman_loss_mean[0], 1e-7)
 
 

@@ -19,7 +19,8 @@ class Saturated(regretta.StepPolicy):
 
 
 def study_of(truth, policies=POLICIES, system=None, **settings):
-    return {"system": {"A": A, "B": B, "Q": 1, "R": 1, "x0": [2, -1]} | (system or {"unknown": "AB"}),
+    known = {"A": A, "B": B, "Q": 1, "R": 1, "x0": [2, -1]}
+    return {"system": known | (system or {"unknown": "AB"}),
             "truth": truth, "study": {"horizons": [10, 300]} | settings, "policy": policies}
 
 
@@ -31,7 +32,8 @@ def stack(count, seed=0):
 
 @pytest.mark.parametrize("truth, system", [
     (stack(37), None), ({"B": stack(37)["B"]}, {"parameter": PARAMETERS}),
-    ({"theta": 0.05 * np.random.default_rng(1).standard_normal((37, 2))}, {"parameter": PARAMETERS})])
+    ({"theta": 0.05 * np.random.default_rng(1).standard_normal((37, 2))},
+     {"parameter": PARAMETERS})])
 def test_trajectory_i_meets_plant_i_of_a_stack(truth, system):
     policies = [*POLICIES, {"kind": "custom", "custom": Saturated}]
     study = study_of(truth, policies, system, keep_trajectories=True)
@@ -41,7 +43,8 @@ def test_trajectory_i_meets_plant_i_of_a_stack(truth, system):
         one = study_of({key: each[i] for key, each in truth.items()}, policies, system,
                        keep_trajectories=True, trajectories=37)
         for name in ("bellman_loss", "realized_regret"):
-            np.testing.assert_allclose(together[name][..., i], regretta.run(one)[name][..., i], 1e-7)
+            np.testing.assert_allclose(together[name][..., i], regretta.run(one)[name][..., i],
+                                       1e-7)
         for name in ("x", "loss", "optimal_gain", "true_parameter"):
             np.testing.assert_allclose(regretta.trace(study, i)[name], regretta.trace(one, i)[name],
                                        1e-6, 1e-10)
@@ -52,8 +55,10 @@ def test_a_stack_of_large_plants_gives_each_its_own_loss():
     As, Bs = 0.1 * rng.standard_normal((18, 30, 30)), rng.standard_normal((30, 2))
 
     def losses(A):
-        return regretta.run({"system": {"Q": 1, "R": 1, "unknown": "AB"}, "truth": {"A": A, "B": Bs},
-                             "study": {"horizons": 50, "trajectories": 18, "keep_trajectories": True},
+        return regretta.run({"system": {"Q": 1, "R": 1, "unknown": "AB"},
+                             "truth": {"A": A, "B": Bs},
+                             "study": {"horizons": 50, "trajectories": 18,
+                                       "keep_trajectories": True},
                              "policy": [{"kind": "nominal"}]}).bellman_loss[..., 17]
 
     np.testing.assert_allclose(losses(As), losses(As[17]), 1e-9)
@@ -74,7 +79,8 @@ def test_drawn_plants_have_the_priors_deviations_whatever_the_threads():
     results = regretta.run(study, threads=1)
     assert results.bellman_loss_mean.equals(regretta.run(study, threads=3).bellman_loss_mean)
     # Before its first update, a learner's estimate is 0.
-    np.testing.assert_allclose(results.parameter_error_rms[1, 0, 0, 0, 0], np.hypot(0.03, 0.2), 0.05)
+    np.testing.assert_allclose(results.parameter_error_rms[1, 0, 0, 0, 0], np.hypot(0.03, 0.2),
+                               0.05)
 
 
 def test_plants_that_the_first_gain_does_not_stabilize_are_counted():
@@ -97,7 +103,8 @@ def test_a_drawn_plant_without_an_optimal_gain_is_drawn_again():
 
 def test_a_stack_may_be_written_in_a_file(tmp_path):
     path = tmp_path / "study.toml"
-    path.write_text("[system]\nQ = 1\nR = 1\nunknown = 'AB'\n[truth]\nA = [[[0.5]], [[0.7]]]\nB = 1\n"
+    path.write_text("[system]\nQ = 1\nR = 1\nunknown = 'AB'\n"
+                    "[truth]\nA = [[[0.5]], [[0.7]]]\nB = 1\n"
                     "[study]\nhorizons = 9\n[[policy]]\nkind = 'nominal'\n")
     assert regretta.run(path).bellman_loss_mean.equals(
         regretta.run(regretta.load(path)).bellman_loss_mean)
@@ -125,7 +132,8 @@ def test_trajectory_i_meets_recording_i(nx):
     def losses(w):
         return regretta.run({
             "system": {"A": 0.5, "B": np.ones((nx, 1)), "Q": 1, "R": 1, "unknown": "B"},
-            "noise": {"law": "recorded", "W": 2, "samples": w}, "truth": {"B": np.full((nx, 1), 1.1)},
+            "noise": {"law": "recorded", "W": 2, "samples": w},
+            "truth": {"B": np.full((nx, 1), 1.1)},
             "study": {"horizons": 300, "trajectories": 19, "keep_trajectories": True},
             "policy": [{"kind": "ce", "name": str(growth), "growth": growth, "ridge": 50}
                        for growth in (2, "determinant")]}).bellman_loss
