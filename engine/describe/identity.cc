@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "engine/describe/policy_settings.h"
 #include "kernels/noise/seed.h"
@@ -204,10 +205,16 @@ std::optional<std::string> FirstDifference(const std::string& stored, const std:
 }
 
 std::uint64_t Digest(std::string_view bytes) {
-  std::uint64_t digest = 0xCBF29CE484222325;
-  for (const char byte : bytes) {
-    digest = (digest ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
-  }
+  std::uint64_t digest = bytes.size();
+  const auto add = [&](std::size_t at, std::size_t size) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes.data() + at, size);
+    digest = (digest ^ word) * 0x9E3779B97F4A7C15;
+    digest ^= digest >> 29;  // or two changes of a word's top bit would cancel
+  };
+  const std::size_t whole = bytes.size() / 8 * 8;
+  for (std::size_t at = 0; at < whole; at += 8) add(at, 8);
+  if (whole < bytes.size()) add(whole, bytes.size() - whole);
   return digest;
 }
 

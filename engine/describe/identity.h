@@ -30,7 +30,7 @@ struct Identity {
 [[nodiscard]] std::optional<std::string> FirstDifference(const std::string& stored,
                                                          const std::string& asked);
 
-// FNV-1a.
+// A hash that is the same on every build, and takes a word at a time: a recording may be gigabytes.
 [[nodiscard]] std::uint64_t Digest(std::string_view bytes);
 
 }  // namespace regretta

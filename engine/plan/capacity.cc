@@ -47,6 +47,23 @@ double BytesPerCell(const Study& study, std::size_t epochs) {
   return plant + 10e3 + histograms + quantiles + static_cast<double>(epochs) * per_epoch;
 }
 
+// A policy that acts at every step gets the whole path of its warm-up, for a batch at a time.
+void RequireRoomForPaths(const Study& study) {
+  constexpr double kCopies = 4;
+  const double batch = std::clamp(static_cast<double>(study.sampling.trajectories), 16.0, 1024.0);
+  const double width = study.system.family.states() + study.system.family.inputs();
+  for (const Policy& policy : study.policies) {
+    if (!policy.step_policy || !policy.warmup) continue;
+    const auto steps = static_cast<double>(policy.warmup->steps.value_or(0));
+    const double bytes = 8 * kCopies * batch * width * steps;
+    if (FitsInMemory(bytes)) continue;
+    throw StudyError(study.source,
+                     {{"policy", fmt::format("The paths of the warm-up of {} take {:.3g} GB, which "
+                                             "is too much for this machine. Shorten warmup.steps.",
+                                             policy.name, bytes / 1e9)}});
+  }
+}
+
 }  // namespace
 
 double ControlGroupLimit(const std::filesystem::path& groups, const std::filesystem::path& mounts) {
@@ -86,6 +103,7 @@ void RequireCapacity(const Study& study, const TruthGrid& grid, std::size_t epoc
                       cells, counts[0], counts[1], counts[2], counts[3], kMaxCells, largest)}});
   }
 
+  RequireRoomForPaths(study);
   const double tallies = BytesPerCell(study, epochs);
   const double kept =
       sampling.keep_trajectories ? 128 * static_cast<double>(sampling.trajectories) : 0;

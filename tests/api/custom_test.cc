@@ -118,6 +118,40 @@ TEST(CustomPolicies, SeeEveryTransitionOfAnEpochInTheUsersUnits) {
   EXPECT_LT((log.at(0).x - next.col(1)).norm(), 1e-13);
 }
 
+// Holds the study's first gain, shakes the second input alone, and counts its steps.
+class Shaker final : public CustomPolicy {
+ public:
+  Action Start() override { return {context->gain, 0, {}, VectorOf({0, 2}), {{"steps", 0}}}; }
+
+  Action Update(const Observation& seen) override {
+    Matrix to_noise(2, 5);  // u + K x
+    to_noise << context->gain, Matrix::Identity(2, 2);
+    energy_ += Bilinear(to_noise.transpose(), seen.zz, to_noise.transpose()).diagonal();
+    steps_ += static_cast<double>(seen.steps);
+    Action action = Start();
+    action.record = {{"steps", steps_}, {"u1", energy_(0) / steps_}, {"u2", energy_(1) / steps_}};
+    return action;
+  }
+
+ private:
+  Vector energy_ = Vector::Zero(2);
+  double steps_ = 0;
+};
+
+TEST(CustomPolicies, ExploreAndRecordOnTheTrigger) {
+  Study study = With(Dense(3, 2, 3, 1), "kind='ce', growth='determinant'", {2000}, 64);
+  const Policy on_trigger = study.policies[0];
+  study.policies = {CustomOf([](std::uint64_t) { return std::make_unique<Shaker>(); })};
+  study.policies[0].growth = on_trigger.growth;
+  const Dataset results = Results(study);
+  EXPECT_NEAR(ValueOf(results, "recorded_u1_mean"), 0, 1e-10);
+  EXPECT_TRUE(Agree(EstimateOf(results, "recorded_u2"), {4, 0}, 0.01));
+  // The last update comes at another time in each trajectory.
+  EXPECT_THAT(ValueOf(results, "recorded_steps_mean"),
+              testing::AllOf(testing::Gt(1000), testing::Lt(2000)));
+  EXPECT_GT(ValueOf(results, "recorded_steps_stderr"), 0);
+}
+
 TEST(CustomPolicies, GetASeedOfTheirOwnInEachTrajectoryAndStudy) {
   std::set<std::uint64_t> seeds;
   Study study = WithCustom(

@@ -140,3 +140,22 @@ def test_trajectory_i_meets_recording_i(nx):
 
     for i in (3, 18):
         np.testing.assert_array_equal(losses(samples)[..., i], losses(samples[i])[..., i])
+
+
+def test_a_recording_with_two_signs_changed_is_another_study(tmp_path):
+    def run(w):
+        regretta.run(study_of({"A": A}, [{"kind": "nominal"}], trajectories=2)
+                     | {"noise": {"law": "recorded", "W": 1, "samples": w}},
+                     tmp_path / "out.h5")
+
+    w = np.random.default_rng(0).standard_normal((2, 300, 2))
+    run(w)
+    w[1, 7] *= -1
+    with pytest.raises(regretta.InputError, match="samples"):
+        run(w)
+
+
+def test_a_warm_up_whose_paths_cannot_fit_in_memory_is_refused():
+    policy = {"kind": "custom", "custom": Saturated, "warmup": {"steps": 2**40}}
+    with pytest.raises(regretta.InputError, match="Shorten warmup.steps"):
+        regretta.run(study_of({"A": A}, [policy]))
