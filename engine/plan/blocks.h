@@ -57,6 +57,7 @@ struct Block {
   std::int64_t cut = 0;
 
   [[nodiscard]] bool partial() const { return cut < end; }
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 trips over the implied comparison with 0
   auto operator<=>(const Block&) const = default;
 };
 

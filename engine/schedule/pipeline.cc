@@ -60,8 +60,8 @@ std::vector<Group> FormGroups(const Plan& plan, std::span<const BlockRange> rang
     groups.back().push_back(sharing[k]);
   }
   // Exact answers take no time, so they wait for no trajectory.
-  std::ranges::stable_partition(groups,
-                                [&](const Group& one) { return plan.passes[one[0]].exact; });
+  std::stable_partition(groups.begin(), groups.end(),
+                        [&](const Group& one) { return plan.passes[one[0]].exact; });
   return groups;
 }
 
