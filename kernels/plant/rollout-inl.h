@@ -1,6 +1,8 @@
 // The steps of one epoch, and their sums. It takes its noise in whatever pieces the caller has.
 #pragma once
 
+#include <type_traits>
+
 #include "kernels/plant/closed_loop-inl.h"
 #ifdef REGRETTA_SINGLE_LAYOUT
 #include "kernels/steps/single_steps-inl.h"
@@ -26,8 +28,19 @@ class Rollout {
   // Steps every lane through the chunk. η has as many steps as the draws, or a width of 0.
   template <class Sample>
   void Run(Chunk<Sample> draws, Chunk<float> eta) {
-    if (noise_factor_.rows == 0) return stepper_.Run(draws, eta);
-    stepper_.Run(ChunkOf(Noise(draws)), eta);
+    if (noise_factor_.rows > 0) {
+      stepper_.Run(ChunkOf(Noise(draws)), ChunkOf(MatrixOf(eta)));
+    } else if constexpr (std::is_same_v<Sample, float>) {
+      stepper_.Run(draws, eta);
+    } else {
+      stepper_.Run(draws, ChunkOf(MatrixOf(eta)));
+    }
+  }
+
+  // The same under a safeguard, given Noise and a row of v for each step. Returns the largest
+  // ‖x_t‖² from which a step was taken.
+  Lanes RunWatched(const Matrix& w, const Matrix& v) {
+    return stepper_.RunWatched(ChunkOf(w), ChunkOf(v));
   }
 
   // The noise that the draws stand for, with a row for each step.

@@ -1,6 +1,8 @@
 // The safeguard, which plays its own gain for some steps whenever ‖x‖ passes a bound.
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/pass.h"
 
 #include "kernels/algebra/product-inl.h"
@@ -21,7 +23,9 @@ class Guard {
   // s = (x, v) what must be added to −K x.
   HWY_INLINE Mask Play(const Matrix& K, const Mask& live, Matrix& s) {
     const View<Lanes> state = s.Rows(0, from_.rows);
-    if (All((SquaredNorm(state) < calm_) & (steps_left_ == 0))) return NoLane();
+    wary_ = std::max(wary_ - 1, 0);
+    if (All((SquaredNorm(state) < calm_) & !(live & (0 < steps_left_)))) return NoLane();
+    wary_ = kWarySteps;
     const Matrix x = from_ * state;
     const Mask passed = (bound_ < SquaredNorm(x)) & (steps_left_ == 0);
     steps_left_ = Select(passed, static_cast<double>(safeguard_.steps), steps_left_);
@@ -33,7 +37,22 @@ class Guard {
     return guarded;
   }
 
+  // Whether it is worth taking steps without asking Play, and checking them afterwards.
+  [[nodiscard]] bool AtEase(const Mask& running) const {
+    return wary_ == 0 && !Any(running & (0 < steps_left_));
+  }
+
+  // Of the lanes that took such steps, those in which it would have stayed out, given their largest
+  // ‖x‖² in the plant's coordinates.
+  Mask StaysOut(const Mask& tried, const Lanes& peak) {
+    const Mask calm = peak < calm_;
+    if (Any(tried & !calm)) wary_ = kWarySteps;
+    return tried & calm;
+  }
+
  private:
+  static constexpr int kWarySteps = 64;
+
   // Gershgorin's bound on the largest eigenvalue of A'A.
   static double SquaredStretch(Constant A) {
     const Matrix AtA = Outer(Matrix(A.T()));
@@ -51,6 +70,7 @@ class Guard {
   double bound_;  // on ‖x‖² in the user's coordinates
   double calm_;   // one in the plant's coordinates that implies it
   Lanes steps_left_ = 0;
+  int wary_ = 0;  // the calm steps that must pass before it is at ease
 };
 
 }  // namespace regretta::kernels::REGRETTA_SIMD

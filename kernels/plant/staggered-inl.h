@@ -59,9 +59,8 @@ class StaggeredPlant {
   // Plays the action until each trajectory has met its end.
   void Play(Turn& turn) {
     const Action& action = turn.action;
-    // Steps can be taken in strides, or leapt, if only the trigger looks at them.
-    const bool unwatched = !guard_ && pass_.tracer == nullptr;
-    const double first_leap = unwatched ? static_cast<double>(pass_.leap_after) : kUnlimited;
+    const bool traced = pass_.tracer != nullptr;
+    const double first_leap = guard_ || traced ? kUnlimited : static_cast<double>(pass_.leap_after);
     truth_.MoveTo(Select(recorder_.finished(), -1, time_));
     StaggeredEpoch epoch{pack_, pass_, truth_, recorder_, action, index_, x_, time_, first_leap};
     if (action.E.rows > 0) {
@@ -78,7 +77,7 @@ class StaggeredPlant {
 
     while (Any(epoch.running) && !pack_.supervisor.Stopped()) {
       TryLeap(epoch);
-      if (unwatched) TakeStrides(epoch, noise_, last_length_);
+      if (!traced) TakeStrides(epoch, noise_, guard_, last_length_);
       TakeSteps(epoch);
       epoch.Attend();
     }
@@ -104,14 +103,14 @@ class StaggeredPlant {
     if (!Any(live)) return;
     const auto draws = noise_.Peek(static_cast<int>(Largest(room)));
     const Matrix w = epoch.rollout.Noise(draws);
-    const Matrix v = AddedInputs(epoch, draws.steps);
+    const Matrix v = epoch.AddedInputs(draws.steps);
     const Lanes too_young = epoch.TooYoung();
     const int n = x_.rows;
     Matrix s(n + v.cols, 1);
     Lanes taken = 0;
     for (int t = 0; Any(live); ++t) {
       CopyWhere(live, epoch.rollout.x().data, n, s.begin());
-      CopyWhere(live, v.data + (epoch.eta ? t * v.row_stride : 0), v.cols, s.begin() + n);
+      CopyWhere(live, v.data + t * v.row_stride, v.cols, s.begin() + n);
       const Mask guarded = guard_ ? guard_->Play(epoch.action.K, live, s) : NoLane();
       if (pass_.tracer != nullptr) Trace(epoch, live, guarded, s);
       if (dropped) {
@@ -128,15 +127,6 @@ class StaggeredPlant {
     }
     epoch.rollout.Flush();
     epoch.Spend(taken, noise_);
-  }
-
-  // The v of the next steps, unless the safeguard steps in: a row for each, or one of zeros for
-  // all.
-  [[nodiscard]] Matrix AddedInputs(StaggeredEpoch& epoch, int steps) const {
-    if (!epoch.eta) return Matrix::Zero(1, epoch.loop.added());
-    Matrix eta = MatrixOf(epoch.eta->Peek(steps));
-    if (!guard_) return eta;
-    return eta * epoch.action.E.T();
   }
 
   // Copies the entries in those lanes, and puts 0 in the others.

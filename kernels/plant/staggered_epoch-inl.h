@@ -37,6 +37,14 @@ struct StaggeredEpoch {
     return ChunkSteps(std::max(pack.model.states(), pack.model.inputs()));
   }
 
+  // The v of the next steps, a row for each, unless a safeguard steps in.
+  [[nodiscard]] Matrix AddedInputs(int steps) {
+    if (!eta) return Matrix::Zero(steps, loop.added());
+    Matrix draws = MatrixOf(eta->Peek(steps));
+    if (!pass.policy.safeguard) return draws;
+    return draws * action.E.T();
+  }
+
   // Moves the clocks and the noise past steps that the rollout has taken.
   void Spend(const Lanes& steps, auto& noise) {
     noise.Advance(steps);

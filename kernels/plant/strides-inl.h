@@ -1,5 +1,5 @@
-// Strides: runs of steps that are taken at full speed, and checked against the trigger afterwards.
-// One that fails its check is undone, so the lengths that are chosen here bear on the speed alone.
+// Strides: runs of steps that are taken at full speed, and checked against the trigger and the
+// safeguard afterwards. One that fails is undone, so their lengths bear on the speed alone.
 //
 // Steps that add ΔG to the Gram matrix of d regressors multiply the determinant by at most
 // (1 + tr(M ΔG)/d)^d, by the inequality of the means. That costs d² to check, where the determinant
@@ -8,7 +8,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 
+#include "kernels/plant/safeguard-inl.h"
 #include "kernels/plant/staggered_epoch-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -84,37 +86,54 @@ inline void RunAhead(StaggeredEpoch& epoch, auto& noise, int steps) {
   }
 }
 
-// Brings each lane to within a few steps of its trigger. It does nothing if that is too near to be
-// worth the d³ of catching up with the determinant afterwards.
-inline void TakeStrides(StaggeredEpoch& epoch, auto& noise, const Lanes& last_length) {
+// The same for at most a chunk, as if the safeguard stayed out. Returns the largest ‖x‖² on the
+// way.
+inline Lanes RunAheadWatched(StaggeredEpoch& epoch, auto& noise, int steps) {
+  return epoch.rollout.RunWatched(epoch.rollout.Noise(noise.Peek(steps)), epoch.AddedInputs(steps));
+}
+
+// Brings each lane to within a few steps of its trigger, unless the safeguard stirs first. It does
+// nothing if that is too near to be worth the d³ of catching up with the determinant afterwards.
+inline void TakeStrides(StaggeredEpoch& epoch, auto& noise, std::optional<Guard>& guard,
+                        const Lanes& last_length) {
+  const auto at_ease = [&]() HWY_ATTR { return !guard || guard->AtEase(epoch.running); };
   const int worthwhile = 2 * kShortestStride + epoch.loop.H.cols / 2;
-  if (Largest(epoch.Room()) < worthwhile || epoch.DropsNextStep()) return;
-  Headroom headroom(*epoch.ratio, epoch.Gram());
-  const auto safe_steps = [&]() HWY_ATTR {
+  if (Largest(epoch.Room()) < worthwhile || epoch.DropsNextStep() || !at_ease()) return;
+  std::optional<Headroom> headroom;
+  if (epoch.ratio) headroom.emplace(*epoch.ratio, epoch.Gram());
+  const auto safe_steps = [&]() HWY_ATTR -> Lanes {
+    if (!headroom) return kUnlimited;
     // A new gain may have a new pace, so the first strides are short.
     const Lanes trusted = MulAdd(4, epoch.age, epoch.chunk());
-    return Max(Min(headroom.SafeSteps(epoch.age, last_length), trusted), epoch.TooYoung() - 1);
+    return Max(Min(headroom->SafeSteps(epoch.age, last_length), trusted), epoch.TooYoung() - 1);
   };
   Lanes safe = safe_steps();
   if (Largest(Min(safe, epoch.Room())) < worthwhile) return;
 
-  while (!epoch.pack.supervisor.Stopped()) {
+  while (at_ease() && !epoch.pack.supervisor.Stopped()) {
     const Lanes room = epoch.Room();
     // A lane that is about to stop holds the others up for a moment, rather than fall behind.
     const double stop = Smallest(Select((0 < room) & (room <= safe), room, kUnlimited));
-    const int stride = static_cast<int>(
-        std::min<double>(stop, NextStride(Select(0 < room, safe, 0), epoch.chunk())));
+    int stride = NextStride(Select(0 < room, safe, 0), epoch.chunk());
+    stride =
+        static_cast<int>(std::min<double>(stop, guard ? std::min(stride, epoch.chunk()) : stride));
     if (stride == 0) break;
+
     const Mask tried = (stride <= safe) & (stride <= room);
     const Stepper::Snapshot before = epoch.rollout.Save();
-    RunAhead(epoch, noise, stride);
-    const Mask kept = tried & (headroom.Allows(epoch.Gram()) | (stride < epoch.TooYoung()));
+    Mask kept = tried;
+    if (guard) {
+      kept = guard->StaysOut(tried, RunAheadWatched(epoch, noise, stride));
+    } else {
+      RunAhead(epoch, noise, stride);
+    }
+    if (headroom) kept = kept & (headroom->Allows(epoch.Gram()) | (stride < epoch.TooYoung()));
     epoch.rollout.Restore(!kept, before);
     epoch.Spend(Select(kept, stride, 0), noise);
     safe = Select(kept, safe_steps(), Select(tried, 0.5 * stride, safe));
     epoch.Attend();
   }
-  if (Any(epoch.running)) epoch.ratio->MoveTo(epoch.Gram());
+  if (epoch.ratio && Any(epoch.running)) epoch.ratio->MoveTo(epoch.Gram());
 }
 
 }  // namespace regretta::kernels::REGRETTA_SIMD

@@ -73,7 +73,7 @@ HWY_NOINLINE void Fused(RolloutState& state, Chunk<Sample> noise) {
 
 // The states stay in registers, and are stored for the sums to read.
 template <int N, bool Explores, class Sample>
-HWY_NOINLINE void Staged(RolloutState& state, Chunk<Sample> noise, Chunk<float> eta) {
+HWY_NOINLINE void Staged(RolloutState& state, Chunk<Sample> noise, Chunk<Sample> eta) {
   constexpr int kAtOnce = !kScalarTarget && N < kRegisters / 4 ? 2 : 1;
   const std::ptrdiff_t width = Explores ? N + eta.width : N;
   const std::ptrdiff_t size = (noise.steps + 1) * width;
@@ -104,13 +104,14 @@ HWY_NOINLINE void Staged(RolloutState& state, Chunk<Sample> noise, Chunk<float> 
     for (int p = 0; p < kAtOnce; ++p) {
       const Register* const stored = rows + p * size;
       for (int i = 0; i < N; ++i) state.x(i, 0).part[first + p] = stored[size - width + i];
+      state.Watch(stored, noise.steps, width, first + p);
       AddSums(stored, noise.steps, static_cast<int>(width), first + p, state.sums);
     }
   }
 }
 
 template <int N = 1, class Sample>
-HWY_INLINE void Step(RolloutState& state, Chunk<Sample> noise, Chunk<float> eta) {
+HWY_INLINE void Step(RolloutState& state, Chunk<Sample> noise, Chunk<Sample> eta) {
   if constexpr (N > kLargestFixedSize) {
     StepTiled(state, noise, eta);
   } else if (noise.width != N) {
@@ -124,32 +125,6 @@ HWY_INLINE void Step(RolloutState& state, Chunk<Sample> noise, Chunk<float> eta)
   }
 }
 
-// Rows of one step of the live lanes, from `first` on. `stored` is where x_{t+1} is kept for the
-// sums.
-template <int Rows>
-HWY_INLINE void StepRowsWhere(const Mask& live, const Lanes* HWY_RESTRICT s, const Lanes* w,
-                              int first, RolloutState& state, Register* stored,
-                              std::ptrdiff_t part_stride) {
-  const int n = state.H.rows;
-  const std::ptrdiff_t width = state.H.cols;
-  const Lanes* HWY_RESTRICT H = state.H.data + first * width;
-  Lanes next[Rows];
-  Unrolled<Rows>([&](int i) REGRETTA_INLINE_LAMBDA { next[i] = w[first + i]; });
-  const auto add_columns = [&](std::ptrdiff_t begin, std::ptrdiff_t end) REGRETTA_INLINE_LAMBDA {
-    for (std::ptrdiff_t j = begin; j < end; ++j) {
-      Unrolled<Rows>(
-          [&](int i) REGRETTA_INLINE_LAMBDA { next[i] = MulAdd(H[i * width + j], s[j], next[i]); });
-    }
-  };
-  add_columns(n, width);
-  add_columns(0, n);
-  Lanes* const x = state.x.begin() + first;
-  Unrolled<Rows>([&](int i) REGRETTA_INLINE_LAMBDA {
-    for (int p = 0; p < kParts; ++p) stored[p * part_stride + first + i] = next[i].part[p];
-    x[i] = Select(live, next[i], x[i]);
-  });
-}
-
 }  // namespace steps
 
 class Stepper {
@@ -159,7 +134,7 @@ class Stepper {
     Matrix sums;
   };
 
-  // H must outlive the stepper. Lanes on a common clock may use neither StepWhere nor Save.
+  // H must outlive the stepper. Lanes on a common clock may use only Run.
   Stepper(const Matrix& H, Matrix x, Clock clock) : state_{H, std::move(x)} {
     Reload(H);
     if (clock == Clock::kCommon && steps::Pairs(H.rows)) {
@@ -178,8 +153,18 @@ class Stepper {
 
   // There is at least one step. η has as many steps as the noise, or a width of 0.
   template <class Sample>
-  void Run(Chunk<Sample> noise, Chunk<float> eta) {
+  void Run(Chunk<Sample> noise, Chunk<Sample> eta) {
     steps::Step(state_, noise, eta);
+  }
+
+  // The same with inputs v, of which there is at least one. Returns the largest ‖x_t‖² from which a
+  // step was taken.
+  Lanes RunWatched(Chunk<double> noise, Chunk<double> v) {
+    Lanes peak = 0;
+    state_.peak = &peak;
+    Run(noise, v);
+    state_.peak = nullptr;
+    return peak;
   }
 
   // One step of the live lanes, whose noise is w, and whose regressor is s. In the others, s is 0.
@@ -190,17 +175,19 @@ class Stepper {
     if (stored_steps_ == 0) stored_ = Matrix(kMostStoredSteps, width + n);
     Register* HWY_RESTRICT const row = StoredRows(0) + stored_steps_ * stored_.cols;
     const std::ptrdiff_t part_stride = kMostStoredSteps * stored_.cols;
-    for (int j = 0; j < width; ++j) {
-      for (int p = 0; p < kParts; ++p) row[p * part_stride + j] = s.data[j].part[p];
-    }
-    // Rows that are taken together do not wait for each other.
-    constexpr int kRows = kScalarTarget ? 1 : std::max(1, 6 / kParts);
-    int i = 0;
-    for (; i + kRows <= n; i += kRows) {
-      steps::StepRowsWhere<kRows>(live, s.data, w.data, i, state_, row + width, part_stride);
-    }
-    for (; i < n; ++i) {
-      steps::StepRowsWhere<1>(live, s.data, w.data, i, state_, row + width, part_stride);
+    const auto store = [&](int j, const Lanes& value) REGRETTA_INLINE_LAMBDA {
+      for (int p = 0; p < kParts; ++p) row[p * part_stride + j] = value.part[p];
+    };
+    const Lanes* HWY_RESTRICT regressor = s.data;
+    const Lanes* HWY_RESTRICT H = state_.H.data;
+    Lanes* HWY_RESTRICT x = state_.x.begin();
+    for (int j = 0; j < width; ++j) store(j, regressor[j]);
+    for (int i = 0; i < n; ++i, H += width) {
+      Lanes next = w.data[i];
+      for (int j = n; j < width; ++j) next = MulAdd(H[j], regressor[j], next);
+      for (int j = 0; j < n; ++j) next = MulAdd(H[j], regressor[j], next);
+      store(width + i, next);
+      x[i] = Select(live, next, x[i]);
     }
     if (++stored_steps_ == kMostStoredSteps) Flush();
   }

@@ -70,8 +70,8 @@ HWY_INLINE void Mix(const Target pair, const Target mixed) {
 
 // Steps from row `first` of the stored ones. Each step is covered by tiles of that many vectors,
 // and then by tiles of one less.
-template <int Vectors, class Sample, class Input>
-HWY_NOINLINE void StepRows(const View<Lanes> columns, Chunk<Sample> z, Chunk<Input> eta,
+template <int Vectors, class Sample>
+HWY_NOINLINE void StepRows(const View<Lanes> columns, Chunk<Sample> z, Chunk<Sample> eta,
                            const Target stored, const Target mixed, int first) {
   const Target rows = stored.From(first, 0);
   const int vectors = columns.cols / kVectorWidth;
@@ -136,12 +136,28 @@ class Stepper {
   [[nodiscard]] const Matrix& x() const { return x_; }
 
   template <class Sample>
-  void Run(Chunk<Sample> noise, Chunk<float> eta) {
+  void Run(Chunk<Sample> noise, Chunk<Sample> eta) {
     while (noise.steps > 0) {
       MakeRoom(std::min(noise.steps, kStoredSteps));
       Store(noise.Take(kStoredSteps), eta.Take(kStoredSteps));
       Flush();
     }
+  }
+
+  Lanes RunWatched(Chunk<double> noise, Chunk<double> v) {
+    MakeRoom(noise.steps);
+    const int first = end_;
+    Store(noise, v);
+    Lanes peak = 0;
+    for (int t = first; t < end_; ++t) {
+      // The first row of a pair has been overwritten, but the pair's sum is at hand.
+      const bool overwritten = t % 2 == 0 && t + 1 < end_;
+      const View<Lanes> row = rows_.Block(overwritten ? t + 1 : t, 0, 1, states());
+      peak = Max(peak, overwritten ? SquaredNorm(mixed_.Block(t, 0, 1, states()) - row)
+                                   : SquaredNorm(row));
+    }
+    Flush();
+    return peak;
   }
 
   void StepWhere(const Mask& live, const Matrix& s, const View<Lanes>& w) {
@@ -184,10 +200,10 @@ class Stepper {
     rows_.Place(end_, 0, x_.T());
   }
 
-  template <class Sample, class Input>
-  HWY_NOINLINE void Store(Chunk<Sample> noise, Chunk<Input> eta) {
+  template <class Sample>
+  HWY_NOINLINE void Store(Chunk<Sample> noise, Chunk<Sample> eta) {
     static constexpr auto kByVectors = []<int... K>(std::integer_sequence<int, K...>) {
-      return std::array{steps::StepRows<K + 1, Sample, Input>...};
+      return std::array{steps::StepRows<K + 1, Sample>...};
     }
     (std::make_integer_sequence<int, steps::kMostVectors>());
     kByVectors[NextTile(steps::WholeVectors(states()), steps::kMostVectors) - 1](

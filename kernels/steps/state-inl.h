@@ -16,6 +16,19 @@ struct RolloutState {
   Matrix sums = {};                       // Σ s_t (s_t, x_{t+1})', on and above the diagonal
   std::optional<PairedSums> paired = {};  // in its place
   Matrix columns = {};                    // H once more, as tiled-inl.h reads it
+  Lanes* peak = nullptr;  // if given, the largest ‖x_t‖² from which a step is taken
+
+  // Takes note of the regressors of one part of the pack, which are stored `stride` apart.
+  HWY_INLINE void Watch(const Register* rows, int steps, std::ptrdiff_t stride, int part) const {
+    if (peak == nullptr) return;
+    Register largest = peak->part[part];
+    for (int t = 0; t < steps; ++t, rows += stride) {
+      Register size = rows[0] * rows[0];
+      for (int i = 1; i < x.rows; ++i) size = reg::MulAdd(rows[i], rows[i], size);
+      largest = reg::Max(largest, size);
+    }
+    peak->part[part] = largest;
+  }
 };
 
 }  // namespace regretta::kernels::REGRETTA_SIMD

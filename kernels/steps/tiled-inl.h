@@ -74,7 +74,7 @@ HWY_INLINE void StepRows(const Work& work, const PerLane<Sample>* z, int row, Re
 // Steps from row `first` of the stored ones. Each step is covered by tiles of that many rows, and
 // then by tiles of one row less.
 template <int Rows, class Sample>
-HWY_NOINLINE void StepPart(const Work work, Chunk<Sample> noise, Chunk<float> eta, Register* rows,
+HWY_NOINLINE void StepPart(const Work work, Chunk<Sample> noise, Chunk<Sample> eta, Register* rows,
                            int first) {
   const int n = static_cast<int>(work.states);
   const int higher = (n - (n + Rows - 1) / Rows * (Rows - 1)) * Rows;
@@ -128,7 +128,7 @@ inline Matrix ColumnsOf(const Matrix& H) {
 
 // For more than 8 states.
 template <class Sample>
-HWY_NOINLINE void StepTiled(RolloutState& state, Chunk<Sample> noise, Chunk<float> eta) {
+HWY_NOINLINE void StepTiled(RolloutState& state, Chunk<Sample> noise, Chunk<Sample> eta) {
   constexpr int kLowest = tiled::kMostRows / 2 + 1;
   static constexpr auto kByHeight = []<int... K>(std::integer_sequence<int, K...>) {
     return std::array{tiled::StepPart<kLowest + K, Sample>...};
@@ -153,6 +153,7 @@ HWY_NOINLINE void StepTiled(RolloutState& state, Chunk<Sample> noise, Chunk<floa
     for (int i = 0; i < n; ++i) state.x(i, 0).part[part] = rows[end * stride + i];
     for (int j = 0; j < unpaired.rows * width; ++j)
       unpaired(0, j).part[part] = rows[(end - 1) * stride + j];
+    state.Watch(rows, end, stride, part);
     if (!paired) tiled::AddSteps(work, rows, end, state.sums);
     if (paired && end > 1) tiled::AddPairs(work, rows, end / 2, *paired);
   }

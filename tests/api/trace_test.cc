@@ -1,6 +1,7 @@
 // A trace is the run's own trajectory, and shows that the trigger and the safeguard act as stated.
 #include "engine/api/trace.h"
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "engine/model/decompositions.h"
@@ -81,6 +82,24 @@ TEST(DeterminantTrigger, UpdatesJustWhenTheDeterminantHasDoubledWithinItsBounds)
     const bool due = (determinant(V) > 2 * last && age >= 3) || age == 150;
     ASSERT_EQ(gains.col(t + 1) != gains.col(t), due) << t;
     if (due) std::tie(last, age) = std::pair(determinant(V), 0);
+  }
+}
+
+// A trace takes every step on its own, while a run takes strides and checks them afterwards.
+TEST(Strides, GiveTheLossOfSingleSteps) {
+  for (const int states : {3, 10, 28}) {
+    for (const std::string growth : {"2", "'determinant'"}) {
+      for (const double norm : {1.5 * std::sqrt(states) + 3, 1e3}) {
+        const Study study = With(Dense(states, 2, 3, 1),
+                                 fmt::format("kind='ce', exploration_std=0.3, growth={}, "
+                                             "safeguard={{state_norm={}, steps=4}}",
+                                             growth, norm),
+                                 {6000});
+        const double stepped = PathOf(Trace(study), "loss").sum();
+        EXPECT_NEAR(ValueOf(Results(study), "bellman_loss_mean"), stepped, 1e-9 * stepped)
+            << states << ' ' << growth << ' ' << norm;
+      }
+    }
   }
 }
 
