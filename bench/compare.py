@@ -13,8 +13,8 @@ from pathlib import Path
 import in_python
 import page
 from runners import Cell, Peers, Regretta, megabytes_of, one_core, seconds_of
-from studies import (SWEEP, Study, changed, dense, identity, laplacian, paper, slow, uncertain,
-                     unknown_entries, write)
+from studies import (SWEEP, Study, changed, dense, laplacian, paper, slow, uncertain,
+                     unknown_entries, with_each_feature, write)
 
 Rows = Iterator[list[str]]  # the first is the heading
 
@@ -72,14 +72,6 @@ class Bench:
                    f"{ours.steps_per_second / speed:.1f}", millions(limit),
                    f"{ours.steps_per_second / limit:.0%}"]
 
-    def against_first(self, label: str, runs: dict[str, tuple[Study, list[str]]]) -> Rows:
-        yield [label, "M steps/s", "Share of the first row"]
-        speeds: list[float] = []
-        for name, (study, options) in runs.items():
-            with one_core():
-                speeds.append(self.regretta.time(study, *options).steps_per_second)
-            yield [name, millions(speeds[-1]), f"{speeds[-1] / speeds[0]:.2f}"]
-
     def headline(self) -> Rows:
         return self.against_peers("Study (M steps/s)", {
             "Paper, T = 2^9 to 2^14": paper(SWEEP), "Paper, T = 2^20": paper([2**20]),
@@ -116,11 +108,6 @@ class Bench:
         studies |= {f"{n}, all {n * n:,} of A": unknown_entries(n, 2**15) for n in (8, 32)}
         return self.against_peers("States, parameters", studies)
 
-    def policies(self) -> Rows:
-        return self.against_first("Policy, paper's family, T = 2^20", {
-            kind: (changed(paper([2**20]), policy=[{"kind": kind}]), [])
-            for kind in ("fce", "pooled_fce", "ce", "thompson", "dual")})
-
     def trigger(self) -> Rows:
         cases = ((3, 200), (5, 200), (3, 2**15), (10, 2**15))
         yield ["Trajectories a second", *(f"{n} states, T = {T:,}" for n, T in cases)]
@@ -144,25 +131,20 @@ class Bench:
             yield [name, *(millions(run.steps_per_second) for run in runs)]
 
     def features(self) -> Rows:
-        base = changed(dense(5, 2**14), truth={"radius": 0.05, "decay": 0})
-        fce = base["policy"][0]
-        singular = identity(5, 0.25)
-        singular[0][0] = 0
-        every_64th = list(range(64, 2**14 + 1, 64))
-        yield ["FCE, 5 states, T = 2^14", "Time, as a share of the first row"]
-        seconds: list[float] = []
-        for name, study in {
-                "One horizon": base,
-                "Read at 256 horizons": changed(base, study={"horizons": every_64th}),
-                "A singular W": changed(base, noise={"W": singular}),
-                "A safeguard": changed(base, policy=[
-                    fce | {"safeguard": {"state_norm": 5, "steps": 10}}]),
-                "A sweep of eight values": changed(base, policy=[
-                    fce | {"c_rho": [0.1 * k for k in range(1, 9)]}])}.items():
+        sizes = (3, 12)
+        yield ["Time for a step of a cell, as a multiple", *(f"{n} states" for n in sizes)]
+        columns = []
+        for n in sizes:
+            runs: dict[str, tuple[Study, list[str]]] = {
+                name: (study, []) for name, study in with_each_feature(n, 2**14).items()}
+            plain, _ = next(iter(runs.values()))
+            runs |= {f"`--simd {name}`": (plain, ["--simd", name])
+                     for name in self.simd_targets[1:]}
             with one_core():
-                run = self.regretta.time(study)
-            seconds.append(run.seconds / run.trajectories)
-            yield [name, f"{seconds[-1] / seconds[0]:.2f}"]
+                timings = [self.regretta.time(study, *options) for study, options in runs.values()]
+            columns.append([timings[0].steps_per_second / run.steps_per_second for run in timings])
+        for name, *ratios in zip(runs, *columns):
+            yield [name, *(f"{ratio:.2f}" for ratio in ratios)]
 
     def custom(self) -> Rows:
         yield ["Policy, 4 states, T = 4,096", "M steps/s"]
@@ -181,28 +163,6 @@ class Bench:
             with one_core():
                 ours, theirs = in_python.lqr_seconds(n)
             yield [str(n), f"{1e6 * ours:.3g}", f"{1e6 * theirs:.3g}", f"{theirs / ours:.0f}"]
-
-    def exploration(self) -> Rows:
-        return self.against_first("3 states", {
-            f"{name}, T = {horizon:,}": (study, []) for horizon in (100_000, 1000)
-            for name, study in (("FCE", dense(3, horizon)),
-                                ("`ce`, Laplacian", laplacian(horizon)))})
-
-    def laws(self) -> Rows:
-        names = ("gaussian", "uniform", "laplace", "rademacher")
-        laws: list[Study] = [{"law": name} for name in names]
-        return self.against_first("Noise, paper's family, T = 2^20", {
-            noise["law"]: (changed(paper([2**20]), noise=noise), [])
-            for noise in [*laws, {"law": "student_t", "degrees": 5}]})
-
-    def targets(self) -> Rows:
-        return self.against_first("Target, 4 states", {
-            name: (dense(4, 2**15), ["--simd", name]) for name in self.simd_targets})
-
-    def cells(self) -> Rows:
-        return self.against_first("Cells, paper's family, T = 2^11", {
-            f"{count:,}": (changed(paper([2**11]), truth={"directions": count}), [])
-            for count in (1, 100, 10_000)})
 
     def estimators(self) -> Rows:
         yield ["Horizon, paper's family", "Estimator", "Gain in precision per second"]
@@ -306,8 +266,7 @@ class Bench:
 
 SECTIONS: dict[str, Callable[[Bench], Rows]] = {section.__name__: section for section in (
     Bench.headline, Bench.states, Bench.short, Bench.updates, Bench.horizons, Bench.parameters,
-    Bench.policies, Bench.trigger, Bench.trigger_steps, Bench.features, Bench.exploration,
-    Bench.laws, Bench.targets, Bench.cells, Bench.custom, Bench.lqr, Bench.estimators,
+    Bench.trigger_steps, Bench.trigger, Bench.custom, Bench.lqr, Bench.features, Bench.estimators,
     Bench.leaping, Bench.trigger_leaps, Bench.cores, Bench.commands, Bench.memory)}
 
 

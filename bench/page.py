@@ -12,7 +12,7 @@ def line_of(row: list[str], is_heading: bool) -> str:
 
 
 def machine(target: str) -> str:
-    """For the line under a table."""
+    """For the line above the tables."""
     names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     processor = names[0] if names else platform.machine()
     return f"{processor}, `{target}`, {len(os.sched_getaffinity(0))} cores"
@@ -24,5 +24,5 @@ def replace_table(section: str, table: str, hardware: str) -> None:
     before, found, rest = PAGE.read_text().partition(start)
     if not found:
         return
-    caption = f"`./dev bench {section}` on {hardware}."
-    PAGE.write_text(f"{before}{start}{table}\n{caption}\n{rest[rest.index(end):]}")
+    before = re.sub("(?m)^The machine: .*", f"The machine: {hardware}.", before)
+    PAGE.write_text(f"{before}{start}{table}{rest[rest.index(end):]}")

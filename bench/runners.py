@@ -59,7 +59,10 @@ class Timing:
 
     @property
     def steps_per_second(self) -> float:
-        return sum(int(cell["horizon"]) for cell in self.cells) * self.trajectories / self.seconds
+        """Only a truth that shrinks with T is simulated anew for each horizon."""
+        steps = {(cell["policy"], *(cell[key] for key in cell if key.startswith("theta_"))):
+                 int(cell["horizon"]) for cell in self.cells}
+        return sum(steps.values()) * self.trajectories / self.seconds
 
     def last(self, column: str) -> float:
         return float(self.cells[-1][column])

@@ -87,6 +87,34 @@ def changed(base: Study, **tables: Any) -> Study:
                    for name, keys in tables.items()}
 
 
+def with_each_feature(states: int, horizon: int) -> dict[str, Study]:
+    """A plain study, and then that study with one feature at a time."""
+    ce = {"kind": "ce", "growth": 2, "exploration_std": 0, "ridge": 100, "rho_max": 0.1}
+    plain = changed(dense(states, horizon), truth={"radius": 0.05, "decay": 0}, policy=[ce])
+    singular = identity(states, 0.25)
+    singular[0][0] = 0
+    theta, jump = {"theta": [0.025] * 4}, {"at": horizon // 3, "theta": [-0.025] * 4}
+    drift = jump | {"at": horizon, "ramp": horizon - 1}
+    with_std = [parameter | {"std": 0.025} for parameter in plain["system"]["parameter"]]
+    every_64th = list(range(64, horizon + 1, 64))
+    return {
+        "`ce` on a timetable": plain,
+        "Exploration": changed(plain, policy=[ce | {"exploration_std": 0.1}]),
+        "A safeguard": changed(plain, policy=[ce | {"safeguard": {"state_norm": 9, "steps": 10}}]),
+        "Forgetting": changed(plain, policy=[ce | {"forgetting": 0.9999}]),
+        "A sweep of eight values": changed(plain, policy=[ce | {"ridge": list(range(101, 109))}]),
+        "100 directions": changed(plain, truth={"directions": 100}),
+        "Read at 256 horizons": changed(plain, study={"horizons": every_64th}),
+        "The floor": changed(plain, study={"floor": True}),
+        "A plant for each trajectory":
+            changed(plain, system={"parameter": with_std}) | {"truth": {"draw": "prior"}},
+        "One jump of the plant": plain | {"truth": theta | {"change": [jump]}},
+        "A ramp throughout": plain | {"truth": theta | {"change": [drift]}},
+        "A singular W": changed(plain, noise={"W": singular}),
+        "Uniform noise": changed(plain, noise={"law": "uniform"}),
+        "Student's t": changed(plain, noise={"law": "student_t", "degrees": 5})}
+
+
 def inline(value: Any) -> str:
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key} = {inline(item)}" for key, item in value.items()) + "}"
