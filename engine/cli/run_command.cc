@@ -33,9 +33,11 @@ fs::path OutputOf(const RunRequest& request) {
 CheckedStudy StudyOf(const RunRequest& request) {
   CheckedStudy checked = ReadCheckedStudy(request.study);
   Sampling& sampling = checked.study.sampling;
-  sampling.trajectories = request.trajectories.value_or(sampling.trajectories);
   sampling.seed = request.seed.value_or(sampling.seed);
-  return checked;
+  const std::int64_t count = sampling.trajectories;
+  sampling.trajectories = request.trajectories.value_or(count);
+  // More trajectories may be more than a stack holds.
+  return sampling.trajectories > count ? Check(std::move(checked.study)) : std::move(checked);
 }
 
 Dataset RunWithMessages(const RunRequest& request, RunOptions options, Job& job) {

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <set>
 
+#include "engine/model/decompositions.h"
 #include "engine/plan/capacity.h"
 #include "engine/plan/cost.h"
 #include "engine/plan/own_plants.h"
@@ -200,10 +201,14 @@ void RequireFirstGain(const Plan& plan) {
   const auto is_stable = [&](const TruePlant& truth) {
     return truth.IsStabilizedBy(plan.nominal.first_gain);
   };
-  if (system.has_model || system.gain || std::ranges::all_of(plan.truths, is_stable)) return;
+  if (system.has_model || system.gain) return;
+  bool stable = std::ranges::all_of(plan.truths, is_stable);
+  const Stacked& stack = plan.study.truth.A_stack;
+  for (std::int64_t i = 1; stable && i < stack.count(); ++i) stable = SpectralRadius(stack[i]) < 1;
+  if (stable) return;
   throw StudyError(plan.study.source,
                    {{"system.gain",
-                     "system.gain is missing. The learners have no model and the true plant is "
+                     "system.gain is missing. The learners have no model and a true plant is "
                      "unstable, so they need a gain K for which u = −Kx stabilizes it."}});
 }
 

@@ -23,6 +23,14 @@ bool ExploresByDefault(const Policy& policy) {
   return kind != nullptr && kind->explores && !policy.exploration_std;
 }
 
+// V is discounted only at an update, so after a burst of large states the trigger alone might never
+// fire again. An epoch therefore lasts no longer than the data do.
+std::int64_t LongestEpoch(const kernels::Schedule& schedule) {
+  const double memory = schedule.triggered() ? 1 / (1 - schedule.forgetting) : kUnlimited;
+  if (memory >= kernels::Schedule::kEndless) return kernels::Schedule::kEndless;
+  return std::max<std::int64_t>(schedule.min_epoch, std::llround(memory));
+}
+
 void SetGrowth(const Policy& policy, double usual, kernels::Schedule& schedule) {
   const auto growth = policy.growth.value_or(usual);
   if (const auto* ratio = std::get_if<double>(&growth);
@@ -88,15 +96,17 @@ void PolicyResolver::ResolveSchedule(const Policy& policy, ResolvedPolicy& resol
   kernels::Schedule& schedule = resolved.schedule;
   schedule.first_epoch = policy.first_epoch.value_or(32);
   const double usual_growth = resolved.kind != nullptr ? resolved.kind->growth : 2;
-  const bool bounds_trigger = policy.min_epoch || policy.max_epoch;
-  SetGrowth(policy, bounds_trigger ? LearnerKind::kOnTrigger : usual_growth, schedule);
+  schedule.forgetting = policy.forgetting.value_or(1);
+  // Epochs that lengthen for ever would leave a learner that forgets ever further behind.
+  const bool wants_trigger =
+      policy.min_epoch || policy.max_epoch || (schedule.forgetting < 1 && !policy.first_epoch);
+  SetGrowth(policy, wants_trigger ? LearnerKind::kOnTrigger : usual_growth, schedule);
   schedule.min_epoch = policy.min_epoch.value_or(schedule.min_epoch);
-  schedule.max_epoch = policy.max_epoch.value_or(schedule.max_epoch);
+  schedule.max_epoch = policy.max_epoch.value_or(LongestEpoch(schedule));
   schedule.exploration_std = ExploresByDefault(policy) ? DefaultExploration(schedule.first_epoch)
                                                        : policy.exploration_std.value_or(0);
   resolved.greedy_by_default = ExploresByDefault(policy) && !schedule.explores();
   schedule.exploration_decay = policy.exploration_decay.value_or(schedule.exploration_decay);
-  schedule.forgetting = policy.forgetting.value_or(1);
   resolved.safeguard = policy.safeguard;
 }
 
@@ -104,8 +114,6 @@ void PolicyResolver::ResolveSchedule(const Policy& policy, ResolvedPolicy& resol
 // other trajectories. So unless the study sets the epochs, or a ball keeps every gain stable, the
 // trigger must be there to cut that epoch short.
 bool PolicyResolver::NeedsTrigger(const Policy& policy, const ResolvedPolicy& resolved) const {
-  // Epochs that lengthen for ever would leave a learner that forgets ever further behind.
-  if (!policy.growth && !policy.first_epoch && resolved.schedule.forgetting < 1) return true;
   if (policy.growth || policy.first_epoch || resolved.EstimatesVisiblePart() ||
       resolved.schedule.triggered()) {
     return false;

@@ -46,7 +46,9 @@ bool Lacks(const CellView& cell, std::size_t reading) {
 Estimate MeanOf(const CellView& cell, std::size_t reading) {
   if (reading == PlaceOf("bellman_loss")) return cell.Reported(cell.tally.Loss());
   // The cost regret is the realized regret's expectation.
-  if (Lacks(cell, reading)) return cell.pass.exact ? CostRegret(cell) : Estimate();
+  const bool held = cell.pass.exact || (cell.tally.with_own_offset.count > 0 &&
+                                        cell.tally.moments["updates"].Mean().value == 0);
+  if (Lacks(cell, reading)) return held ? CostRegret(cell) : Estimate();
   const bool of_path = kReadings[reading].statistics == Statistics::kPath;
   if (of_path && cell.tally.diverged > 0) return {kInfinity, kNaN};
   return cell.Reported(cell.tally.moments[reading].Mean());

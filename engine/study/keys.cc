@@ -28,7 +28,7 @@ constexpr Key kLearnerKeys[] = {
      "that of the kind", kAtLeastOne, "linear determinant"},
     {"warmup", "a table for steps before t = 0, whose loss is not charged", "none"},
     {"min_epoch", "the shortest epoch under the determinant trigger", "1", kCount},
-    {"max_epoch", "the longest epoch under the determinant trigger", "none", kCount},
+    {"max_epoch", "the longest epoch under the determinant trigger", "1/(1 − forgetting)", kCount},
     {"safeguard", "a table for a return to system.gain, whose loss is charged", "none"},
     {"forgetting", "λ: at each update, earlier data lose weight by λ for each step since", "1",
      kUpToOne},

@@ -88,7 +88,7 @@ void ReadFirstPlants(const Entry& table, Study& study, const Sizes& sizes, Needs
     table["decay"].Read(truth.decay);
     if (table["radius"].stated() && !table["decay"].stated()) table["decay"].ReportMissing();
     if (!truth.radii.empty() || needs == Needs::kSystem) return;
-    if (table["draw"].valid())
+    if (table["draw"].valid() && !table["change"].stated())
       table["radius"].Report("is missing. Give radius and decay, or theta, or A and B.");
     return;
   }

@@ -62,7 +62,8 @@ def real_array(name: str, value: ArrayLike) -> Array:
     try:
         array = np.asarray(value)
     except ValueError:
-        raise InputError(f"{name} has rows of different lengths.", [name]) from None
+        raise InputError(f"{name} has rows of different lengths, or is a stack of unlike shapes.",
+                         [name]) from None
     if array.dtype.kind not in "fiub":
         raise InputError(f"{name} must hold real numbers, but its type is {array.dtype}.", [name])
     return array.astype(float, copy=False)

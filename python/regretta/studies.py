@@ -83,6 +83,9 @@ def _take_arrays(document: dict[str, Any]) -> dict[str, Array]:
             if name == "noise":
                 raise
             continue  # it is reported with the study's other mistakes
+        if array.ndim > 3:
+            raise InputError(f"{name}.{key} has {array.ndim} axes, but even a stack has only 3.",
+                             [f"{name}.{key}"])
         if key == "samples" and array.ndim == 1:
             array = array[:, None]
         if key == "theta" and array.ndim == 2 and len(array) > _MOST_PARAMETERS:

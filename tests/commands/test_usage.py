@@ -160,3 +160,11 @@ def test_a_table_that_cannot_be_printed_is_a_failure():
     run()
     with open("/dev/full", "w") as full:
         assert "written" in regretta("summary", "out.h5", stdout=full, status=FAILED).stderr
+
+
+def test_the_count_cannot_be_raised_past_a_stack_of_plants():
+    Path("study.toml").write_text(
+        "system = {Q = 1, R = 1, unknown = 'AB'}\ntruth = {A = [[[0.5]], [[0.7]]], B = 1}\n"
+        "study = {horizons = 9, trajectories = 1}\n")
+    regretta("run", "study.toml", "--trajectories", "2")
+    assert "a stack of 2" in refused("run", "study.toml", "--trajectories", "3")

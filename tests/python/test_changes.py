@@ -173,3 +173,18 @@ def test_a_learner_that_forgets_keeps_updating_and_follows_a_jump(kind):
 def test_a_bad_schedule_is_refused_with_its_cause(changes, cause):
     with pytest.raises(regretta.InputError, match=cause):
         regretta.run(study_of([{"kind": "nominal"}], changes))
+
+
+def test_a_learner_that_forgets_keeps_updating_after_a_burst():
+    study = study_of([{"kind": "ce", "forgetting": 0.9}])
+    study["system"]["x0"] = [1e6, 1e6]
+    updates = regretta.run(study).updates_mean.squeeze()
+    assert updates[-1] >= HORIZONS[-1] // 10 - 1
+
+
+def test_figures_mark_each_jump_and_ramp():
+    study = study_of([{"kind": "ce"}])
+    for drawn, panel in ((regretta.run(study), "loss"), (regretta.trace(study, 0), "trace-gain"),
+                         (regretta.trace(study, 0), "trace-estimate")):
+        axes, = regretta.plot(drawn, panel).axes
+        assert sum(mark.get_gid() == "change" for mark in axes.get_children()) == len(CHANGES)

@@ -159,3 +159,16 @@ def test_a_warm_up_whose_paths_cannot_fit_in_memory_is_refused():
     policy = {"kind": "custom", "custom": Saturated, "warmup": {"steps": 2**40}}
     with pytest.raises(regretta.InputError, match="Shorten warmup.steps"):
         regretta.run(study_of({"A": A}, [policy]))
+
+
+def test_a_held_gain_on_a_stack_has_its_cost_regret_for_the_realized_one():
+    results = regretta.run(study_of(stack(20), [{"kind": "nominal"}]))
+    assert np.isfinite(results.realized_regret_mean).all()
+    np.testing.assert_array_equal(results.realized_regret_mean, results.cost_regret_mean)
+
+
+@pytest.mark.parametrize("poles", [[0.5, 1.5], [1.5, 0.5]])
+def test_without_a_model_any_unstable_plant_of_a_stack_needs_a_first_gain(poles):
+    with pytest.raises(regretta.InputError, match="system.gain is missing"):
+        regretta.run({"system": {"Q": 1, "R": 1, "unknown": "AB"}, "study": {"horizons": 9},
+                      "truth": {"A": np.reshape(poles, (2, 1, 1)), "B": 1}})

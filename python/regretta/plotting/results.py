@@ -22,7 +22,7 @@ ALL = slice(None)
 # that the user has squeezed, transposed or selected from reads like a whole one.
 _AXES = (
     *((axis, axis) for axis in ("policy", "radius", "direction", "horizon", "parameter", "time")),
-    ("quantile offset step interaction*", ""),
+    ("quantile offset step interaction* change change_ramp", ""),
     ("policy_*", "policy"),
     ("parameter_role gain_sensitivity true_parameter", "parameter"),
     ("gain_path", "parameter offset input state"),
@@ -31,7 +31,9 @@ _AXES = (
     ("average_cost", "radius direction horizon"),
     ("rate_* log_* sqrt_* predicted_slope", "policy radius direction"),
     ("worst_case_*", "policy radius horizon"),
+    ("true_parameter_path", "time parameter"),
     ("optimal_gain", "input state"),
+    ("optimal_gain_path", "time input state"),
     ("gain", "policy time input state"),
     ("x u estimate loss", "policy time"),
     ("*", "policy radius direction horizon"),
