@@ -93,8 +93,7 @@ void RequireSamePolicies(const ShardFile& a, const ShardFile& b) {
     if (const auto mismatch = Mismatch(a, b, name)) {
       throw InputError(
           fmt::format("{} and {} cannot be merged: the policy \"{}\" {}. Run every shard of the "
-                      "same study again, "
-                      "with --replace if a policy has changed.",
+                      "same study again, with --replace if a policy has changed.",
                       a.name, b.name, name, *mismatch));
     }
   }
@@ -107,9 +106,10 @@ void RequireAll(const std::map<std::int64_t, fs::path>& paths, std::int64_t coun
     if (!paths.contains(k)) missing.push_back(k);
   }
   if (missing.empty()) return;
-  throw InputError(fmt::format(
-      "Only {} of the {} shards were given, which would leave a gap. Missing: {}{}.", paths.size(),
-      count, fmt::join(missing, ", "), missing.size() == kShown ? ", ..." : ""));
+  const bool all_shown = std::ssize(missing) == count - std::ssize(paths);
+  throw InputError(
+      fmt::format("Only {} of the {} shards were given, which would leave a gap. Missing: {}{}.",
+                  paths.size(), count, fmt::join(missing, ", "), all_shown ? "" : " and more"));
 }
 
 // The files by shard index, once they are known to make up one study. They are read one at a time,

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <map>
 
 #include "engine/describe/identity.h"
@@ -83,8 +82,7 @@ void RequireReplaceable(const RunOptions& options, const Changes& changes) {
   others.erase(others.begin());
   throw InputError(fmt::format(
       "{}: the file's policy \"{}\" {}.{} The file is left as it is. To rerun what has changed, "
-      "drop "
-      "what is gone and keep the rest, give --replace (replace=True in Python).",
+      "drop what is gone and keep the rest, give --replace (replace=True in Python).",
       options.output.string(), changes.begin()->first, changes.begin()->second,
       others.empty() ? "" : fmt::format(" Also changed or gone: {}.", SomeNames(others))));
 }

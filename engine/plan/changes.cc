@@ -135,7 +135,7 @@ class BackwardWalk {
     if (time_ <= horizon_) {
       const RowMajorMatrix A = plant.A, B = plant.B, P = P_, K = step.K;
       frame_.Write({A, B, P, K}, theta, NewRow());
-      Writable(EndRow().safe_gain_error()) = -1;
+      Writable(EndRow().safe_gain_error()) = -1;  // K is not the stationary gain
     }
     P_ = std::move(step.P);
     --time_;

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "engine/plan/basis.h"
 #include "kernels/noise/seed.h"
+#include "kernels/policies/key.h"
 
 namespace regretta {
 namespace {
@@ -23,11 +23,11 @@ bool AllFinite(std::span<const double> values) {
 
 // A name becomes part of a variable's, in HDF5, netCDF and Python.
 void RequireRecordable(const Recorded& record, std::size_t count, const std::string& policy) {
-  const auto is_letter = [](unsigned char c) {
+  const auto is_allowed = [](unsigned char c) {
     return c == '_' || c >= 0x80 || ('0' <= c && c <= '9') || ('a' <= (c | 32) && (c | 32) <= 'z');
   };
   for (const auto& [name, values] : record) {
-    Require(!name.empty() && std::ranges::all_of(name, is_letter), policy,
+    Require(!name.empty() && std::ranges::all_of(name, is_allowed), policy,
             fmt::format(
                 "a recorded value the name \"{}\", but a name may hold only letters, digits and _",
                 name));
@@ -124,9 +124,9 @@ class InBasis final : public EpochPolicy {
  private:
   // A NaN is allowed past the last horizon, and once the sums have overflowed. That trajectory is
   // then counted as diverged.
-  static bool IsPastCaring(const BatchData& data, std::size_t i) {
+  static bool IsFinishedOrDiverged(const BatchData& data, std::size_t i) {
     const std::size_t entries = data.xx.size() / data.lengths.size();
-    const auto overflowed = [](double sum) { return !(std::abs(sum) < 1e150); };
+    const auto overflowed = [](double sum) { return !(std::abs(sum) < kernels::kMaxMagnitude); };
     return data.lengths[i] == 0 ||
            std::ranges::any_of(data.xx.subspan(i * entries, entries), overflowed);
   }
@@ -137,7 +137,7 @@ class InBasis final : public EpochPolicy {
     const auto d = static_cast<Eigen::Index>(action.estimate.size() / count);
     for (std::size_t i = 0; i < count; ++i) {
       double& sigma = action.exploration_std[i];
-      if (std::isnan(sigma) && data != nullptr && IsPastCaring(*data, i)) sigma = 0;
+      if (std::isnan(sigma) && data != nullptr && IsFinishedOrDiverged(*data, i)) sigma = 0;
       Require(sigma >= 0, name_, "an exploration_std that is negative or NaN");
       Eigen::Map<Vector> estimate(&action.estimate[i * d], d);
       if (!std::isnan(estimate(0))) estimate = basis_.CoordinatesOf(estimate);

@@ -53,7 +53,9 @@ void ReadParameter(const Entry& table, Plant& change, const CheckedStudy& checke
   if (!table["B"].mentioned()) entry.Report("sets A to B K0, so the parameter needs a B.");
   if (!checked.study.system.has_model) entry.Report("needs a model, or there is no K0.");
   if (checked.lqr) change.A = change.B.lazyProduct(checked.lqr->K);
-  if (!(change.A.lpNorm<Eigen::Infinity>() <= 1e150)) entry.Report("makes A = B K0 too large.");
+  if (!(change.A.lpNorm<Eigen::Infinity>() <= kernels::kMaxMagnitude)) {
+    entry.Report("makes A = B K0 too large.");
+  }
 }
 
 void ReadParameters(const Entry& tables, CheckedStudy& checked, const Sizes& sizes) {

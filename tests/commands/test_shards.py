@@ -58,6 +58,11 @@ def test_a_gap_is_refused():
     assert "Missing: 1." in merge_refused(shard("0/3"), shard("2/3"))
 
 
+def test_a_list_of_missing_shards_says_whether_it_is_whole():
+    assert "9, 10." in merge_refused(shard("0/11"))
+    assert "9, 10 and more." in merge_refused(shard("0/12"))
+
+
 def test_a_repeat_is_refused():
     names = shards(2)
     assert "repeat" in merge_refused(*names, names[0])

@@ -161,8 +161,7 @@ def _compare(axes: Axes, view: View, curves: Sequence[Curve], signals: Sequence[
     if typical and (log or peak > _WIDE_RANGE * min(typical)):
         # A norm that passes near zero would stretch the axis, as would one that overflows.
         floor = min(typical) / (_WIDE_RANGE if smooth else 10)
-        log_scale(axes, "y", [each.clip(floor, 1e7 * min(typical))
-                              for each in positive])
+        log_scale(axes, "y", [each.clip(floor, 1e7 * min(typical)) for each in positive])
     else:
         linear_scale(axes, "y")
     time = view.results.read("time")
