@@ -97,9 +97,10 @@ bool Beats(const Score& a, const Score& b) {
   AddInfluence(-1, b, difference);
   const double error =
       std::hypot(std::sqrt(SquaredNorm(difference)), a.unpaired_error, b.unpaired_error);
-  // Twins in different code differ by round-off alone, which pairing would make significant.
-  constexpr double kRoundOff = 1e-6;
-  return std::log(b.value / a.value) > 2 * error + kRoundOff;
+  // Pairing can tell near twins apart by a difference that three digits do not show.
+  constexpr double kLeastShown = 0.005;
+  const double gap = std::log(b.value / a.value);
+  return gap > 2 * error && gap > kLeastShown;
 }
 
 }  // namespace regretta

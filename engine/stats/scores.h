@@ -36,8 +36,8 @@ using MemberLosses = std::span<const std::vector<double>>;
 // Unpaired errors are taken at their worst, as fully correlated.
 [[nodiscard]] Score GeometricMean(std::span<const Score> scores);
 
-// Whether ln a lies below ln b by more than two standard errors of that difference. A finite score
-// beats an infinite one, and one without an error beats no finite one.
+// Whether ln a lies below ln b by more than two standard errors of that difference, and by 0.5%.
+// A finite score beats an infinite one. If an error is unknown, two finite scores are tied.
 [[nodiscard]] bool Beats(const Score& a, const Score& b);
 
 }  // namespace regretta

@@ -137,6 +137,11 @@ def test_mistakes_are_named(study):
             regretta.league(policies, systems, 10, 16)
 
 
+def test_the_latex_spells_out_what_pdflatex_lacks(league):
+    latex = regretta.summary(league.assign_coords(policy=["ϵℓ₂", "中", "é"]), latex=True)
+    assert r"$\epsilon$$\ell$$_2$" in latex and "[U+4E2D]" in latex and "é &" in latex
+
+
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
 def test_the_latex_compiles_with_any_name(tmp_path):
     names = ["ϵ-greedy, ℓ₂", "[a] * $x_1 & 50% \\end", "Łódź ę 中文 🙂 ς"]
