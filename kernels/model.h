@@ -19,6 +19,22 @@ struct Basis {
   Constant row_space;
 };
 
+// A Gaussian prior on the plant's change, which is linear in independent coefficients φ_i of mean
+// 0. Its rows are whitened: the change is `mixing` times what the φ_i give, where W = mixing ·
+// mixing'.
+struct Prior {
+  // φ_i has the variance Σ_c h_c · variances(c, i). Each h_c starts at `scale`.
+  Constant variances;
+  double scale = 1;
+  bool fitted = false;  // whether the h_c then follow the data
+  Constant mixing, unmixing;
+  // Row a is φ_a' R_a, for the a-th run of coefficients. This is the one R, or all the R_a in turn.
+  Constant row_space;
+  // Or else row i of this is the change for a unit of φ_i, row by row. Both act on (x, u + K0 x).
+  Constant directions;
+  Constant to_basis;  // gives θ in the Basis: from each row of the change, or else from φ
+};
+
 // The states x̃ = to · x, with x = from · x̃.
 struct Coordinates {
   Constant to;

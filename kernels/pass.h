@@ -29,6 +29,7 @@ struct Warmup {
   std::int64_t steps = 0;  // 0: none
   double exploration_std = 0;
   Constant gain;
+  Constant shape = {};  // a column that multiplies each input's noise; empty: ones
 };
 
 // Once ‖x‖ passes the bound, `gain` is played for that many steps.
@@ -46,7 +47,11 @@ struct PolicySettings {
       nullptr;                      // or the user's policy for this batch. With none of the three,
   StepPolicy* each_step = nullptr;  // the gain is held.
   double rho_max = std::numeric_limits<double>::infinity();
+  Prior prior;  // empty if least squares with a ridge take its place
+  // The diagonal of V₀ in V = V₀ + Σ z z', for z = (x, u), which the trigger and optimism use.
+  Constant prior_gram;
   Schedule schedule;
+  Constant exploration_shape;  // of the schedule's noise, as in Warmup
   Constant first_gain;
   bool may_choose_first_gain = false;  // whether `first_gain` is only the nominal plant's
   Warmup warmup;

@@ -18,11 +18,12 @@ using kernels::Schedule;
 // been given its place here. Those that go unused follow from the others, or serve only warnings.
 void AddTiming(const Schedule& schedule, Json& keys) {
   const auto& [first_epoch, growth, ratio, min_epoch, max_epoch, exploration_std, exploration_decay,
-               trigger_ridge, forgetting] = schedule;
+               trigger_ratio, forgetting] = schedule;
   if (forgetting < 1) keys["forgetting"] = forgetting;
   if (schedule.triggered()) {
     keys["growth"] = "determinant";
     keys["min_epoch"] = min_epoch;
+    if (trigger_ratio != 2) keys["determinant_ratio"] = trigger_ratio;
     if (max_epoch < Schedule::kEndless) keys["max_epoch"] = max_epoch;
   } else {
     keys["first_epoch"] = first_epoch;
@@ -36,9 +37,9 @@ Json ValueOf(const OptionValue& value) {
 }
 
 Json KeysOf(const Policy& policy, const ResolvedPolicy& resolved) {
-  const auto& [kind, epoch_policy, step_policy, options, rho_max, gain, schedule, epochs,
-               warmup_steps, warmup_exploration_std, warmup_gain, safeguard, fixed_radius,
-               stable_radius, greedy_by_default] = resolved;
+  const auto& [kind, epoch_policy, step_policy, options, rho_max, prior, prior_gram, gain, schedule,
+               exploration_shape, epochs, warmup_steps, warmup_exploration_std, warmup_shape,
+               warmup_gain, safeguard, fixed_radius, stable_radius, greedy_by_default] = resolved;
   Json keys = Json::object();
   if (policy.gain) keys["gain"] = JsonRows(gain);
   if (kind != nullptr || epoch_policy || schedule.explores()) AddTiming(schedule, keys);
@@ -49,7 +50,9 @@ Json KeysOf(const Policy& policy, const ResolvedPolicy& resolved) {
         key.name == kernels::kFixedRadius.name || (fixed_radius && key.name == kernels::kCRho.name);
     if (!replaced) keys[std::string(key.name)] = ValueOf(options.values.at(key.name));
   }
-  if (epoch_policy && schedule.triggered()) keys["ridge"] = schedule.trigger_ridge;
+  // An earlier release's results with the same keys came from another algorithm.
+  if (kind != nullptr && kind->cautious) keys["revision"] = 2;
+  if (epoch_policy && schedule.triggered()) keys["ridge"] = prior_gram[0];
   if (epoch_policy || step_policy) {
     for (const auto& [name, value] : policy.options)
       keys["options"][name] = JsonNumber(std::get<double>(value));
@@ -57,11 +60,13 @@ Json KeysOf(const Policy& policy, const ResolvedPolicy& resolved) {
   if (schedule.explores()) {
     keys["exploration_std"] = schedule.exploration_std;
     keys["exploration_decay"] = schedule.exploration_decay;
+    if (exploration_shape.size() > 0) keys["exploration_shape"] = "equal costs";
   }
   if (warmup_steps > 0) {
     keys["warmup"] = {{"steps", warmup_steps},
                       {"exploration_std", warmup_exploration_std},
                       {"gain", policy.warmup->gain ? JsonRows(warmup_gain) : Json("nominal")}};
+    if (warmup_shape.size() > 0) keys["warmup"]["exploration_shape"] = "equal costs";
   }
   if (safeguard) {
     const auto& [state_norm, steps] = *safeguard;

@@ -86,7 +86,8 @@ Matrix WarmupMoments(const WhitenedLoop& whitened, const Knowledge& knowledge) {
   const Matrix rows = whitened.OfRows({knowledge.warmup_gain, Matrix::Identity(m, m)});
   const Matrix to_input = Solve(rows.rightCols(m), Matrix::Identity(m, m));
   const Matrix feedback = -to_input * rows.leftCols(n);
-  const Matrix noise = knowledge.warmup_exploration_std * to_input;
+  Matrix noise = knowledge.warmup_exploration_std * to_input;
+  if (knowledge.warmup_shape.size() > 0) noise *= knowledge.warmup_shape.asDiagonal();
 
   const Matrix loop = F + B * feedback;
   const std::int64_t steps = knowledge.warmup_steps;
@@ -252,7 +253,8 @@ std::vector<double> Recurse(ExperimentDesign& design, std::span<const std::int64
 bool Knowledge::operator==(const Knowledge& other) const {
   return deviations == other.deviations && warmup_steps == other.warmup_steps &&
          (warmup_steps == 0 || (warmup_exploration_std == other.warmup_exploration_std &&
-                                warmup_gain == other.warmup_gain));
+                                warmup_gain == other.warmup_gain &&
+                                std::ranges::equal(warmup_shape, other.warmup_shape)));
 }
 
 int CoupledParameters(const Family& family, const Matrix& W, const Vector& deviations) {

@@ -27,6 +27,7 @@ struct Knowledge {
   std::int64_t warmup_steps = 0;
   double warmup_exploration_std = 0;
   Matrix warmup_gain = {};
+  Vector warmup_shape = {};  // multiplies each entry of η; empty: ones
 
   [[nodiscard]] bool operator==(const Knowledge& other) const;
 };

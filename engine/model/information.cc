@@ -28,11 +28,11 @@ Matrix FisherInformation(const Family& family, const Lqr& lqr, const Matrix& W, 
 }
 
 // On an invisible direction, S·DK = B[v]'PF (37).
-double HiddenLoss(const Family& family, const Lqr& lqr, const Matrix& W,
-                  const Structure& structure) {
+double HiddenLoss(const Family& family, const Lqr& lqr, const Matrix& W, const Structure& structure,
+                  const Vector& shape) {
   if (structure.controller_identifiable) return 0;
   const LocalModel model(family, lqr, W, structure.hidden_space);
-  const Matrix to_input = ForgivingCholesky(lqr.S).transpose();
+  const Matrix to_input = ForgivingCholesky(lqr.S).transpose() * shape.asDiagonal();
   const Matrix scores = VecColumns(
       model.weighted_changes(), [&](const Plant& change) -> Matrix { return change.B * to_input; });
 

@@ -25,9 +25,10 @@ namespace regretta {
 [[nodiscard]] Matrix FisherInformation(const Family& family, const Lqr& lqr, const Matrix& W,
                                        double j);
 
-// c = tr(H J⁺) on the invisible directions, with J_ik = tr(B[u_i]' W⁻¹ B[u_k]). After N steps of
-// input noise with variance σ², they still cost c/(Nσ²) a step. It is 0 if none is harmful.
+// c = tr(H J⁺) on the invisible directions, with J_ik = tr(D B[u_i]' W⁻¹ B[u_k] D) for D =
+// diag(shape). After N steps of input noise with the deviations σ · shape, they still cost c/(Nσ²)
+// a step. It is 0 if none is harmful.
 [[nodiscard]] double HiddenLoss(const Family& family, const Lqr& lqr, const Matrix& W,
-                                const Structure& structure);
+                                const Structure& structure, const Vector& shape);
 
 }  // namespace regretta

@@ -12,8 +12,7 @@ namespace {
 // The precision of a prior that spreads the estimated parameters over their ball.
 OptionValue DefaultRidge(const kernels::LearnerKind& kind, const DefaultFacts& facts,
                          const kernels::Options& chosen) {
-  constexpr double kWithoutModel = 1e-5;
-  if (!facts.has_model) return kWithoutModel;
+  if (!facts.has_ball) return "by the prior";
   const bool ball_shrinks =
       std::isfinite(chosen.Find(kernels::kCRho).value_or(kernels::kUnlimited));
   if (ball_shrinks) return "by the radius";

@@ -8,7 +8,7 @@ namespace regretta {
 
 // What a default may depend on. A true plant that is given as matrices shows in none of it.
 struct DefaultFacts {
-  bool has_model = true;
+  bool has_ball = true;       // whether the prior is spread over a ball, or else is a Prior
   double noise_variance = 1;  // tr W / nx
   int estimated = 0;          // the number of parameters that the policy estimates
   // The c of a truth at c · T^(−decay), if it shrinks as T^(−1/4) or faster and the policy is not

@@ -11,12 +11,10 @@
 namespace regretta {
 namespace {
 
-Vector DeviationsOf(const Study& study, const TruePlant& truth) {
-  const System& system = study.system;
-  if (system.deviations.size() > 0) return system.deviations;
-  const int d = system.family.dimension();
-  const double radius = system.has_model ? truth.theta.norm() : kernels::kUnlimited;
-  return Vector::Constant(d, radius / std::sqrt(d));
+Vector DeviationsOf(const Study& study, const Nominal& nominal, const TruePlant& truth) {
+  if (!HasBallForPrior(study)) return StudyDeviations(study, nominal);
+  const int d = study.system.family.dimension();
+  return Vector::Constant(d, truth.theta.norm() / std::sqrt(d));
 }
 
 std::string_view WhyNone(FloorFailure failure, const Knowledge& knowledge) {
@@ -46,9 +44,10 @@ void RequireFloorWithinLimits(const Study& study) {
                                    kMaxFloorWidth, width)}});
 }
 
-Knowledge KnowledgeOf(const Study& study, const ResolvedPolicy& policy, const TruePlant& truth) {
-  return {DeviationsOf(study, truth), policy.warmup_steps, policy.warmup_exploration_std,
-          policy.warmup_gain};
+Knowledge KnowledgeOf(const Study& study, const Nominal& nominal, const ResolvedPolicy& policy,
+                      const TruePlant& truth) {
+  return {DeviationsOf(study, nominal, truth), policy.warmup_steps, policy.warmup_exploration_std,
+          policy.warmup_gain, policy.warmup_shape};
 }
 
 Floor FloorOf(const Study& study, const TruePlant& truth, const Knowledge& knowledge) {

@@ -23,8 +23,8 @@ void RequireFloorWithinLimits(const Study& study);
 
 // The policy's warm-up, and the study's prior or else the ball on which its truth lies. A `ridge`
 // or a `rho_max` is a setting and adds no knowledge, so tuning a policy cannot move its floor.
-[[nodiscard]] Knowledge KnowledgeOf(const Study& study, const ResolvedPolicy& policy,
-                                    const TruePlant& truth);
+[[nodiscard]] Knowledge KnowledgeOf(const Study& study, const Nominal& nominal,
+                                    const ResolvedPolicy& policy, const TruePlant& truth);
 
 // Throws InputError if too many parameters must be treated together.
 [[nodiscard]] Floor FloorOf(const Study& study, const TruePlant& truth, const Knowledge& knowledge);

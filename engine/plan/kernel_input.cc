@@ -50,15 +50,18 @@ kernels::Pass KernelPass(const Plan& plan, const Pass& pass) {
   kernels::Pass input;
   input.truth = truth.frame.shared();
   input.truth.plants = ViewOf(truth.rows);
-  input.policy = {
-      .kind = policy.kind,
-      .options = &policy.options,
-      .rho_max = policy.rho_max,
-      .schedule = policy.schedule,
-      .first_gain = ViewOf(policy.gain),
-      .may_choose_first_gain = system.has_model && !system.gain,
-      .warmup = {policy.warmup_steps, policy.warmup_exploration_std, ViewOf(policy.warmup_gain)},
-      .safeguard = {}};
+  input.policy = {.kind = policy.kind,
+                  .options = &policy.options,
+                  .rho_max = policy.rho_max,
+                  .prior = policy.KernelPrior(),
+                  .prior_gram = ViewOf(policy.prior_gram),
+                  .schedule = policy.schedule,
+                  .exploration_shape = ViewOf(policy.exploration_shape),
+                  .first_gain = ViewOf(policy.gain),
+                  .may_choose_first_gain = system.has_model && !system.gain,
+                  .warmup = {policy.warmup_steps, policy.warmup_exploration_std,
+                             ViewOf(policy.warmup_gain), ViewOf(policy.warmup_shape)},
+                  .safeguard = {}};
   if (const auto& safeguard = policy.safeguard) {
     input.policy.safeguard = {safeguard->state_norm, safeguard->steps, ViewOf(policy.gain)};
   }

@@ -167,7 +167,7 @@ std::vector<Floor> FindFloors(const Plan& plan, const PlanObserver& observer) {
     std::vector<Floor> floors;
     for (std::size_t p = 0; p < plan.study.policies.size(); ++p) {
       const ResolvedPolicy& policy = plan.PolicyOf(plan.PassesOf(p)[own ? 0 : i]);
-      known.push_back(KnowledgeOf(plan.study, policy, truths[i]));
+      known.push_back(KnowledgeOf(plan.study, plan.nominal, policy, truths[i]));
       const std::size_t twin = std::ranges::find(known, known.back()) - known.begin();
       floors.push_back(twin < p ? floors[twin] : FloorOf(plan.study, truths[i], known.back()));
     }
@@ -256,7 +256,7 @@ Plan MakePlan(CheckedStudy checked, const PlanObserver& observer) {
   }
   plan.slopes = NominalSlopes(plan);
   plan.warnings = StudyWarnings(plan);
-  std::ranges::move(PolicyWarnings(plan, sampled), std::back_inserter(plan.warnings));
+  std::ranges::move(PolicyWarnings(plan), std::back_inserter(plan.warnings));
   return plan;
 }
 

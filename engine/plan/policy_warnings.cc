@@ -17,7 +17,6 @@ using Theory = kernels::LearnerKind::Theory;
 // The tests of one learner's pass. Each completes the sentence "The policy NAME ...".
 struct PassTests {
   const Plan& plan;
-  SampledRadii& sampled;
   const Pass& pass;
   const Policy& stated = plan.study.policies[pass.policy];
   const ResolvedPolicy& policy = plan.PolicyOf(pass);
@@ -35,22 +34,6 @@ struct PassTests {
         "holds that plant, but also estimates whose gains may not stabilize it, so look at "
         "unstable_epochs and the quantiles. A nominal plant nearer to the truth avoids that.",
         truth.theta.norm(), *stable);
-  }
-
-  // A learner that needs no model widens its own prior, but only once its data have moved it.
-  [[nodiscard]] Warning TrustsTheModel() const {
-    if (!plan.study.system.has_model || std::isfinite(policy.rho_max) || stated.ridge ||
-        !(policy.Option(kernels::kRidge, 0) > 0)) {
-      return std::nullopt;
-    }
-    const double stable = sampled.Stable(policy.kind->estimates);
-    if (truth.theta.norm() <= (NeedsNothing() ? 100 : 2) * stable) return std::nullopt;
-    return fmt::format(
-        "has the default ridge, which trusts the model to within its stable radius {:.3g}. The "
-        "true plant lies at ‖θ‖ = {:.3g}, so it will be slow to leave the model. Try a lower "
-        "ridge. If the entries differ much in scale, name the uncertain ones as parameters "
-        "instead, each as large as its uncertainty.",
-        stable, truth.theta.norm());
   }
 
   [[nodiscard]] Warning CannotReachTruth() const {
@@ -146,15 +129,15 @@ struct PassTests {
 
 }  // namespace
 
-std::vector<std::string> PolicyWarnings(const Plan& plan, SampledRadii& sampled) {
+std::vector<std::string> PolicyWarnings(const Plan& plan) {
   constexpr std::array kTests{&PassTests::OutsideStableRadius, &PassTests::CannotReachTruth,
                               &PassTests::IgnoresHiddenPart,   &PassTests::DoesNotExplore,
                               &PassTests::BeforeOnset,         &PassTests::UnstableSafeguard,
-                              &PassTests::StartsWithoutData,   &PassTests::TrustsTheModel};
+                              &PassTests::StartsWithoutData};
   std::vector<std::string> warnings;
   std::set<std::pair<std::string_view, std::size_t>> given;  // by sweep and test
   for (const Pass& pass : plan.passes) {
-    const PassTests tests{plan, sampled, pass};
+    const PassTests tests{plan, pass};
     const Policy& policy = tests.stated;
     for (std::size_t k = 0; k < kTests.size(); ++k) {
       // Nothing is known of a custom policy but its safeguard.

@@ -17,6 +17,7 @@ using Growth = kernels::Schedule::Growth;
 
 // A longer timetable is simulated all the same, without the results by epoch.
 constexpr int kMaxRecordedEpochs = 4096;
+constexpr double kTinyRidge = 1e-5;
 
 bool ExploresByDefault(const Policy& policy) {
   const LearnerKind* kind = kernels::FindLearnerKind(policy.kind);
@@ -42,6 +43,20 @@ void SetGrowth(const Policy& policy, double usual, kernels::Schedule& schedule) 
   }
 }
 
+// A stated rho_max is a ball too, unless the study has a prior or no model to centre it on.
+bool PriorIsABall(const Study& study, double rho_max) {
+  const System& system = study.system;
+  return HasBallForPrior(study) ||
+         (std::isfinite(rho_max) && system.has_model && system.deviations.size() == 0);
+}
+
+// Each time that t doubles, det V doubles about once for each regressor. A cautious learner loses
+// next to nothing by updating only as often as it would with 8 of them. The ratio is also how far
+// an unstable mode can grow unnoticed, so it has a bound.
+double TriggerRatio(const LearnerKind& kind, int regressors) {
+  return kind.cautious ? FourDigits(std::clamp(std::exp2(regressors / 8.0), 2.0, 64.0)) : 2;
+}
+
 // With nothing to estimate, a learner holds its gain, and keeps only its exploration.
 ResolvedPolicy WithoutLearning(const ResolvedPolicy& learner) {
   ResolvedPolicy held;
@@ -63,8 +78,11 @@ PolicyResolver::PolicyResolver(const Study& study, const Nominal& nominal, const
       grid_(grid),
       sampled_(sampled),
       noise_variance_(study.noise.W.trace() / study.system.family.states()) {
+  const Vector shape = EvenShape(nominal.lqr.S);
+  if (!shape.isOnes(1e-12)) even_shape_ = shape;
   if (study.system.has_model && std::ranges::any_of(study.policies, ExploresByDefault)) {
-    hidden_loss_ = HiddenLoss(study.system.family, nominal.lqr, study.noise.W, nominal.structure);
+    hidden_loss_ =
+        HiddenLoss(study.system.family, nominal.lqr, study.noise.W, nominal.structure, shape);
   }
 }
 
@@ -76,10 +94,11 @@ double PolicyResolver::NoiseCostingAFifth() const {
 
 // After N steps with input noise σ, the parameters that feedback hides still cost c/(Nσ²) a step,
 // while the noise costs σ² tr S. The two are equal at σ⁴ = c/(N tr S), and the default takes a
-// tenth of that. A nominal plant without inputs says nothing of c, so it gets the published
-// programs' level.
+// tenth of that. A nominal plant without inputs says nothing of c, so its noise costs J/1000, as
+// that of Dean et al. does on their plant.
 double PolicyResolver::DefaultExploration(std::int64_t first_epoch) const {
-  if (study_.system.family.nominal.B.isZero(0)) return FourDigits(0.1 * std::sqrt(noise_variance_));
+  if (study_.system.family.nominal.B.isZero(0))
+    return FourDigits(NoiseCostingAFifth() / std::sqrt(200));
   const double balance = hidden_loss_ / (static_cast<double>(first_epoch) * nominal_.lqr.S.trace());
   return std::min(NoiseCostingAFifth(), FourDigits(std::pow(0.1 * balance, 0.25)));
 }
@@ -88,6 +107,7 @@ void PolicyResolver::ResolveWarmup(const Policy& policy, ResolvedPolicy& resolve
   if (const std::optional<Warmup>& warmup = policy.warmup) {
     resolved.warmup_steps = warmup->steps.value_or(100);
     resolved.warmup_exploration_std = warmup->exploration_std.value_or(NoiseCostingAFifth());
+    if (!warmup->exploration_std) resolved.warmup_shape = even_shape_;
     resolved.warmup_gain = warmup->gain.value_or(nominal_.first_gain);
   }
 }
@@ -105,6 +125,7 @@ void PolicyResolver::ResolveSchedule(const Policy& policy, ResolvedPolicy& resol
   schedule.max_epoch = policy.max_epoch.value_or(LongestEpoch(schedule));
   schedule.exploration_std = ExploresByDefault(policy) ? DefaultExploration(schedule.first_epoch)
                                                        : policy.exploration_std.value_or(0);
+  if (ExploresByDefault(policy)) resolved.exploration_shape = even_shape_;
   resolved.greedy_by_default = ExploresByDefault(policy) && !schedule.explores();
   schedule.exploration_decay = policy.exploration_decay.value_or(schedule.exploration_decay);
   resolved.safeguard = policy.safeguard;
@@ -130,7 +151,7 @@ DefaultFacts PolicyResolver::FactsFor(const ResolvedPolicy& resolved, double rad
     const double stable = sampled_.Stable(resolved.kind->estimates);
     return std::isfinite(stable) ? kStableRadiusShare * stable : (truth_is_known ? radius : 1);
   };
-  return {.has_model = study_.system.has_model,
+  return {.has_ball = PriorIsABall(study_, resolved.rho_max),
           .noise_variance = noise_variance_,
           .estimated = resolved.kind->EstimatedCount(nominal_.basis),
           .shrinking_radius = shrinks ? radius : kUnlimited,
@@ -141,13 +162,14 @@ DefaultFacts PolicyResolver::FactsFor(const ResolvedPolicy& resolved, double rad
 void PolicyResolver::ResolveLearner(const Policy& policy, double radius, double truth_norm,
                                     ResolvedPolicy& resolved) const {
   const LearnerKind& kind = *resolved.kind;
-  if (resolved.fixed_radius) {  // Remark 3
+  const bool is_literal = kind.theory == LearnerKind::Theory::kAlgorithm1;  // and takes no prior
+  if (resolved.fixed_radius) {                                              // Remark 3
     resolved.rho_max = *resolved.fixed_radius;
     resolved.schedule.first_epoch = std::max<std::int64_t>(
         1, kernels::GuardedCeiling(4 / (resolved.rho_max * resolved.rho_max)));
   } else if (policy.rho_max) {
     resolved.rho_max = *policy.rho_max;
-  } else if (!study_.truth.plant && study_.system.has_model) {
+  } else if (HasBallForPrior(study_) || (is_literal && !study_.truth.plant)) {
     // In the paper's setting the policy knows a ball that holds the truth.
     resolved.stable_radius = sampled_.Stable(kind.estimates);
     resolved.rho_max = FourDigits(std::max(kStableRadiusShare * *resolved.stable_radius,
@@ -155,11 +177,34 @@ void PolicyResolver::ResolveLearner(const Policy& policy, double radius, double 
   }
   if (NeedsTrigger(policy, resolved)) resolved.schedule.growth = Growth::kDeterminant;
   resolved.options = ChooseOptions(policy, kind, FactsFor(resolved, radius));
+  resolved.schedule.trigger_ratio = TriggerRatio(kind, regressors_);
+  if (!is_literal) ResolvePrior(resolved);
+}
 
-  // V must be definite from the start, so a learner without a ridge triggers on a tiny one.
-  const double ridge = resolved.Option(kernels::kRidge, 0);
-  const double lambda = ridge * (kind.weighs_by_noise ? noise_variance_ : 1);
-  resolved.schedule.trigger_ridge = lambda > 0 ? lambda : 1e-5 * noise_variance_;
+void PolicyResolver::ResolvePrior(ResolvedPolicy& resolved) const {
+  const auto shared = [&](std::size_t slot, auto make) {
+    const std::scoped_lock lock(mutex_);
+    if (!priors_.at(slot)) priors_.at(slot) = std::make_shared<const Prior>(make());
+    return priors_.at(slot);
+  };
+  const std::optional<double> ridge = resolved.options.Find(kernels::kRidge);
+  if (!ridge && !PriorIsABall(study_, resolved.rho_max)) {
+    const bool visible = resolved.EstimatesVisiblePart();
+    resolved.prior = shared(visible ? 2 : 1, [&] { return StudyPrior(study_, nominal_, visible); });
+    resolved.prior_gram = resolved.prior->gram;
+    return;
+  }
+  if (resolved.kind->cautious) {
+    resolved.prior = shared(0, [&] { return IsotropicPrior(study_, nominal_); });
+  }
+  // V must be definite from the start, so a ridge of 0 counts as a tiny one.
+  const double lambda = ridge.value_or(0) * (resolved.kind->weighs_by_noise ? noise_variance_ : 1);
+  resolved.prior_gram.setConstant(regressors_, lambda > 0 ? lambda : kTinyRidge * noise_variance_);
+}
+
+kernels::Prior ResolvedPolicy::KernelPrior() const {
+  const double ridge = Option(kernels::kRidge, 1);
+  return prior ? prior->View(1 / (ridge > 0 ? ridge : kTinyRidge)) : kernels::Prior();
 }
 
 ResolvedPolicy PolicyResolver::Resolve(const Policy& policy, double radius,
@@ -172,7 +217,8 @@ ResolvedPolicy PolicyResolver::Resolve(const Policy& policy, double radius,
   ResolveWarmup(policy, resolved);
   if (resolved.step_policy) return resolved;
   if (resolved.learns()) ResolveSchedule(policy, resolved);
-  if (resolved.epoch_policy) resolved.schedule.trigger_ridge = policy.ridge.value_or(1e-5);
+  if (resolved.epoch_policy)
+    resolved.prior_gram.setConstant(regressors_, policy.ridge.value_or(kTinyRidge));
 
   const double truth_norm = grid_.Norm(radius, last_horizon);
   if (policy.fixed_radius) {

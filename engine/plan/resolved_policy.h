@@ -1,12 +1,16 @@
 // A policy with every default chosen. docs/study-file.md lists the rules.
 #pragma once
 
+#include <array>
+#include <memory>
+#include <mutex>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 #include "engine/plan/defaults.h"
 #include "engine/plan/nominal.h"
+#include "engine/plan/prior.h"
 #include "engine/plan/sampled_radii.h"
 #include "engine/plan/truth.h"
 #include "engine/study/study.h"
@@ -21,11 +25,15 @@ struct ResolvedPolicy {
   StepPolicyFactory step_policy;               // the gain is held.
   kernels::Options options;                    // the kind's own keys
   double rho_max = kernels::kUnlimited;
-  Matrix gain;  // of the first epoch
+  std::shared_ptr<const Prior> prior;  // null if least squares with a ridge take its place
+  Vector prior_gram;                   // as in kernels::PolicySettings
+  Matrix gain;                         // of the first epoch
   kernels::Schedule schedule;
+  Vector exploration_shape;            // both shapes are empty if all inputs get the same noise
   std::vector<kernels::Epoch> epochs;  // empty if they are not recorded one by one
   std::int64_t warmup_steps = 0;
   double warmup_exploration_std = 0;
+  Vector warmup_shape;
   Matrix warmup_gain;
   std::optional<Safeguard> safeguard;
   std::optional<double> fixed_radius;   // of Remark 3
@@ -56,6 +64,7 @@ struct ResolvedPolicy {
   }
   // The radius of the ball onto which an estimate from that many steps is projected.
   [[nodiscard]] double Radius(std::int64_t steps) const;
+  [[nodiscard]] kernels::Prior KernelPrior() const;
 };
 
 // Chooses the defaults of a study's policies. Any thread may call it.
@@ -73,6 +82,7 @@ class PolicyResolver {
   void ResolveSchedule(const Policy& policy, ResolvedPolicy& resolved) const;
   void ResolveLearner(const Policy& policy, double radius, double truth_norm,
                       ResolvedPolicy& resolved) const;
+  void ResolvePrior(ResolvedPolicy& resolved) const;
   [[nodiscard]] bool NeedsTrigger(const Policy& policy, const ResolvedPolicy& resolved) const;
   [[nodiscard]] DefaultFacts FactsFor(const ResolvedPolicy& resolved, double radius) const;
   [[nodiscard]] double NoiseCostingAFifth() const;
@@ -82,8 +92,14 @@ class PolicyResolver {
   const Nominal& nominal_;
   const TruthGrid& grid_;
   SampledRadii& sampled_;
+  int regressors_ = study_.system.family.states() + study_.system.family.inputs();
   double noise_variance_;   // tr W / nx
   double hidden_loss_ = 0;  // the c of DefaultExploration
+  Vector even_shape_;       // of the default noises
+
+  // The isotropic prior, the study's and its visible part, each made when it is first needed.
+  mutable std::array<std::shared_ptr<const Prior>, 3> priors_;
+  mutable std::mutex mutex_;
 };
 
 }  // namespace regretta

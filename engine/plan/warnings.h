@@ -13,6 +13,6 @@ namespace regretta {
 [[nodiscard]] std::vector<std::string> StudyWarnings(const Plan& plan);
 
 // About the learners. Each is given once for a policy, or for a whole sweep.
-[[nodiscard]] std::vector<std::string> PolicyWarnings(const Plan& plan, SampledRadii& sampled);
+[[nodiscard]] std::vector<std::string> PolicyWarnings(const Plan& plan);
 
 }  // namespace regretta

@@ -24,6 +24,13 @@ Matrix BlockDiagonal(const View<EntryX>& X, const View<EntryY>& Y) {
   return result;
 }
 
+// The n×n matrix with that column on its diagonal. An empty column stands for ones.
+inline Matrix Diagonal(Constant column, int n) {
+  Matrix result = Matrix::Identity(n);
+  for (int i = 0; i < column.rows; ++i) result(i, i) = column(i, 0);
+  return result;
+}
+
 // [I; C], which takes x to (x, Cx).
 inline Matrix BelowIdentity(const Matrix& C) {
   Matrix result(C.cols + C.rows, C.cols);

@@ -75,6 +75,18 @@ class Cholesky {
     return x;
   }
 
+  // L⁻¹, by blocks of columns so that the zeros above its diagonal cost little.
+  [[nodiscard]] Matrix InverseRoot() const {
+    constexpr int kBlock = 32;
+    const int n = upper_.rows;
+    Matrix x = Matrix::Identity(n);
+    for (int j = 0; j < n; j += kBlock) {
+      Substitute(upper_.T().Block(j, j, n - j, n - j),
+                 x.Block(j, j, n - j, std::min(kBlock, n - j)), x.From(j, j));
+    }
+    return x;
+  }
+
   // A⁻¹ B.
   [[nodiscard]] Matrix Solve(const View<Lanes>& b) const { return ColourInverse(SolveLower(b)); }
 

@@ -61,10 +61,10 @@ class ControlLoop {
     const auto deviation = [&](double time) { return schedule.ExplorationStd(epoch, time); };
     const Lanes sigma =
         schedule.triggered() ? EachLane(start, deviation) : deviation(Largest(start));
-    const Matrix identity = Matrix::Identity(action.K.rows);
+    const Matrix E = sigma * Diagonal(settings_.exploration_shape, action.K.rows);
     action.E = action.E.rows == 0
-                   ? sigma * identity
-                   : Cholesky(Outer(action.E).PlusDiagonal(sigma * sigma)).Colour(identity);
+                   ? E
+                   : Cholesky(Outer(action.E) + Outer(E)).Colour(Matrix::Identity(E.rows));
   }
 
   const PolicySettings& settings_;

@@ -73,9 +73,9 @@ class FixedEpoch {
 
 // Makes the action that of the warm-up, and returns the name of the warm-up's noise.
 inline StreamName BeginWarmUp(const Pack& pack, const Pass& pass, Action& action) {
-  const auto& [steps, exploration_std, gain] = pass.policy.warmup;
+  const auto& [steps, exploration_std, gain, shape] = pass.policy.warmup;
   action.K = Matrix(gain);
-  action.E = exploration_std > 0 ? exploration_std * Matrix::Identity(gain.rows) : Matrix();
+  action.E = exploration_std > 0 ? exploration_std * Diagonal(shape, gain.rows) : Matrix();
   action.until = steps;
   return {pack.noise.seed, pack.first, Purpose::kEpochProcess, kWarmupEpoch};
 }

@@ -31,8 +31,9 @@ class StaggeredPlant {
         x_(pass.truth.x0) {
     if (pass.policy.safeguard) guard_.emplace(*pass.policy.safeguard, truth.coordinates.from);
     if (!pass.policy.schedule.triggered()) return;
-    // λI for z = (x, u) is λ C C' for z = (x, u + K0 x).
-    prior_ = pass.policy.schedule.trigger_ridge * Outer(Shear(Matrix(pack.model.K0)));
+    // V₀ for z = (x, u) is C V₀ C' for z = (x, u + K0 x).
+    const Matrix C = Shear(Matrix(pack.model.K0));
+    prior_ = Congruence(C, Diagonal(pass.policy.prior_gram, C.rows));
     zz_ = Matrix::Zero(prior_.rows, prior_.rows);
   }
 
@@ -71,7 +72,7 @@ class StaggeredPlant {
     if (zz_.rows > 0) {
       epoch.ratio.emplace(
           prior_ + zz_, ToStateAndInput(truth_.coordinates.from, action.K, epoch.E, pack_.model.K0),
-          /*limit=*/2);
+          pass_.policy.schedule.trigger_ratio);
     }
     recorder_.BeginEpoch(index_, action, epoch.loop);
 

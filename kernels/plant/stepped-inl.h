@@ -77,8 +77,8 @@ class SteppedPlant {
       const Matrix x = truth_.coordinates.from * epoch.rollout().x();
       path.Place(t, 0, x.T());
       if (t == steps || pack_.supervisor.Stopped()) return path;
-      path.Place(t, n,
-                 pass_.policy.warmup.exploration_std * MatrixOf(eta.Take(1)) - (action.K * x).T());
+      const Matrix feedback = -1 * (action.K * x).T();
+      path.Place(t, n, action.E.rows == 0 ? feedback : MatrixOf(eta.Take(1)) * action.E + feedback);
       epoch.RunTo(t + 1, noise, !NoLane(), pack_.supervisor);
     }
   }

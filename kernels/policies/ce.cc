@@ -1,7 +1,7 @@
 // Certainty equivalence on all parameters. The exploration that it needs comes from the schedule.
 #include "kernels/policies/shared_keys.h"
 
-#include "kernels/policies/least_squares-inl.h"
+#include "kernels/policies/posterior-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
@@ -27,14 +27,12 @@ class Ce final : public Learner {
   Action Update(const EpochData& data) override {
     if (!pool_) sums_ = Regression(model_);
     sums_.Add(data);
-    const Matrix theta = Solve(
-        model_.basis,
-        {.V = sums_.V(), .Y = sums_.Y(), .dimension = model_.basis.dimension, .ridge = ridge_});
+    const Matrix theta = estimator_.Theta(sums_);
     return CertaintyEquivalent(ProjectToBall(theta, settings_.rho_max), data.action());
   }
 
  private:
-  double ridge_ = options_.Number(kRidge);
+  Estimator estimator_{model_, settings_};
   bool pool_ = options_.Flag(kPool);
   Regression sums_{model_};
 };

@@ -30,6 +30,9 @@ struct LearnerKind {
   double growth = 2;
   bool explores = false;         // whether the schedule's exploration is on by default
   bool weighs_by_noise = false;  // whether its least squares are in units of the noise
+  // Whether it weighs the risk in its posterior. It then needs a Prior even with a ridge, and can
+  // afford longer epochs on a large plant.
+  bool cautious = false;
 
   // How many of the basis's leading directions it estimates.
   [[nodiscard]] int EstimatedCount(const auto& basis) const {

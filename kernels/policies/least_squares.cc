@@ -4,15 +4,12 @@ HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
 Matrix NormalMatrix(Constant E, const Matrix& V, const Matrix* Omega) {
-  Matrix Gamma(E.rows, E.rows);
-  for (int i = 0; i < E.rows; ++i) {
-    Matrix image = E.Rows(i, 1).Reshaped(E.cols / V.rows, V.rows) * V;
-    if (Omega != nullptr) image = *Omega * image;
-    const Matrix column = E.Rows(0, i + 1) * image.Vec();
-    Gamma.Place(0, i, column);
-    Gamma.Place(i, 0, column.T());
+  const int n = E.cols / V.rows;
+  Matrix images = E.Reshaped(E.rows * n, V.rows) * V;
+  for (int i = 0; Omega != nullptr && i < E.rows; ++i) {
+    images.Place(i * n, 0, *Omega * images.Rows(i * n, n));
   }
-  return Gamma;
+  return SymmetricProduct(E, images.Reshaped(E.rows, E.cols).T());
 }
 
 namespace least_squares {

@@ -1,10 +1,10 @@
-// What the optimistic policies share: the ridge estimate of Θ = [A B], and its confidence ellipsoid
-// tr((Θ − Θ̂) V (Θ − Θ̂)') ≤ bound, with V = λI + Σ z z' for z = (x, u).
+// What the optimistic policies share: the estimate of Θ = [A B], and its confidence ellipsoid
+// tr((Θ − Θ̂) V (Θ − Θ̂)') ≤ bound, with V = V₀ + Σ z z' for z = (x, u).
 #pragma once
 
 #include "kernels/policies/shared_keys.h"
 
-#include "kernels/policies/least_squares-inl.h"
+#include "kernels/policies/posterior-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
@@ -29,10 +29,9 @@ class OptimisticLearner : public Learner {
   virtual Gain OptimisticGain(const Ellipsoid& ellipsoid) = 0;
 
   Action Decide(const Action& last) {
-    const Matrix V = Congruence(to_plain_, pooled_.V()).PlusDiagonal(ridge_);
+    const Matrix V = Congruence(to_plain_, pooled_.V()) + V0_;
     const Matrix V_inverse = Cholesky(V).Solve(Matrix::Identity(V.rows));
-    const Matrix change = pooled_.Y() * to_plain_.T() * V_inverse;
-    Projection theta = ProjectToBall(Matrix((to_basis_ * change.T()).Vec()), settings_.rho_max);
+    Projection theta = ProjectToBall(estimator_.Theta(pooled_), settings_.rho_max);
     const LinearPlant plant = PlantAt(theta.point);
     Gain gain = OptimisticGain({Beside(plant.A, plant.B), V, V_inverse});
     return PlayOrKeepLast(std::move(gain), std::move(theta), last);
@@ -42,12 +41,11 @@ class OptimisticLearner : public Learner {
   [[nodiscard]] const Matrix& cost() const { return cost_; }
 
  private:
-  double ridge_ = options_.Number(kRidge);
+  Estimator estimator_{model_, settings_};
   Regression pooled_{model_};
   Matrix cost_ = BlockDiagonal(model_.Q, model_.R);
-  // The first takes (x, u + K0 x) to (x, u), and the second a change in [A B] to θ.
-  Matrix to_plain_ = Shear(-1 * model_.K0);
-  Matrix to_basis_ = model_.basis.row_space * Shear(Matrix(model_.K0));
+  Matrix V0_ = Diagonal(settings_.prior_gram, cost_.rows);
+  Matrix to_plain_ = Shear(-1 * model_.K0);  // takes (x, u + K0 x) to (x, u)
 };
 
 }  // namespace regretta::kernels::REGRETTA_SIMD

@@ -2,7 +2,7 @@
 // covariance of the residuals. It needs neither the horizon nor the noise law.
 #include "kernels/policies/shared_keys.h"
 
-#include "kernels/policies/least_squares-inl.h"
+#include "kernels/policies/posterior-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
@@ -25,20 +25,31 @@ class PooledFce final : public Learner {
 
   explicit PooledFce(const PolicyContext& context) : Learner(context) {}
 
+  // The prior's visible part is not spanned by the leading directions of the basis.
+  Action Start(Action usual) override {
+    if (posterior_) usual.estimate = Matrix::Zero(model_.basis.dimension, 1);
+    return usual;
+  }
+
   Action Update(const EpochData& data) override {
     pooled_.Add(data);
-    next_gram_ = data.Discounted(std::move(next_gram_)) + data.NextGram();
-    const Matrix W_hat = 1 / pooled_.steps() * pooled_.ResidualGram(next_gram_) + model_.W_floor;
-    const Weight weight(model_.basis, SolveSemidefinite(W_hat, Matrix::Identity(W_hat.rows)));
-
-    const int visible = model_.basis.visible;
     const Lanes rho = Radius(c_rho_, pooled_.steps());
-    const Lanes ridge = ridge_ ? Lanes(*ridge_) : visible / (rho * rho);
-    const Matrix mu = Solve(model_.basis, {pooled_.V(), pooled_.Y(), visible, &weight, ridge});
+    if (posterior_) posterior_->Condition(pooled_);
+    const Matrix mu = posterior_ ? posterior_->Theta() : WeightedEstimate(data, rho);
     return CertaintyEquivalent(ProjectToBall(mu, rho), data.action());
   }
 
  private:
+  Matrix WeightedEstimate(const EpochData& data, const Lanes& rho) {
+    next_gram_ = data.Discounted(std::move(next_gram_)) + data.NextGram();
+    const Matrix W_hat = 1 / pooled_.steps() * pooled_.ResidualGram(next_gram_) + model_.W_floor;
+    const Weight weight(model_.basis, SolveSemidefinite(W_hat, Matrix::Identity(W_hat.rows)));
+    const int visible = model_.basis.visible;
+    const Lanes ridge = ridge_ ? Lanes(*ridge_) : visible / (rho * rho);
+    return Solve(model_.basis, {pooled_.V(), pooled_.Y(), visible, &weight, ridge});
+  }
+
+  std::unique_ptr<Posterior> posterior_ = Posterior::Of(model_, settings_);
   double c_rho_ = options_.Number(kCRho);
   // Without one, the ridge is that of a prior spread over the ball, as the ball shrinks.
   std::optional<double> ridge_ = options_.Find(kRidge);

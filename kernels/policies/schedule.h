@@ -22,7 +22,7 @@ struct Schedule {
   std::int64_t max_epoch = kEndless;
   double exploration_std = 0;
   double exploration_decay = 0.25;
-  double trigger_ridge = 1;  // the λ in the determinant trigger's V = λI + Σ z z'
+  double trigger_ratio = 2;  // by which det V grows in an epoch, under the trigger
   double forgetting = 1;  // at an update, earlier sums are multiplied by this for each step since
 
   [[nodiscard]] bool triggered() const { return growth == Growth::kDeterminant; }

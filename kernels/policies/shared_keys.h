@@ -13,9 +13,8 @@ inline constexpr Key kCRho{"c_rho", "c in the shrinking radius c · N^(−1/4)",
                            kPositiveOrInf};
 inline constexpr Key kMatrixRadius{"matrix_radius", "the radius of the Frobenius ball about F0",
                                    "one that holds the sampled closed loops", kPositiveOrInf};
-inline constexpr Key kRidge{"ridge", "the penalty that pulls an estimate toward θ = 0",
-                            "that of a prior spread over the ball; 1e-5 without a model",
-                            kNonNegative};
+inline constexpr Key kRidge{"ridge", "a penalty on ‖θ‖², which replaces the prior",
+                            "none, or that of a prior spread over the ball", kNonNegative};
 inline constexpr Key kEllipsoid{"ellipsoid", "the bound on tr((Θ − Θ̂) V (Θ − Θ̂)')",
                                 "tr W · (nx + nu), its mean at the true plant", kNonNegative,
                                 kOracle};

@@ -2,7 +2,7 @@
 #include "kernels/policies/shared_keys.h"
 
 #include "kernels/noise/normals-inl.h"
-#include "kernels/policies/least_squares-inl.h"
+#include "kernels/policies/posterior-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
@@ -25,23 +25,17 @@ class Thompson final : public Learner {
 
   Action Update(const EpochData& data) override {
     pooled_.Add(data);
-    const Basis& basis = model_.basis;
-    Matrix xi =
-        scale_ * StandardNormals(stream_.For(Purpose::kPolicy, data.epoch()), basis.dimension, 1);
-    // The posterior never narrows along a redundant direction, so a draw there would make the
-    // projection bias the other directions for ever.
-    xi.Place(basis.visible, 0, Matrix::Zero(basis.redundant, 1));
-    const Matrix theta =
-        Solve(basis, {pooled_.V(), pooled_.Y(), basis.dimension, &weight_, ridge_, &xi});
+    const Matrix xi = scale_ * StandardNormals(stream_.For(Purpose::kPolicy, data.epoch()),
+                                               model_.basis.dimension, 1);
+    const Matrix theta = estimator_.Theta(pooled_, &xi);
     return CertaintyEquivalent(ProjectToBall(theta, settings_.rho_max), data.action());
   }
 
  private:
-  double ridge_ = options_.Number(kRidge);
   double scale_ = options_.Number(kScale);
   StreamName stream_;
   Regression pooled_{model_};
-  Weight weight_{model_.basis, Matrix(model_.W_inverse)};
+  Estimator estimator_{model_, settings_};
 };
 
 }  // namespace

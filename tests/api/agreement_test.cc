@@ -144,6 +144,67 @@ TEST_P(Restated, EveryLearnerAgreesWhenWholeColumnsAreUnknown) {
   }
 }
 
+// With its true plant as matrices, so that no ball is the prior.
+Study AsMatrices(Study study) {
+  study.truth = {{},
+                 {},
+                 0,
+                 study.system.family.At(study.truth.radii[0] *
+                                        std::get<1>(study.truth.directions)[0].normalized())};
+  return study;
+}
+
+Study WithDiagonalNoise(Study study) {
+  study.noise.W = Matrix(Vector(study.noise.W.diagonal()).asDiagonal());
+  return study;
+}
+
+TEST_P(Restated, LearnersAgreeUnderEachKindOfPrior) {
+  const std::string timetable = ", first_epoch=10, growth=1.5, rho_max=inf";
+  for (const auto& [n, m] : {std::pair(1, 1), {2, 3}, {3, 1}, {5, 2}}) {
+    const Study entries = AsMatrices(UnknownColumns(n, m, 0, n + m));
+    std::vector<Study> studies{entries, WithDiagonalNoise(entries), entries,
+                               WithDiagonalNoise(entries), AsMatrices(Dense(n, m, 1, 1))};
+    for (Study& stated : std::span(studies).subspan(2)) {
+      stated.system.deviations = Vector::LinSpaced(stated.system.family.dimension(), 0.05, 0.3);
+    }
+    for (const Study& study : studies) {
+      for (const char* keys : {"kind='dual'", "kind='thompson', scale=0.7", "kind='dual', ridge=9",
+                               "kind='ce', exploration_std=0.3, exploration_decay=0"}) {
+        ExpectAgreement(study, keys + timetable, 2, 1e-7);
+      }
+    }
+  }
+}
+
+TEST_P(Restated, DualAgreesWithoutAModel) {
+  for (const int n : {1, 3, 9}) {
+    Study study = AsMatrices(WithDiagonalNoise(UnknownColumns(n, 2, 0, n + 2)));
+    Family& family = study.system.family;
+    study.system.gain = 0.8 * restated::IterateRiccati(family, Vector::Zero(family.dimension())).K;
+    study.system.has_model = false;
+    family.nominal = {0 * family.nominal.A, 0 * family.nominal.B};
+    const std::string keys = "kind='dual', first_epoch=24, growth=1.25, rho_max=inf";
+    ExpectAgreement(study, keys, 2, 1e-6);
+    ExpectAgreement(study, keys + ", warmup={steps=900, exploration_std=1}", 2, 1e-6);
+  }
+}
+
+TEST_P(Restated, OptimisticPoliciesAgreeAtSeveralSizes) {
+  const std::string shared = ", first_epoch=30, growth=2, ridge=20, rho_max=0.3";
+  for (const auto& [n, m] : {std::pair(1, 1), {2, 3}, {4, 2}, {7, 3}}) {
+    Study study = UnknownColumns(n, m, 0, n + m);
+    Family& family = study.system.family;
+    family.parameters.clear();
+    family.unknown = Unknown::kAB;
+    study.system.gain = restated::IterateRiccati(family, Vector::Zero(family.dimension())).K;
+    ExpectAgreement(study, "kind='irlqr', g1=1, g2=0.05" + shared, 2);
+    ExpectAgreement(study, "kind='ofu', ellipsoid=0.5" + shared, 1, 1e-6);
+    // The kernel meets LagLQ's constraint to 1e-4.
+    ExpectAgreement(study, "kind='laglq', beta=0.5, penalty=1" + shared, 1, 1e-3);
+  }
+}
+
 // Negating a parameter hides the Kronecker structure, and changes no law.
 TEST(ThompsonSampling, HasOneLawWithOrWithoutTheKroneckerStructure) {
   Study study = With(UnknownColumns(2, 1, 0, 3), kEachLearner[3], {150}, 8000);

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "engine/model/decompositions.h"
+#include "tests/api/restated_rules.h"
 
 namespace regretta::restated {
 namespace {
@@ -54,25 +55,26 @@ class Runner {
       : plan_(plan), kernel_(kernel), stream_{plan.study.sampling.seed, index} {}
 
   Trajectory Run() {
+    if (policy_.kind == "dual") E_ = dual_.emplace(study_).Start(static_cast<double>(Length(0))).E;
     if (const auto& warmup = policy_.warmup) {
       K_ = warmup->gain.value_or(K_);
       const Matrix w = Disturbances(Purpose::kEpochProcess, -1, warmup->steps.value());
-      Update(-1, Steps(-1, study_.system.x0, w, warmup->exploration_std.value()));
+      Update(-1, 0, Steps(-1, study_.system.x0, w, warmup->exploration_std.value() * Eye(m_)));
     }
     const std::int64_t T = study_.sampling.horizons[0];
     const Matrix w = Disturbances(Purpose::kProcess, 0, T);
     Trajectory result;
     Matrix x = study_.system.x0;
     for (std::int64_t j = 0, t = 0;; t += Length(j++)) {
-      const double sigma = Exploration(j);
-      const Transitions epoch = Steps(j, x, w.middleCols(t, std::min(Length(j), T - t)), sigma);
+      const Matrix E = dual_ ? E_ : Exploration(j) * Eye(m_);
+      const Transitions epoch = Steps(j, x, w.middleCols(t, std::min(Length(j), T - t)), E);
       Record(epoch, result);
       if (t + Length(j) >= T) {
-        result.cost_regret = result.loss + Value(Gram(Transposed(study_.system.x0))) -
-                             Value(EndMoment(x, T - t, sigma));
+        result.cost_regret =
+            result.loss + Value(Gram(Transposed(study_.system.x0))) - Value(EndMoment(x, T - t, E));
         return result;
       }
-      Update(j, epoch);
+      Update(j, t + Length(j), epoch);
       x = epoch.next.rightCols(1);
     }
   }
@@ -107,11 +109,12 @@ class Runner {
                  Draws({noise.law, noise.degrees}, purpose, epoch, n_, steps));
   }
 
-  [[nodiscard]] Transitions Steps(std::int64_t j, Matrix x, const Matrix& w, double sigma) const {
+  [[nodiscard]] Transitions Steps(std::int64_t j, Matrix x, const Matrix& w,
+                                  const Matrix& E) const {
     const Matrix eta = Draws({}, Purpose::kExploration, j, m_, w.cols());
     Transitions epoch{Matrix(n_ + m_, w.cols()), Matrix(n_, w.cols())};
     for (Eigen::Index t = 0; t < w.cols(); ++t) {
-      const Matrix u = sigma * eta.col(t) - Times(K_, x);
+      const Matrix u = Times(E, eta.col(t)) - Times(K_, x);
       epoch.z.col(t) << x, u;
       x = Times(truth_.A, x) + Times(truth_.B, u) + w.col(t);
       epoch.next.col(t) = x;
@@ -129,21 +132,49 @@ class Runner {
 
   [[nodiscard]] double Value(const Matrix& moment) const { return Times(best_.P, moment).trace(); }
 
-  [[nodiscard]] Matrix EndMoment(const Matrix& x, std::int64_t steps, double sigma) const {
+  [[nodiscard]] Matrix EndMoment(const Matrix& x, std::int64_t steps, const Matrix& E) const {
     const Matrix G = truth_.A - Times(truth_.B, K_);
-    const Matrix W = study_.noise.W + Gram(sigma * Transposed(truth_.B));
+    const Matrix W = study_.noise.W + Gram(Transposed(Times(truth_.B, E)));
     Matrix X = Gram(Transposed(x));
     for (std::int64_t t = 0; t < steps; ++t) X = Times(G, X, Transposed(G)) + W;
     return X;
   }
 
-  void Update(std::int64_t j, const Transitions& epoch) {
+  void Update(std::int64_t j, std::int64_t t, const Transitions& epoch) {
     if (policy_.kind == "fce" || !policy_.pool.value_or(true)) data_ = {};
     data_.Append(epoch);
+    if (dual_) {
+      const Feedback next =
+          dual_->Update(Pooled(), static_cast<double>(t), static_cast<double>(Length(j + 1)));
+      estimate_ = dual_->belief.mean;
+      K_ = next.K;
+      E_ = next.E;
+      return;
+    }
     const double radius =
         std::min(rho_max_, policy_.c_rho.value_or(kNoLimit) * std::pow(data_.z.cols(), -0.25));
     estimate_ = IntoBall(policy_.kind == "fce" ? Fce() : LeastSquares(j, radius), radius);
-    K_ = IterateRiccati(family_, estimate_).K;
+    if (policy_.options.empty()) {
+      K_ = IterateRiccati(family_, estimate_).K;
+    } else {  // only the optimistic policies have keys without a field
+      const Matrix V = Pooled().zz + policy_.ridge.value() * Eye(n_ + m_);
+      K_ = OptimisticGain(study_, Joined(family_.At(estimate_)), V, K_);
+    }
+  }
+
+  [[nodiscard]] Sums Pooled() const {
+    const Matrix zt = Transposed(data_.z);
+    return {Gram(zt), Times(data_.next - Times(Joined(family_.nominal), data_.z), zt),
+            static_cast<double>(zt.rows())};
+  }
+
+  // The mean, or for Thompson sampling a draw.
+  Vector FromThePrior(std::int64_t j) {
+    if (!belief_) belief_.emplace(study_);
+    belief_->Condition(Pooled());
+    const Matrix xi = Draws({}, Purpose::kPolicy, j, family_.dimension(), 1);
+    return belief_->mean +
+           policy_.scale.value_or(0) * Solve(Transposed(Cholesky(belief_->precision).value()), xi);
   }
 
   [[nodiscard]] Matrix Fce() const {
@@ -162,7 +193,8 @@ class Runner {
     return Times(M_, T, Times(Transposed(Q), residual.reshaped()));
   }
 
-  [[nodiscard]] Matrix LeastSquares(std::int64_t j, double radius) const {
+  [[nodiscard]] Matrix LeastSquares(std::int64_t j, double radius) {
+    if (!policy_.ridge && std::isinf(rho_max_)) return FromThePrior(j);
     const Matrix y = data_.next - Times(Joined(family_.nominal), data_.z);
     Matrix U = Eye(family_.dimension());
     Matrix Omega = Eye(n_);
@@ -206,9 +238,13 @@ class Runner {
   Plant truth_ = family_.At(theta_);
   Lqr best_ = IterateRiccati(family_, theta_);
   Vector estimate_ = Vector::Zero(family_.dimension());
-  Matrix K_ = IterateRiccati(family_, estimate_).K;
-  Matrix F0_ = family_.nominal.A - Times(family_.nominal.B, K_);
+  Matrix K0_ = IterateRiccati(family_, estimate_).K;
+  Matrix K_ = study_.system.gain.value_or(K0_);
+  Matrix E_;  // the exploration of dual
+  Matrix F0_ = family_.nominal.A - Times(family_.nominal.B, K0_);
   Transitions data_;
+  std::optional<Dual> dual_;
+  std::optional<Belief> belief_;
 };
 
 }  // namespace

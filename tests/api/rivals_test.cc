@@ -162,8 +162,12 @@ TEST(TheTrigger, IsKeptWhateverTheEstimatorAndTheSize) {
 
 TEST(Dual, NeedsNeitherAModelNorAWarmUp) {
   EXPECT_LT(ShareOfFirstGain(Laplacian("gain = 0.1", "kind='dual'", 2000, 128)), 0.1);
-  // A timetable plays its rare unstable epochs to their end.
-  EXPECT_LT(ShareOfFirstGain(Laplacian("gain = 0.1", "kind='dual', growth=1.25", 2000, 128)), 0.5);
+}
+
+// A timetable plays an unstable epoch to its end, so one among all these trajectories would show.
+TEST(Dual, WaitsLongEnoughOnATimetable) {
+  EXPECT_LT(ShareOfFirstGain(Laplacian("gain = 0.1", "kind='dual', growth=1.25", 20000, 1024)),
+            0.1);
 }
 
 TEST(Dual, FindsTheScaleOfItsInputs) {
@@ -188,12 +192,12 @@ policy = {kind = "dual"}
   EXPECT_LT(ShareOfFirstGain(study), 0.2);
 }
 
-// The plant is three times as far from the model as the default prior allows.
+// Two zeros of the model are wrong, and feedback hides that of B.
 Study FarFromItsModel(const std::string& kind) {
   return ParseStudy(R"(
 system = {A = [[0.9, 0.2], [0, 0.7]], B = [0, 1], Q = 1, R = 1, unknown = "AB"}
 truth = {A = [[0.8, 0.4], [0.05, 0.7]], B = [0.1, 1.2]}
-study = {horizons = 262144, trajectories = 16}
+study = {horizons = 262144, trajectories = 256}
 policy.kind = ")" + kind +
                         '"',
                     "far");
@@ -228,11 +232,8 @@ policy = {kind = "dual"}
   EXPECT_LT(ShareOfFirstGain(study), 0.5);
 }
 
-TEST(Rivals, AreWarnedOfAPriorThatTrustsAPoorModel) {
-  using testing::Contains;
-  const auto advice = HasSubstr("lower ridge");
-  EXPECT_THAT(MakePlan(FarFromItsModel("thompson")).warnings, Contains(advice));
-  EXPECT_THAT(MakePlan(FarFromItsModel("dual")).warnings, testing::Not(Contains(advice)));
+TEST(ThompsonSampling, BeatsAPoorModelToo) {
+  EXPECT_LT(ShareOfFirstGain(FarFromItsModel("thompson")), 1);
 }
 
 // A safeguard that never fires makes the kernel check the trigger at every step.

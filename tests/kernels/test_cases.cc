@@ -94,8 +94,7 @@ class Inputs {
                                                : Schedule::Growth::kGeometric,
                  .ratio = test_case.leaps ? 8.0 : 2.0,
                  .exploration_std = test_case.explores ? 0.5 : 0,
-                 .exploration_decay = 0,
-                 .trigger_ridge = 4};
+                 .exploration_decay = 0};
     const std::int64_t horizon = test_case.first_epoch * (test_case.leaps ? 500 : 14);
     horizons_ = {horizon / 3, horizon};
     epochs_ = schedule_.EpochsUntil(horizon, 4);
@@ -135,6 +134,8 @@ class Inputs {
     }
     policy.options = &options_;
     policy.rho_max = 0.375;
+    if (policy.kind != nullptr && policy.kind->cautious) policy.prior = prior();
+    policy.prior_gram = prior_gram_.view();
     policy.schedule = schedule_;
     policy.first_gain = first_gain_.view();
     if (case_.explores) policy.warmup = {21, 1, first_gain_.view()};
@@ -151,6 +152,18 @@ class Inputs {
   }
 
  private:
+  [[nodiscard]] Prior prior() const {
+    Prior prior{variances_.view(), 0.25, true, L_.view(), L_inverse_.view(), {}, {}, {}};
+    (case_.kronecker ? prior.row_space : prior.directions) =
+        (case_.kronecker ? row_space_ : directions_).view();
+    prior.to_basis = case_.kronecker ? row_space_.view() : identity_.view();
+    return prior;
+  }
+
+  static Plain Filled(int rows, int cols, double value) {
+    return {rows, cols, std::vector(static_cast<std::size_t>(rows) * cols, value)};
+  }
+
   Plain Random(int rows, int cols, double scale) {
     return Plain::Dyadic(rows, cols, scale, random_);
   }
@@ -195,6 +208,9 @@ class Inputs {
   Plain hessian_ = Plain::Diagonal(2, 2, 0.25);
   Plain bias_ = Random(2, m_* n_, 1);
   std::array<double, 4> weights_{0, 0.5, 0.75, 1};
+  Plain variances_ = Filled(1, d_, 1);
+  Plain identity_ = Plain::Diagonal(3, 3, 1);
+  Plain prior_gram_ = Filled(n_ + m_, 1, 4);
   Plain F_;
   Plain B_;
   Plain plants_;

@@ -62,8 +62,9 @@ TEST(Unknown, AgreesWithTheListedParameters) {
     EXPECT_NEAR(rows.margins.harm.value_or(0), dense.margins.harm.value_or(0), 1e-12);
     EXPECT_TRUE(Near(rows.harmful_direction.value_or(Vector()),
                      dense.harmful_direction.value_or(Vector()), 1e-10));
-    EXPECT_TRUE(Near(Scalar(HiddenLoss(family, lqr, W, rows)),
-                     Scalar(HiddenLoss(listed, lqr, W, dense)), 1e-11));
+    const Vector shape = Vector::LinSpaced(family.inputs(), 1, 2);
+    EXPECT_TRUE(Near(Scalar(HiddenLoss(family, lqr, W, rows, shape)),
+                     Scalar(HiddenLoss(listed, lqr, W, dense, shape)), 1e-11));
 
     const auto traces = [&](const Family& which, const Structure& structure) {
       const Slopes slopes = PredictSlopes(which, lqr, structure.visible_space, W);
@@ -95,8 +96,10 @@ TEST(HiddenLoss, HasItsClosedFormWhenEverythingIsUnknown) {
   const Matrix W = Gram(RandomMatrices(1)(6, 3));
   const Matrix PF = lqr.P * lqr.F;
   const double kappa = (W * PF * SolveLyapunov(lqr.F, W).value() * PF.transpose()).trace();
-  EXPECT_NEAR(HiddenLoss(family, lqr, W, AnalyzeStructure(family, lqr, std::nullopt)) / kappa,
-              InvertPositiveDefinite(lqr.S).trace(), 1e-12);
+  EXPECT_NEAR(
+      HiddenLoss(family, lqr, W, AnalyzeStructure(family, lqr, std::nullopt), Vector::Ones(2)) /
+          kappa,
+      InvertPositiveDefinite(lqr.S).trace(), 1e-12);
 }
 
 TEST(LyapunovTerms, SolveTheEquationOfASlowDefectiveLoop) {

@@ -37,23 +37,6 @@ TEST(Warnings, NameABorderlineRegimeUntilAToleranceSettlesIt) {
   EXPECT_THAT(WarningsOf("kind='nominal'", study), IsEmpty());
 }
 
-// In units in which the second state is 10^4 times smaller, the stable radius is tiny.
-TEST(Warnings, NameADefaultRidgeThatHoldsALearnerToItsModel) {
-  Study study = Paper();
-  Family& family = study.system.family;
-  family.parameters.clear();
-  family.unknown = Unknown::kA;
-  family.nominal.A(0, 1) = 1e4;
-  study.truth = {};
-  study.truth.plant = family.nominal;
-  study.truth.plant->A(0, 0) += 0.1;
-  for (const std::string kind : {"kind='thompson'", "kind='dual'"}) {
-    const auto slow = testing::Contains(HasSubstr("slow to leave the model"));
-    EXPECT_THAT(WarningsOf(kind, study), slow) << kind;
-    EXPECT_THAT(WarningsOf(kind + ", ridge=1", study), testing::Not(slow)) << kind;
-  }
-}
-
 TEST(Warnings, NameAPlantThatIsNotObservable) {
   Study study = Paper();
   study.system.family.Q(1, 1) = 0;

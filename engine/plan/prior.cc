@@ -1,0 +1,303 @@
+#include "engine/plan/prior.h"
+
+#include <cmath>
+#include <vector>
+
+#include "engine/model/decompositions.h"
+#include "engine/model/lyapunov.h"
+#include "engine/plan/views.h"
+
+namespace regretta {
+namespace {
+
+// Without a model, the prior tells as much as this many steps. The programs of Dean et al. take it.
+constexpr double kStepsWithoutModel = 1e-5;
+
+// The usual variance s_j² of each entry of z = (x, u). With a model it is the stationary one, under
+// input noise that costs J/10. Without, it is that of one disturbance. Where that leaves an entry
+// at rest, it is the variance at which the entry would cost J.
+Vector UsualVariances(const Study& study, const Nominal& nominal) {
+  const Family& family = study.system.family;
+  const Matrix& W = study.noise.W;
+  const Lqr& lqr = nominal.lqr;
+  const Matrix& K = study.system.has_model ? lqr.K : nominal.first_gain;
+  const Matrix P = study.system.has_model ? lqr.P : family.Q + Bilinear(K, family.R, K);
+  const double cost = P.cwiseProduct(W).sum();
+  const double J = cost > 0 ? cost : 1;
+  const Vector noise = 0.1 * J / family.inputs() * lqr.S.diagonal().cwiseInverse();
+  const Matrix driven = W + Gram(noise.cwiseSqrt().asDiagonal() * family.nominal.B.transpose());
+  const Matrix Sigma = SolveLyapunov(lqr.F, driven).value_or(driven);
+
+  Vector variances(family.states() + family.inputs());
+  variances << Sigma.diagonal(), noise + Bilinear(K.transpose(), Sigma, K.transpose()).diagonal();
+  for (int i = 0; i < family.states(); ++i) {
+    if (!(variances[i] > 0)) variances[i] = P(i, i) > 0 ? J / P(i, i) : 1;
+  }
+  return variances;
+}
+
+// W, raised so that no combination of the states seems to be measured without any error.
+Matrix DefiniteNoise(const Matrix& W, const Vector& usual) {
+  constexpr double kShare = 1e-6;
+  const Vector sizes = (W.diagonal().array() > 0).select(W.diagonal(), usual.head(W.rows()));
+  return W + Matrix(kShare * sizes.asDiagonal());
+}
+
+// The error in each state's next value that is worth looking for: a tenth of that state's size. An
+// error that feedback hides costs in proportion to G = PFΣF'P, which is huge for a slow state.
+// There the search would cost more than the model's real errors do, so the size shrinks. The power
+// 1/2 would make every row cost the same; trials on physical models favour a little more.
+Vector AffordableErrors(const Lqr& lqr, const Matrix& W, const Vector& usual) {
+  const Matrix FtP = Product(lqr.F.transpose(), lqr.P);
+  const Vector G = Bilinear(FtP, SolveLyapunov(lqr.F, W).value_or(W), FtP).diagonal();
+  const double J = lqr.P.cwiseProduct(W).sum();
+  Vector errors(W.rows());
+  for (Eigen::Index i = 0; i < W.rows(); ++i) {
+    const double harm = static_cast<double>(W.rows()) * G[i] * usual[i] / (J * J);
+    errors[i] = 0.1 * std::sqrt(usual[i]) / std::pow(std::max(1.0, harm), 0.625);
+  }
+  return errors;
+}
+
+// The default deviations of the entries of [A B], in parts whose variances add up.
+std::vector<Matrix> DefaultParts(const Study& study, const Lqr& lqr, const Vector& usual) {
+  const Matrix& W = study.noise.W;
+  const Eigen::RowVectorXd per_regressor = usual.cwiseSqrt().cwiseInverse();
+  const Matrix against_noise = DefiniteNoise(W, usual).diagonal().cwiseSqrt() * per_regressor;
+  if (!study.system.has_model) return {against_noise / std::sqrt(kStepsWithoutModel)};
+  // A physical model is good to a fifth or so. The second part lets the data overrule its zeros,
+  // and is never so far below the noise that they would take long to show it.
+  const Matrix affordable = AffordableErrors(lqr, W, usual) * per_regressor;
+  return {0.2 * EntrySizes(study.system.family.nominal).Joined(),
+          affordable.cwiseMax(0.002 * against_noise)};
+}
+
+// The θ_i at which a parameter's change E best matches the deviations D of the entries that it
+// moves. Both are measured in the usual sizes of z. For a single entry, that is D's own.
+double MatchingDeviation(const Matrix& E, const Matrix& D, const Vector& usual) {
+  const Matrix weights = usual.head(E.rows()).cwiseInverse() * usual.transpose();
+  const double size = E.cwiseAbs2().cwiseProduct(weights).sum();
+  return size > 0 ? E.cwiseAbs().cwiseProduct(D).cwiseProduct(weights).sum() / size : 0;
+}
+
+// A row for each part, and a column for each parameter.
+Matrix DefaultVariances(const Study& study, const Lqr& lqr, const Vector& usual) {
+  const Family& family = study.system.family;
+  const std::vector<Matrix> parts = DefaultParts(study, lqr, usual);
+  Matrix deviations(parts.size(), family.dimension());
+  for (Eigen::Index c = 0; const Matrix& D : parts) {
+    if (family.unknown != Unknown::kListed) {
+      deviations.row(c) =
+          family.UnknownEntries({D.leftCols(family.states()), D.rightCols(family.inputs())});
+    }
+    for (Eigen::Index i = 0; i < std::ssize(family.parameters); ++i) {
+      deviations(c, i) = MatchingDeviation(family.parameters[i].Joined(), D, usual);
+    }
+    ++c;
+  }
+  return deviations.cwiseAbs2();
+}
+
+// Takes a matrix on (x, u) to the same map on (x, u + K0 x).
+Matrix AboutGain(Matrix E, const Matrix& K0) {
+  E.leftCols(K0.cols()) -= Product(E.rightCols(K0.rows()), K0);
+  return E;
+}
+
+void SetNoiseRoot(const Matrix& root, Prior& prior) {
+  prior.mixing = root;
+  prior.unmixing = InvertLower(root);
+}
+
+// From a change of the plant on (x, u + K0 x) to its coordinates in a Kronecker basis.
+Matrix RowsToBasis(const Nominal& nominal) {
+  const Subspace& space = nominal.basis.space;
+  Matrix map = space.factor().transpose() * space.form()->selection;
+  map.rightCols(nominal.K0.rows()) += map.leftCols(nominal.K0.cols()) * nominal.K0.transpose();
+  return map;
+}
+
+// A factor G of the covariance of the visible part, θ = Gφ for standard normal φ. The columns of M
+// span the visible space, and `sizes` are deviations of the right order that are never 0.
+Matrix VisibleFactor(const Matrix& M, const Vector& deviations, const Vector& sizes) {
+  const auto uncertain = deviations.array() > 0;
+  Matrix axes = OrthonormalBasis(Vector(uncertain.select(deviations, sizes)).asDiagonal() * M);
+  if (!uncertain.all()) {
+    const Svd svd = ThinSvd(Vector(uncertain.cast<double>()).asDiagonal() * axes);
+    axes = svd.U * Vector((svd.values.array() > kRankTolerance).cast<double>()).asDiagonal();
+  }
+  return deviations.asDiagonal() * axes;
+}
+
+// The variances of θ, and the forms that the kernel takes them in.
+class PriorBuilder {
+ public:
+  PriorBuilder(const Study& study, const Nominal& nominal) : study_(study), nominal_(nominal) {}
+
+  [[nodiscard]] Vector Deviations() const { return variances_.colwise().sum().cwiseSqrt(); }
+
+  [[nodiscard]] Prior Build(bool visible_part) const {
+    Prior prior = SplitsIntoRows() ? ByRows(visible_part) : Joint(visible_part);
+    prior.fitted = study_.system.has_model && !stated_;
+    prior.gram = Gram();
+    return prior;
+  }
+
+ private:
+  // Independent noises make the rows separate regressions, and so does a prior that is flat.
+  // Otherwise they are solved together for as long as that is affordable.
+  [[nodiscard]] bool SplitsIntoRows() const {
+    constexpr int kMostJointEntries = 128;
+    return form_ &&
+           (W_.isDiagonal(0) || flat_ || (Deviations().array() > 0).count() > kMostJointEntries);
+  }
+
+  [[nodiscard]] Vector Sizes() const {
+    const Vector sizes = defaults_.colwise().sum().cwiseSqrt();
+    return (sizes.array() > 0).select(sizes, 1);
+  }
+
+  [[nodiscard]] Prior ByRows(bool visible_part) const {
+    const Eigen::MatrixXi& index = form_->parameters;
+    const Eigen::Index width = index.cols();
+    Prior prior;
+    SetNoiseRoot(flat_ ? ForgivingCholesky(W_) : Matrix(W_.diagonal().cwiseSqrt().asDiagonal()),
+                 prior);
+    prior.to_basis = RowsToBasis(nominal_);
+    const Matrix R = AboutGain(form_->selection, nominal_.lqr.K);
+    prior.row_space = R;
+    prior.variances.resize(variances_.rows(), index.size());
+    for (Eigen::Index a = 0; a < index.rows(); ++a) {
+      // A flat prior has the same variances in every row, which then share their factorization.
+      const Eigen::Index like = flat_ ? 0 : a;
+      prior.variances.middleCols(a * width, width) =
+          variances_(Eigen::all, index.row(like)) / W_(like, like);
+    }
+    if (!visible_part) return prior;
+
+    const Matrix& M = nominal_.structure.visible_space.factor();
+    const Vector deviations = prior.variances.colwise().sum().cwiseSqrt();
+    const Vector sizes = Sizes();
+    prior.row_space.resize(index.rows() * M.cols(), R.cols());
+    for (Eigen::Index a = 0; a < index.rows(); ++a) {
+      const Matrix G = VisibleFactor(M, deviations.segment(a * width, width),
+                                     sizes(index.row(a)) / std::sqrt(W_(a, a)));
+      prior.row_space.middleRows(a * M.cols(), M.cols()) = Product(G.transpose(), R);
+    }
+    prior.variances.setOnes(1, prior.row_space.rows());
+    return prior;
+  }
+
+  [[nodiscard]] Prior Joint(bool visible_part) const {
+    Prior prior;
+    SetNoiseRoot(ForgivingCholesky(W_), prior);
+    const Vector deviations = Deviations();
+    Matrix G;  // θ = Gφ
+    if (visible_part) {
+      G = VisibleFactor(nominal_.structure.visible_space.Basis(), deviations, Sizes());
+      prior.variances.setOnes(1, G.cols());
+    } else {
+      std::vector<int> kept;
+      for (int i = 0; i < deviations.size(); ++i) {
+        if (deviations[i] > 0) kept.push_back(i);
+      }
+      if (kept.empty()) kept.push_back(0);  // the kernel takes no empty matrix
+      G.setZero(deviations.size(), std::ssize(kept));
+      for (Eigen::Index k = 0; k < G.cols(); ++k) G(kept[k], k) = 1;
+      prior.variances = variances_(Eigen::all, kept);
+    }
+    prior.directions.resize(G.cols(), W_.rows() * usual_.size());
+    prior.to_basis.resize(G.rows(), G.cols());
+    for (Eigen::Index i = 0; i < G.cols(); ++i) {
+      const Matrix E = AboutGain(family_.Change(G.col(i)).Joined(), nominal_.lqr.K);
+      prior.directions.row(i) = RowByRow(Product(prior.unmixing, E));
+      prior.to_basis.col(i) = nominal_.basis.space.CoordinatesOf(G.col(i));
+    }
+    return prior;
+  }
+
+  // Data with Σ z_j² = V leave entry (a, j) the variance W_aa/V. The rows are averaged. No column
+  // counts as more than a hundred steps, so that the trigger soon puts a confident prior to the
+  // test.
+  [[nodiscard]] Vector Gram() const {
+    constexpr double kMostSteps = 100;
+    const Vector theta = variances_.colwise().sum();
+    Matrix entries = Matrix::Zero(W_.rows(), usual_.size());
+    if (family_.unknown != Unknown::kListed) entries = family_.Change(theta).Joined();
+    for (Eigen::Index i = 0; i < std::ssize(family_.parameters); ++i) {
+      entries += theta[i] * family_.parameters[i].Joined().cwiseAbs2();
+    }
+    const Vector mean = (W_.diagonal().cwiseInverse().asDiagonal() * entries).colwise().mean();
+    return mean.cwiseInverse().cwiseMin(kMostSteps * usual_);
+  }
+
+  const Study& study_;
+  const Nominal& nominal_;
+  const Family& family_ = study_.system.family;
+  const std::optional<KroneckerForm>& form_ = nominal_.basis.space.form();
+  bool stated_ = study_.system.deviations.size() > 0;
+  bool flat_ = !stated_ && !study_.system.has_model;
+  Vector usual_ = UsualVariances(study_, nominal_);
+  Matrix W_ = DefiniteNoise(study_.noise.W, usual_);
+  Matrix defaults_ = DefaultVariances(study_, nominal_.lqr, usual_);
+  Matrix variances_ = stated_ ? study_.system.deviations.cwiseAbs2().transpose() : defaults_;
+};
+
+}  // namespace
+
+kernels::Prior Prior::View(double scale) const {
+  return {ViewOf(variances),
+          scale,
+          fitted,
+          ViewOf(mixing),
+          ViewOf(unmixing),
+          ViewOf(row_space),
+          ViewOf(directions),
+          ViewOf(to_basis)};
+}
+
+bool HasBallForPrior(const Study& study) {
+  return study.system.has_model && !study.truth.plant && study.system.deviations.size() == 0;
+}
+
+Vector StudyDeviations(const Study& study, const Nominal& nominal) {
+  const System& system = study.system;
+  if (system.deviations.size() > 0) return system.deviations;
+  if (!system.has_model) return Vector::Constant(system.family.dimension(), kernels::kUnlimited);
+  return PriorBuilder(study, nominal).Deviations();
+}
+
+Prior StudyPrior(const Study& study, const Nominal& nominal, bool visible_part) {
+  return PriorBuilder(study, nominal).Build(visible_part);
+}
+
+Prior IsotropicPrior(const Study& study, const Nominal& nominal) {
+  const ParameterBasis& basis = nominal.basis;
+  const Matrix W = DefiniteNoise(study.noise.W, UsualVariances(study, nominal));
+  const Eigen::Index n = W.rows();
+  Prior prior;
+  prior.fitted = study.system.has_model;
+  if (basis.space.form()) {
+    // Along the eigenvectors of W, both the noise and this prior are independent between the rows.
+    const auto [values, vectors] = DecomposeSymmetric(W);
+    const Vector variances = values.cwiseMax(W.diagonal().minCoeff() * 1e-6);
+    prior.mixing = vectors * variances.cwiseSqrt().asDiagonal();
+    prior.unmixing = variances.cwiseSqrt().cwiseInverse().asDiagonal() * vectors.transpose();
+    prior.row_space = basis.row_space;
+    prior.to_basis = RowsToBasis(nominal);
+    prior.variances = RowByRow(variances.cwiseInverse().replicate(1, basis.row_space.rows()));
+    return prior;
+  }
+  SetNoiseRoot(ForgivingCholesky(W), prior);
+  prior.directions = basis.directions;
+  for (auto row : prior.directions.rowwise()) {
+    row = RowByRow(Product(prior.unmixing, row.reshaped(row.size() / n, n).transpose()));
+  }
+  prior.to_basis.setIdentity(basis.dimension, basis.dimension);
+  prior.variances.setOnes(1, basis.dimension);
+  return prior;
+}
+
+Vector EvenShape(const Matrix& S) { return (S.diagonal().mean() / S.diagonal().array()).sqrt(); }
+
+}  // namespace regretta
