@@ -43,9 +43,9 @@ struct Safeguard {
 struct PolicySettings {
   const LearnerKind* kind = nullptr;  // of a built-in learner
   const Options* options = nullptr;   // the values of that kind's own keys
-  EpochPolicy* each_epoch =
-      nullptr;                      // or the user's policy for this batch. With none of the three,
-  StepPolicy* each_step = nullptr;  // the gain is held.
+  // Or else the user's policy for this batch. With no policy at all, the first gain is held.
+  EpochPolicy* each_epoch = nullptr;
+  StepPolicy* each_step = nullptr;
   double rho_max = std::numeric_limits<double>::infinity();
   Prior prior;  // empty if least squares with a ridge take its place
   // The diagonal of V₀ in V = V₀ + Σ z z', for z = (x, u), which the trigger and optimism use.

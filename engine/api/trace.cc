@@ -131,7 +131,8 @@ void RequireReplayable(const Plan& plan, std::size_t truth, std::int64_t horizon
                     plan.study.policies[p].name, horizon));
   }
   const double numbers = (family.states() + 1) * (family.inputs() + 1) + family.dimension();
-  const double bytes = 8 * numbers * static_cast<double>(horizon) * static_cast<double>(policies);
+  const auto paths = static_cast<double>(policies + (plan.study.truth.changes.empty() ? 0 : 1));
+  const double bytes = 8 * numbers * static_cast<double>(horizon) * paths;
   if (FitsInMemory(4 * bytes)) return;
   throw InputError(
       fmt::format("A trace of {} steps takes {:.3g} GB, which is too much for this "

@@ -16,9 +16,8 @@ inline constexpr std::int64_t kFormatVersion = 3;
 inline constexpr const char* kProgressName = "progress";
 
 struct ResultsFile {
-  Dataset results;  // the root group
-  NamedLists
-      tallies;  // the arrays of the group "tallies", in the current format whatever the file's is
+  Dataset results;     // the root group
+  NamedLists tallies;  // the group "tallies", in the current format whatever the file's is
 };
 
 class NotHdf5Error : public InputError {

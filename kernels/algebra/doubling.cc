@@ -71,7 +71,6 @@ CheckedRegulator SolveAndCheck(const Matrix& A, const Matrix& B, const StageCost
 }  // namespace
 
 void SolveEachLyapunov(int n, std::span<LyapunovProblem> problems) {
-  constexpr std::int64_t kForever = std::int64_t{1} << 62;
   // The caller's states may have any units, so the remainder has to be far below round-off.
   constexpr double kNegligible = 1e-60;
   for (stack::Group group{0, std::ssize(problems)}; group.size() > 0; group.first += kActiveLanes) {

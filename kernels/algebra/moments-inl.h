@@ -17,6 +17,8 @@ struct SecondMoments {
 
 enum class Wanted : bool { kLast, kLastAndSum };
 
+inline constexpr std::int64_t kForever = std::int64_t{1} << 62;
+
 // The second moments of N ≥ 1 steps from the state x, under noise of covariance W, in O(log N). A
 // lane leaves off once ‖G^n‖² is below `negligible`: from there on its moments are stationary.
 SecondMoments Propagate(const View<Lanes>& G, const Matrix& W, const Matrix& x, std::int64_t N,

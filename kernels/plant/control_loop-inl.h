@@ -76,9 +76,9 @@ class ControlLoop {
 };
 
 // Tells the supervisor now and then how far the plants have come.
-class ProgressMeter {
+class StepCounter {
  public:
-  ProgressMeter(Supervisor& supervisor, double plants) : supervisor_(supervisor), plants_(plants) {}
+  StepCounter(Supervisor& supervisor, double plants) : supervisor_(supervisor), plants_(plants) {}
 
   // One plant has taken that many steps, of the `horizon` that it takes in all.
   void Add(double steps, std::int64_t horizon) {
@@ -113,12 +113,12 @@ class Member {
   }
 
   // Goes as far as it can.
-  State Run(ProgressMeter& meter) {
+  State Run(StepCounter& counter) {
     while (!finished_ && !turn_.data) {
       const double before = plant_.time();
       plant_.Advance(turn_, draws_);
       if (pack_.supervisor.Stopped()) break;
-      meter.Add(plant_.time() - before, horizon_);
+      counter.Add(plant_.time() - before, horizon_);
       finished_ = plant_.finished();
       if (!finished_ && !turn_.data) return State::kNeedsNoise;
       loop_.Report(turn_);
@@ -142,11 +142,11 @@ struct PackRun {
       : noise(pack, steps), members(memory) {}
 
   // Goes on until they have finished, or one waits for the rest of its batch. Returns which.
-  bool Run(ProgressMeter& meter, const Supervisor& supervisor) {
+  bool Run(StepCounter& counter, const Supervisor& supervisor) {
     using enum Member::State;
     while (!supervisor.Stopped()) {
       Member::State state = kFinished;
-      for (Member& member : members) state = std::max(state, member.Run(meter));
+      for (Member& member : members) state = std::max(state, member.Run(counter));
       if (state != kNeedsNoise) return state == kFinished;
       const SharedNoise::Draws draws = noise.Take();
       for (Member& member : members) member.Give(noise, draws);
@@ -183,10 +183,10 @@ inline bool Simulate(const Pack& first, std::span<const Pass> passes, std::span<
     }
   }
 
-  ProgressMeter meter(first.supervisor, static_cast<double>(truths.size()));
+  StepCounter counter(first.supervisor, static_cast<double>(truths.size()));
   for (bool finished = false; !finished;) {
     finished = true;
-    for (PackRun& pack : packs) finished &= pack.Run(meter, first.supervisor);
+    for (PackRun& pack : packs) finished &= pack.Run(counter, first.supervisor);
   }
   return !first.supervisor.Stopped();
 }

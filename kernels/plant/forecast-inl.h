@@ -83,7 +83,6 @@ class LongRun {
  private:
   // Σ_t G^t X G^t'.
   [[nodiscard]] Matrix Lyapunov(const Matrix& X) const {
-    constexpr std::int64_t kForever = std::int64_t{1} << 52;
     return Propagate(loop_.G(), X, Matrix::Zero(X.rows, 1), kForever, Wanted::kLast).last;
   }
 

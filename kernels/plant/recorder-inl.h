@@ -17,7 +17,6 @@ namespace regretta::kernels::REGRETTA_SIMD {
 // J(K) − J = tr(S D Σ D'), where D = K_θ − K and Σ is the stationary covariance under K. As the
 // mean of a square it has no cancellation, however near K is to K_θ.
 inline Lanes ExcessCost(const TruePlant& truth, const ClosedLoop& loop, const Mask& stable) {
-  constexpr std::int64_t kForever = std::int64_t{1} << 62;
   const int n = loop.states();
   // An unstable lane would keep the others squaring to the end.
   const Matrix G = Select(stable, Matrix(loop.G()), Matrix::Zero(n, n));

@@ -60,11 +60,12 @@ Regulator OptimalRegulator(const Model& model, const Matrix& Theta) {
 }
 
 Covariance StationaryCovariance(const Model& model, const Matrix& F, const Matrix& W) {
-  constexpr std::int64_t kForever = std::int64_t{1} << 40;
+  // A loop that has not settled by then is as good as unstable.
+  constexpr std::int64_t kPatience = std::int64_t{1} << 40;
   const auto& [to, from] = model.frame.coordinates;
   const bool moves = to.rows > 0;
   const SecondMoments moments = Propagate(moves ? to * F * from : F, moves ? Congruence(to, W) : W,
-                                          Matrix::Zero(F.rows, 1), kForever, Wanted::kLast);
+                                          Matrix::Zero(F.rows, 1), kPatience, Wanted::kLast);
   return {moves ? Congruence(from, moments.last) : moments.last, moments.settled};
 }
 
