@@ -30,6 +30,13 @@ def test_the_tutorial_runs_and_prints_what_it_quotes(tmp_path: Path) -> None:
     assert {"stage.csv", "stage.png", "trace.png"} <= {path.name for path in tmp_path.iterdir()}
 
 
+def test_the_readmes_example_prints_what_it_quotes() -> None:
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    code, quote = re.findall(r"^```(?:python|text)\n(.*?)^```", readme, re.M | re.S)
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, encoding="utf-8")
+    assert quote in done.stdout and done.stderr == ""
+
+
 @pytest.mark.parametrize("study", sorted((ROOT / "configs").rglob("*.toml")),
                          ids=lambda path: f"{path.parent.name}/{path.stem}")
 def test_every_shipped_study_runs_without_diverging(study: Path, tmp_path: Path) -> None:
