@@ -171,7 +171,7 @@ class PriorBuilder {
       // A flat prior has the same variances in every row, which then share their factorization.
       const Eigen::Index like = flat_ ? 0 : a;
       prior.variances.middleCols(a * width, width) =
-          variances_(Eigen::all, index.row(like)) / W_(like, like);
+          variances_(Eigen::indexing::all, index.row(like)) / W_(like, like);
     }
     if (!visible_part) return prior;
 
@@ -204,7 +204,7 @@ class PriorBuilder {
       if (kept.empty()) kept.push_back(0);  // the kernel takes no empty matrix
       G.setZero(deviations.size(), std::ssize(kept));
       for (Eigen::Index k = 0; k < G.cols(); ++k) G(kept[k], k) = 1;
-      prior.variances = variances_(Eigen::all, kept);
+      prior.variances = variances_(Eigen::indexing::all, kept);
     }
     prior.directions.resize(G.cols(), W_.rows() * usual_.size());
     prior.to_basis.resize(G.rows(), G.cols());

@@ -27,7 +27,7 @@ bool ExploresByDefault(const Policy& policy) {
 // V is discounted only at an update, so after a burst of large states the trigger alone might never
 // fire again. An epoch therefore lasts no longer than the data do.
 std::int64_t LongestEpoch(const kernels::Schedule& schedule) {
-  const double memory = schedule.triggered() ? 1 / (1 - schedule.forgetting) : kUnlimited;
+  const double memory = schedule.triggered() ? schedule.memory() : kUnlimited;
   if (memory >= kernels::Schedule::kEndless) return kernels::Schedule::kEndless;
   return std::max<std::int64_t>(schedule.min_epoch, std::llround(memory));
 }

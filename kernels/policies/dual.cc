@@ -153,14 +153,15 @@ class Dual final : public Learner {
     const int m = model_.inputs();
     const Lanes J = Dot(loop.P, model_.W);
     const Cholesky S(model_.R + Congruence(loop.B.T(), loop.P) + J * risk.Block(n, n, m, m));
-    const Lanes cost = WithinBudget(WorthwhileEnergy(loop, S, t + N) * m / N, J, doubted);
+    const Lanes remembered = Min(t + N, settings_.schedule.memory());
+    const Lanes cost = WithinBudget(WorthwhileEnergy(loop, S, remembered) * m / N, J, doubted);
     const Mask explores = loop.stable & (0 < cost);
     if (!Any(explores)) return {};
     return Select(explores, NoiseCosting(cost, S), Matrix::Zero(m, m));
   }
 
   // Noise whose covariances sum to e·S⁻¹ costs e·m, and what it teaches will serve for about as
-  // many steps again as have passed. Only errors that feedback hides last that long, and those move
+  // many steps again as it recalls. Only errors that feedback hides last that long, and those move
   // the gain by S·DK = ΔB'PF (36). The best e is where their cost falls at the price of the noise.
   [[nodiscard]] Lanes WorthwhileEnergy(const Loop& loop, const Cholesky& S,
                                        const Lanes& steps) const {

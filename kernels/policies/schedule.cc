@@ -22,7 +22,7 @@ std::int64_t Schedule::Length(std::int64_t j) const {
 double Schedule::ExplorationStd(std::int64_t j, double start) const {
   const bool lengthens = geometric() || (growth == Growth::kLinear && max_epoch == kEndless);
   const double age = lengthens ? static_cast<double>(Length(j)) / static_cast<double>(Length(0))
-                               : 1 + start / static_cast<double>(first_epoch);
+                               : 1 + std::min(start, memory()) / static_cast<double>(first_epoch);
   return exploration_std * std::pow(age, -exploration_decay);
 }
 

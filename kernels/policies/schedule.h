@@ -25,6 +25,8 @@ struct Schedule {
   double trigger_ratio = 2;  // by which det V grows in an epoch, under the trigger
   double forgetting = 1;  // at an update, earlier sums are multiplied by this for each step since
 
+  // About how many steps data last for.
+  [[nodiscard]] double memory() const { return 1 / (1 - forgetting); }
   [[nodiscard]] bool triggered() const { return growth == Growth::kDeterminant; }
   [[nodiscard]] bool explores() const { return exploration_std > 0; }
   // Whether each epoch is a fixed multiple, above 1, of the one before.

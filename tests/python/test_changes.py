@@ -156,8 +156,10 @@ def test_forgetting_discounts_the_data_and_keeps_the_prior(keys, own):
 @pytest.mark.parametrize("kind", ["dual", "ce", "thompson", "pooled_fce", "irlqr", "laglq", "ofu"])
 def test_a_learner_that_forgets_keeps_updating_and_follows_a_jump(kind):
     policy = {"kind": kind, "forgetting": [1, 0.999]}
-    results = regretta.run(study_of([policy], [{"at": 20_000, "A": LATER}], horizons=40_000,
-                                    trajectories=32)).squeeze()
+    study = study_of([policy], [{"at": 20_000, "A": LATER}], horizons=40_000, trajectories=32)
+    # Under feedback alone, this change of A would look just like one of B.
+    study["system"]["uncertainty"] = {"A": 0.2, "B": 0.001}
+    results = regretta.run(study).squeeze()
     keeps, forgets = results.excess_cost_quantile.sel(quantile=0.5).values
     assert forgets < keeps / 2
 
@@ -188,3 +190,11 @@ def test_figures_mark_each_jump_and_ramp():
                          (regretta.trace(study, 0), "trace-estimate")):
         axes, = regretta.plot(drawn, panel).axes
         assert sum(mark.get_gid() == "change" for mark in axes.get_children()) == len(CHANGES)
+
+
+@pytest.mark.parametrize("kind", ["dual", "ce"])
+def test_a_learner_that_forgets_explores_by_its_memory_and_not_by_its_age(kind):
+    study = study_of([{"kind": kind, "forgetting": 0.995}], [], trajectories=64,
+                     horizons=[2000, 6000, 36_000, 40_000])
+    early, _, late = np.diff(regretta.run(study).bellman_loss_mean.squeeze())
+    assert late == pytest.approx(early, rel=0.2)
