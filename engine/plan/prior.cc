@@ -95,6 +95,13 @@ Matrix DefaultVariances(const Study& study, const Lqr& lqr, const Vector& usual)
     }
     ++c;
   }
+  // A weak parameter would otherwise be free to turn the small entries that it moves upside down.
+  Matrix total = Matrix::Zero(parts[0].rows(), parts[0].cols());
+  for (const Matrix& D : parts) total += D.cwiseAbs2();
+  for (Eigen::Index i = 0; i < std::ssize(family.parameters); ++i) {
+    const double most = family.parameters[i].Joined().cwiseAbs2().cwiseQuotient(total).maxCoeff();
+    deviations.col(i) /= std::max(1.0, std::sqrt(most) * deviations.col(i).norm());
+  }
   return deviations.cwiseAbs2();
 }
 

@@ -135,11 +135,13 @@ void PolicyResolver::ResolveSchedule(const Policy& policy, ResolvedPolicy& resol
 // other trajectories. So unless the study sets the epochs, or a ball keeps every gain stable, the
 // trigger must be there to cut that epoch short.
 bool PolicyResolver::NeedsTrigger(const Policy& policy, const ResolvedPolicy& resolved) const {
-  if (policy.growth || policy.first_epoch || resolved.EstimatesVisiblePart() ||
+  if (policy.growth || policy.first_epoch || resolved.kind->needs_timetable ||
       resolved.schedule.triggered()) {
     return false;
   }
-  return !study_.system.has_model || std::isinf(resolved.rho_max) ||
+  if (!study_.system.has_model || std::isinf(resolved.rho_max)) return true;
+  // Within any ball, pooled FCE keeps the timetable on which its predicted slope rests.
+  return !resolved.EstimatesVisiblePart() &&
          resolved.rho_max > sampled_.Stable(resolved.kind->estimates);
 }
 

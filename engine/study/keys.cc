@@ -48,9 +48,10 @@ std::vector<Kind> ListKinds() {
                           {"fixed", "Holds a given gain.", kFixedKeys}};
   for (const kernels::LearnerKind& kind : kernels::LearnerKinds()) {
     auto growth = kind.growth == kind.kOnTrigger ? "\"determinant\"" : fmt::to_string(kind.growth);
-    if (kind.growth != kind.kOnTrigger &&
-        kind.estimates == kernels::LearnerKind::Estimates::kAllParameters) {
-      growth += " if rho_max is within the stable radius, and otherwise \"determinant\"";
+    if (kind.growth != kind.kOnTrigger && !kind.needs_timetable) {
+      const bool all = kind.estimates == kernels::LearnerKind::Estimates::kAllParameters;
+      growth += fmt::format(R"( if rho_max is {}, and otherwise "determinant")",
+                            all ? "within the stable radius" : "finite");
     }
     const std::string summary = fmt::format("{} By default, growth = {}.", kind.summary, growth);
     kinds.push_back({kind.name, summary, kind.options, kLearnerKeys, &kind});

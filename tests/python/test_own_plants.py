@@ -172,3 +172,19 @@ def test_without_a_model_any_unstable_plant_of_a_stack_needs_a_first_gain(poles)
     with pytest.raises(regretta.InputError, match="system.gain is missing"):
         regretta.run({"system": {"Q": 1, "R": 1, "unknown": "AB"}, "study": {"horizons": 9},
                       "truth": {"A": np.reshape(poles, (2, 1, 1)), "B": 1}})
+
+
+@pytest.mark.parametrize("kind", ["dual", "ce", "pooled_fce"])
+def test_default_learners_beat_the_model_of_a_servo_whose_parameters_show_only_faintly(kind):
+    def servo(J, k, R, L):
+        return ([[0, 1, 0, 0], [0, -0.3, k / J, 0], [0, -k / L, -R / L, 0], [-1, 0, 0, 0]],
+                [0, 0, 1 / L, 0])
+
+    model = regretta.linearize(servo, {"J": 1e-4, "k": 0.015, "R": 0.6, "L": 3.5e-4}, dt=1e-3)
+    real = regretta.linearize(servo, {"J": 1.3e-4, "k": 0.013, "R": 0.75, "L": 3e-4}, dt=1e-3)
+    results = regretta.run({
+        "system": model | {"Q": [0, 0, 0, 1], "R": 1}, "noise": {"W": [1e-8, 2.5e-3, 1e-4, 1e-14]},
+        "truth": {"A": real["A"], "B": real["B"]}, "policy": [{"kind": kind}, {"kind": "nominal"}],
+        "study": {"horizons": 10_000, "trajectories": 256}}).squeeze()
+    learner, held = results.bellman_loss_mean.values
+    assert learner < held / 4 and results.unstable_trajectories[0] <= 5

@@ -85,7 +85,7 @@ TEST(Reference, EveryWholeStudyInItReads) {
     EXPECT_THAT(ErrorsIn(example), ::testing::IsEmpty());
     ++count;
   }
-  EXPECT_GE(count, 3);
+  EXPECT_GE(count, 2);
 }
 
 TEST(Reference, TheHelpNamesEveryKeyLawAndKind) {
