@@ -63,6 +63,7 @@ test_sanitizers() {
   build "$builds/sanitizers" tests/all
   # These run the same code as other tests do, on the far larger samples that statistics need.
   local large_samples='^(Intervals|FceMeans|WorstCase)\.|^(Reduced|Leaping)\.(Agrees|NeverHas)'
+  large_samples+='|^TriggerLeaps\.AgreeWithStepping|^Verdicts\.DoNot(TakeALogarithm|CallALoss)'
   # Unoptimized, these take minutes on the scalar target. They still run on the widest one.
   local scalar_twins='^On/Simulations\.(ACellDoesNot|ATrajectoryDoesNot|TheLayouts|Cyclic).*/scalar'
   # GCC's stand-in stack frames are not aligned for AVX-512.

@@ -28,10 +28,11 @@ set_source_files_properties(${algebra} algebra/pack_product.cc algebra/single_pr
   PROPERTIES UNITY_GROUP algebra)
 set_source_files_properties(${plant} PROPERTIES UNITY_GROUP plant)
 
-# Every other source of this folder is a learner, and is compiled on its own.
+# Every other source of this folder is a learner, and is compiled on its own, except in builds
+# that nobody edits.
 file(GLOB learners CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} policies/*.cc)
 list(REMOVE_ITEM learners ${algebra} ${plant} policies/schedule.cc)
-if(REGRETTA_SANITIZE OR CMAKE_CROSSCOMPILING)
+if(REGRETTA_SANITIZE OR CMAKE_CROSSCOMPILING OR DEFINED ENV{CI})
   set_source_files_properties(${learners} PROPERTIES UNITY_GROUP algebra)
 endif()
 

@@ -15,7 +15,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Doubles = hn::ScalableTag<double>;
 inline constexpr int kVectorWidth = static_cast<int>(hn::MaxLanes(Doubles()));
 // The target of last resort is compiled with few special cases, which keeps the build short.
-inline constexpr bool kScalarTarget = HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128;
+inline constexpr bool kScalarTarget = (HWY_TARGET & (HWY_SCALAR | HWY_EMU128)) != 0;
 inline constexpr int kRegisters = HWY_ARCH_X86 && HWY_MAX_BYTES < 64 ? 16 : 32;
 
 HWY_INLINE hn::Vec<Doubles> LoadVector(const double* from) { return hn::LoadU(Doubles(), from); }
