@@ -148,7 +148,7 @@ class Bench:
 
     def custom(self) -> Rows:
         yield ["Policy, 4 states, T = 4,096", "M steps/s"]
-        study = uncertain(4, 4096, {"kind": "ce", "exploration_std": 0})
+        study = uncertain(4, 4096, {"kind": "ce", "exploration_std": 0, "growth": 2})
         with one_core():
             yield ["Built-in `ce`", millions(self.regretta.time(study).steps_per_second)]
             for name, case in self.regretta.counters("^Custom/").items():

@@ -1,6 +1,7 @@
 // Updates and whole studies through the C++ API, on one thread and without a results file.
 #include <benchmark/benchmark.h>
 
+#include <algorithm>
 #include <memory>
 #include <numeric>
 #include <random>
@@ -76,8 +77,8 @@ void Paper(benchmark::State& state) {
 
 // The policies below do next to nothing, so they time the way in and out of the kernel.
 class HeldEpochs final : public EpochPolicy {
-  void Start(const BatchAction& /*first*/) override {}
-  void Update(const BatchData& /*data*/, const BatchAction& /*next*/) override {}
+  void Start(const BatchAction& first) override { std::ranges::fill(first.gain, 0); }
+  void Update(const BatchData& /*data*/, const BatchAction& next) override { Start(next); }
 };
 
 class NoInput final : public StepPolicy {
