@@ -17,15 +17,14 @@ inline constexpr int kLargestFixedSize = 8;
 constexpr bool Pairs(int states) { return 10 < states && states < 26; }
 
 // Whether the sums of N states fit in registers beside the states.
-constexpr bool Fuses(int N) { return N <= (kRegisters == 32 ? 4 : 2); }
+constexpr bool Fuses(int N) { return !kScalarTarget && N <= (kRegisters == 32 ? 4 : 2); }
 
-// Adds G x to the next state, where the rows of G lie `stride` apart.
+// Adds G x to the next state, given the columns of G.
 template <int N>
-HWY_INLINE void AddLoop(const Lanes* HWY_RESTRICT G, std::ptrdiff_t stride, int part,
-                        const Register (&x)[N], Register (&next)[N]) {
+HWY_INLINE void AddLoop(const Register* HWY_RESTRICT G, const Register (&x)[N],
+                        Register (&next)[N]) {
   Unrolled<N * N>([&](int e) REGRETTA_INLINE_LAMBDA {
-    const int i = e % N;
-    next[i] = hn::MulAdd(G[i * stride + e / N].part[part], x[e / N], next[i]);
+    next[e % N] = hn::MulAdd(G[e], x[e / N], next[e % N]);
   });
 }
 
@@ -34,10 +33,10 @@ template <int N, class Sample>
 HWY_NOINLINE void Fused(RolloutState& state, Chunk<Sample> noise) {
   // A step waits for the one before it, so small sizes step several parts of the pack at once.
   constexpr int kAtOnce = std::min(kParts, N == 1 ? 4 : N == 2 ? 2 : 1);
-  const Lanes* HWY_RESTRICT G = state.H.data;
   Lanes* HWY_RESTRICT sums = state.sums.begin();
   HWY_UNROLL(1)
   for (int first = 0; first < kParts; first += kAtOnce) {
+    const Register* HWY_RESTRICT const G = state.Columns(first);
     Register x[kAtOnce][N];
     Register sum[kAtOnce][2 * N][N];
     // Calls visit(i, j) for each entry of the sums that is kept up.
@@ -56,7 +55,7 @@ HWY_NOINLINE void Fused(RolloutState& state, Chunk<Sample> noise) {
       Unrolled<kAtOnce>([&](int p) REGRETTA_INLINE_LAMBDA {
         Register next[N];
         Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA { next[i] = Part(z[i], first + p); });
-        AddLoop<N>(G, N, first + p, x[p], next);
+        AddLoop<N>(G + p * N * N, x[p], next);
         each([&](int i, int j) REGRETTA_INLINE_LAMBDA {
           sum[p][i][j] = hn::MulAdd(i < N ? x[p][i % N] : next[i % N], x[p][j], sum[p][i][j]);
         });
@@ -72,16 +71,16 @@ HWY_NOINLINE void Fused(RolloutState& state, Chunk<Sample> noise) {
 }
 
 // The states stay in registers, and are stored for the sums to read.
-template <int N, bool Explores, class Sample>
+template <int N, class Sample>
 HWY_NOINLINE void Staged(RolloutState& state, Chunk<Sample> noise, Chunk<Sample> eta) {
   constexpr int kAtOnce = !kScalarTarget && N < kRegisters / 4 ? 2 : 1;
-  const std::ptrdiff_t width = Explores ? N + eta.width : N;
+  const std::ptrdiff_t width = N + eta.width;
   const std::ptrdiff_t size = (noise.steps + 1) * width;
   const Scratch memory(sizeof(Register) * kAtOnce * size);
   Register* const HWY_RESTRICT rows = memory.As<Register>();
-  const Lanes* HWY_RESTRICT H = state.H.data;
   HWY_UNROLL(1)
   for (int first = 0; first < kParts; first += kAtOnce) {
+    const Register* const columns = state.Columns(first);
     Register x[kAtOnce][N];
     for (int p = 0; p < kAtOnce; ++p) {
       for (int i = 0; i < N; ++i) rows[p * size + i] = x[p][i] = state.x(i, 0).part[first + p];
@@ -89,16 +88,19 @@ HWY_NOINLINE void Staged(RolloutState& state, Chunk<Sample> noise, Chunk<Sample>
     for (int t = 0; t < noise.steps; ++t) {
       Unrolled<kAtOnce>([&](int p) REGRETTA_INLINE_LAMBDA {
         Register* const s = InRegister(rows + p * size + t * width);
+        const Register* HWY_RESTRICT const H = InRegister(columns + p * N * width);
+        const PerLane<Sample>* const z = InRegister(noise.z + t * N);
         Register next[N];
-        for (int i = 0; i < N; ++i) next[i] = Part(noise.z[t * N + i], first + p);
+        for (int i = 0; i < N; ++i) next[i] = Part(z[i], first + p);
         for (int j = N; j < width; ++j) {
           const Register input = s[j] = Part(eta.z[t * eta.width + j - N], first + p);
           Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA {
-            next[i] = hn::MulAdd(H[i * width + j].part[first + p], input, next[i]);
+            next[i] = hn::MulAdd(H[j * N + i], input, next[i]);
           });
         }
-        AddLoop<N>(H, width, first + p, x[p], next);
-        for (int i = 0; i < N; ++i) s[width + i] = x[p][i] = next[i];
+        AddLoop<N>(H, x[p], next);
+        Register* const after = InRegister(s + width);
+        for (int i = 0; i < N; ++i) after[i] = x[p][i] = next[i];
       });
     }
     for (int p = 0; p < kAtOnce; ++p) {
@@ -116,12 +118,11 @@ HWY_INLINE void Step(RolloutState& state, Chunk<Sample> noise, Chunk<Sample> eta
     StepTiled(state, noise, eta);
   } else if (noise.width != N) {
     Step<N + 1>(state, noise, eta);
-  } else if (kScalarTarget || eta.width > 0) {
-    Staged<N, true>(state, noise, eta);
-  } else if constexpr (!kScalarTarget && Fuses(N)) {
-    Fused<N>(state, noise);
-  } else if constexpr (!kScalarTarget) {
-    Staged<N, false>(state, noise, eta);
+  } else {
+    if constexpr (Fuses(N)) {
+      if (eta.width == 0) return Fused<N>(state, noise);
+    }
+    Staged<N>(state, noise, eta);
   }
 }
 
@@ -147,9 +148,7 @@ class Stepper {
   [[nodiscard]] const Matrix& x() const { return state_.x; }
 
   // Takes notice of new entries in the same H.
-  void Reload(const Matrix& H) {
-    if (H.rows > steps::kLargestFixedSize) state_.columns = ColumnsOf(H);
-  }
+  void Reload(const Matrix& H) { state_.columns = ColumnsOf(H); }
 
   // There is at least one step. η has as many steps as the noise, or a width of 0.
   template <class Sample>

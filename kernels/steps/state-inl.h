@@ -10,13 +10,30 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
+// The entries of H part by part, and in each part column by column. They are then read in order,
+// and take no more of the cache than they must.
+inline Matrix ColumnsOf(const Matrix& H) {
+  Matrix columns(H.cols, H.rows);
+  auto* to = reinterpret_cast<Register*>(columns.begin());
+  for (int part = 0; part < kParts; ++part) {
+    for (int j = 0; j < H.cols; ++j) {
+      for (int i = 0; i < H.rows; ++i) *to++ = H(i, j).part[part];
+    }
+  }
+  return columns;
+}
+
 struct RolloutState {
   View<Lanes> H;
   Matrix x;
   Matrix sums = {};                       // Σ s_t (s_t, x_{t+1})', on and above the diagonal
   std::optional<PairedSums> paired = {};  // in its place
-  Matrix columns = {};                    // H once more, as tiled-inl.h reads it
+  Matrix columns = {};                    // ColumnsOf(H)
   Lanes* peak = nullptr;  // if given, the largest ‖x_t‖² from which a step is taken
+
+  [[nodiscard]] HWY_INLINE const Register* Columns(int part) const {
+    return reinterpret_cast<const Register*>(columns.data) + part * H.rows * H.cols;
+  }
 
   // Takes note of the regressors of one part of the pack, which are stored `stride` apart.
   HWY_INLINE void Watch(const Register* rows, int steps, std::ptrdiff_t stride, int part) const {

@@ -113,19 +113,6 @@ inline void AddSteps(const Work& work, const Register* rows, int steps, Matrix& 
 
 }  // namespace tiled
 
-// The entries of H part by part, and in each part column by column. They are then read in order,
-// and take no more of the cache than they must.
-inline Matrix ColumnsOf(const Matrix& H) {
-  Matrix columns(H.cols, H.rows);
-  auto* to = reinterpret_cast<Register*>(columns.begin());
-  for (int part = 0; part < kParts; ++part) {
-    for (int j = 0; j < H.cols; ++j) {
-      for (int i = 0; i < H.rows; ++i) *to++ = H(i, j).part[part];
-    }
-  }
-  return columns;
-}
-
 // For more than 8 states.
 template <class Sample>
 HWY_NOINLINE void StepTiled(RolloutState& state, Chunk<Sample> noise, Chunk<Sample> eta) {
@@ -145,8 +132,7 @@ HWY_NOINLINE void StepTiled(RolloutState& state, Chunk<Sample> noise, Chunk<Samp
   Register* const rows = memory.As<Register>();
   Matrix unpaired(paired ? end % 2 : 0, width);
   for (int part = 0; part < kParts; ++part) {
-    const auto* columns = reinterpret_cast<const Register*>(state.columns.data) + part * n * width;
-    const tiled::Work work{columns, n, width, stride, paired ? size : 0, part};
+    const tiled::Work work{state.Columns(part), n, width, stride, paired ? size : 0, part};
     for (int j = 0; j < first * width; ++j) rows[j] = paired->unpaired(0, j).part[part];
     for (int i = 0; i < n; ++i) rows[first * stride + i] = state.x(i, 0).part[part];
     kByHeight[NextTile(n, tiled::kMostRows) - kLowest](work, noise, eta, rows, first);
