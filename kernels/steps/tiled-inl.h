@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <optional>
 #include <utility>
 
@@ -15,6 +16,8 @@ namespace tiled {
 
 inline constexpr int kMostRows = kRegisters == 32 ? 16 : 12;
 
+inline constexpr std::size_t kCacheBytes = 1 << 15;
+
 // The work on one part of the pack.
 struct Work {
   const Register* columns;  // of H
@@ -25,6 +28,10 @@ struct Work {
   std::ptrdiff_t to_mixed;
   int part;
 };
+
+// What a pass over the steps adds to each next state. The noise comes first, that of η included, as
+// it does not wait for the step before.
+enum class Terms : std::uint8_t { kAll, kOfNoise, kOfStates };
 
 // The rows that hold a pair of steps, from some entry on.
 struct Pair {
@@ -46,27 +53,34 @@ struct Pair {
   Register *a, *b, *sum, *difference;
 };
 
-// The entries of the next state from `row` on. η comes first in each sum, as it does not wait for
-// the step before.
+// Adds columns `begin` to `end` of H, each times its entry of s, to some rows of the next state.
+template <int Rows>
+HWY_INLINE void AddColumns(const Work& work, std::ptrdiff_t begin, std::ptrdiff_t end, int row,
+                           const Register* s, Register (&next)[Rows]) {
+  const Register* column = work.columns + begin * work.states + row;
+  for (const Register* entry = s + begin; entry != s + end; ++entry, column += work.states) {
+    const Register factor = InRegister(*entry);
+    Unrolled<Rows>(
+        [&](int i) REGRETTA_INLINE_LAMBDA { next[i] = hn::MulAdd(column[i], factor, next[i]); });
+  }
+}
+
+// The entries of the next state from `row` on, as far as the pass takes them.
 template <int Rows, class Sample>
-HWY_INLINE void StepRows(const Work& work, const PerLane<Sample>* z, int row, Register* s,
-                         bool ends_pair) {
+HWY_INLINE void StepRows(const Work& work, Terms terms, const PerLane<Sample>* z, int row,
+                         Register* s, bool ends_pair) {
   Register next[Rows];
-  z = InRegister(z + row);
-  Unrolled<Rows>([&](int i) REGRETTA_INLINE_LAMBDA { next[i] = Part(z[i], work.part); });
-  const auto add_columns = [&](std::ptrdiff_t begin, std::ptrdiff_t end) REGRETTA_INLINE_LAMBDA {
-    const Register* column = work.columns + begin * work.states + row;
-    for (const Register* entry = s + begin; entry != s + end; ++entry, column += work.states) {
-      const Register factor = InRegister(*entry);
-      Unrolled<Rows>(
-          [&](int i) REGRETTA_INLINE_LAMBDA { next[i] = hn::MulAdd(column[i], factor, next[i]); });
-    }
-  };
-  add_columns(work.states, work.width);
-  add_columns(0, work.states);
   Register* const c = InRegister(s + work.stride + row);
+  if (terms == Terms::kOfStates) {
+    Unrolled<Rows>([&](int i) REGRETTA_INLINE_LAMBDA { next[i] = c[i]; });
+  } else {
+    z = InRegister(z + row);
+    Unrolled<Rows>([&](int i) REGRETTA_INLINE_LAMBDA { next[i] = Part(z[i], work.part); });
+    AddColumns(work, work.states, work.width, row, s, next);
+  }
+  if (terms != Terms::kOfNoise) AddColumns(work, 0, work.states, row, s, next);
   Unrolled<Rows>([&](int i) REGRETTA_INLINE_LAMBDA { c[i] = next[i]; });
-  if (!ends_pair) return;
+  if (!ends_pair || terms == Terms::kOfNoise) return;
   Pair pair(work, s + row);
   Unrolled<Rows>([&](int i) REGRETTA_INLINE_LAMBDA { pair.a[i] = next[i] - pair.Mix(i); });
 }
@@ -74,8 +88,8 @@ HWY_INLINE void StepRows(const Work& work, const PerLane<Sample>* z, int row, Re
 // Steps from row `first` of the stored ones. Each step is covered by tiles of that many rows, and
 // then by tiles of one row less.
 template <int Rows, class Sample>
-HWY_NOINLINE void StepPart(const Work work, Chunk<Sample> noise, Chunk<Sample> eta, Register* rows,
-                           int first) {
+HWY_NOINLINE void StepPart(const Work work, Terms terms, Chunk<Sample> noise, Chunk<Sample> eta,
+                           Register* rows, int first) {
   const int n = static_cast<int>(work.states);
   const int higher = (n - (n + Rows - 1) / Rows * (Rows - 1)) * Rows;
   Register* s = rows + first * work.stride;
@@ -85,9 +99,10 @@ HWY_NOINLINE void StepPart(const Work work, Chunk<Sample> noise, Chunk<Sample> e
       s[n + j] = Part(eta.z[t * eta.width + j], work.part);
       if (ends_pair) Pair(work, s).Mix(n + j);
     }
+    const PerLane<Sample>* const z = noise.z + t * n;
     int row = 0;
-    for (; row < higher; row += Rows) StepRows<Rows>(work, noise.z + t * n, row, s, ends_pair);
-    for (; row < n; row += Rows - 1) StepRows<Rows - 1>(work, noise.z + t * n, row, s, ends_pair);
+    for (; row < higher; row += Rows) StepRows<Rows>(work, terms, z, row, s, ends_pair);
+    for (; row < n; row += Rows - 1) StepRows<Rows - 1>(work, terms, z, row, s, ends_pair);
   }
 }
 
@@ -124,6 +139,9 @@ HWY_NOINLINE void StepTiled(RolloutState& state, Chunk<Sample> noise, Chunk<Samp
   const int n = state.H.rows;
   const int width = state.H.cols;
   const int stride = width | 1;  // an odd one spreads the steps over the cache's sets
+  const auto step = kByHeight[NextTile(n, tiled::kMostRows) - kLowest];
+  // The columns of G may stay in the L1 cache where all those of H would not.
+  const bool in_two_passes = eta.width > 0 && sizeof(Register) * n * width > tiled::kCacheBytes;
   std::optional<PairedSums>& paired = state.paired;
   const int first = paired ? paired->unpaired.rows : 0;
   const int end = first + noise.steps;
@@ -135,7 +153,12 @@ HWY_NOINLINE void StepTiled(RolloutState& state, Chunk<Sample> noise, Chunk<Samp
     const tiled::Work work{state.Columns(part), n, width, stride, paired ? size : 0, part};
     for (int j = 0; j < first * width; ++j) rows[j] = paired->unpaired(0, j).part[part];
     for (int i = 0; i < n; ++i) rows[first * stride + i] = state.x(i, 0).part[part];
-    kByHeight[NextTile(n, tiled::kMostRows) - kLowest](work, noise, eta, rows, first);
+    if (in_two_passes) {
+      step(work, tiled::Terms::kOfNoise, noise, eta, rows, first);
+      step(work, tiled::Terms::kOfStates, noise, {}, rows, first);
+    } else {
+      step(work, tiled::Terms::kAll, noise, eta, rows, first);
+    }
     for (int i = 0; i < n; ++i) state.x(i, 0).part[part] = rows[end * stride + i];
     for (int j = 0; j < unpaired.rows * width; ++j)
       unpaired(0, j).part[part] = rows[(end - 1) * stride + j];
