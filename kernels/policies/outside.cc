@@ -17,48 +17,55 @@ constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
 class BatchArray {
  public:
   BatchArray(int count, int rows, int cols)
-      : count_(count), rows_(rows), cols_(cols), values_(std::size_t{1} * count * rows * cols) {}
+      : count_(count),
+        rows_(rows),
+        cols_(cols),
+        values_(size() * ((count + kActiveLanes - 1) / kActiveLanes * kActiveLanes)) {}
 
-  [[nodiscard]] std::span<double> span() { return values_; }
+  [[nodiscard]] std::span<double> span() { return {values_.data(), size() * count_}; }
 
   std::span<double> FilledWith(double value) {
     std::ranges::fill(values_, value);
-    return values_;
+    return span();
   }
 
-  // Only the lanes in `where` are set.
-  void Set(std::size_t turn, const Matrix& lanes, const Mask& where = !NoLane()) {
-    const PerLane<double> wanted = Stored(Indicator(where));
-    const int first = static_cast<int>(turn) * kActiveLanes;
-    for (int lane = 0; lane < kActiveLanes && first + lane < count_; ++lane) {
-      if (wanted[lane] == 0) continue;
-      const Constant one = LaneOf(lanes, lane);
-      double* target = Of(first + lane);
-      for (int i = 0; i < rows_; ++i) {
-        for (int j = 0; j < cols_; ++j) *target++ = one(i, j);
-      }
-    }
+  void Set(std::size_t turn, const Matrix& lanes) {
+    const auto* HWY_RESTRICT entries = reinterpret_cast<const double*>(lanes.data);
+    ForEachNumber(
+        turn, [&](double& number, std::size_t i) REGRETTA_INLINE_LAMBDA { number = entries[i]; });
   }
 
   // Spare lanes repeat the last trajectory.
   [[nodiscard]] Matrix Get(std::size_t turn) {
-    Matrix lanes(rows_, cols_);
-    for (int lane = 0; lane < kActiveLanes; ++lane) {
-      const int trajectory = std::min(static_cast<int>(turn) * kActiveLanes + lane, count_ - 1);
-      SetLane(lanes, lane, Constant::RowMajor(Of(trajectory), rows_, cols_));
+    const bool has_spare_lanes = (turn + 1) * kActiveLanes > static_cast<std::size_t>(count_);
+    for (std::size_t i = size() * count_; has_spare_lanes && i < values_.size(); ++i) {
+      values_[i] = values_[i - size()];
     }
+    Matrix lanes(rows_, cols_);
+    auto* HWY_RESTRICT entries = reinterpret_cast<double*>(lanes.begin());
+    ForEachNumber(
+        turn, [&](double number, std::size_t i) REGRETTA_INLINE_LAMBDA { entries[i] = number; });
     return lanes;
   }
 
  private:
-  double* Of(int trajectory) {
-    return values_.data() + std::size_t{1} * trajectory * rows_ * cols_;
+  [[nodiscard]] std::size_t size() const { return std::size_t{1} * rows_ * cols_; }
+
+  // Calls visit with each number of that turn, and with its place among the doubles of a Matrix.
+  HWY_INLINE void ForEachNumber(std::size_t turn, auto visit) {
+    const std::size_t stride = size();
+    double* const first = values_.data() + turn * kActiveLanes * stride;
+    for (std::size_t e = 0; e < stride; ++e) {
+      Unrolled<kActiveLanes>([&](int lane) REGRETTA_INLINE_LAMBDA {
+        visit(first[lane * stride + e], e * kActiveLanes + lane);
+      });
+    }
   }
 
   int count_;
   int rows_;
   int cols_;
-  std::vector<double> values_;
+  std::vector<double> values_;  // for whole turns
 };
 
 class Outside : public Policy {
@@ -124,11 +131,14 @@ class EachEpoch final : public Outside {
       if (!data) continue;
       const Mask goes_on = data->end_time() < static_cast<double>(pass_.horizons.back());
       const auto [zz, xz] = data->OfStatesAndInputs({&kZero, m_, n_, 0, 0});
-      zz_.Set(k, zz, goes_on);
-      xz_.Set(k, xz, goes_on);
-      xx_.Set(k, data->NextGram(), goes_on);
-      x_.Set(k, data->EndState(), goes_on);
-      steps.Set(k, Matrix::Zero(1, 1).PlusDiagonal(data->steps()), goes_on);
+      const auto or_zero = [&](const Matrix& sum) HWY_ATTR {
+        return Select(goes_on, sum, Matrix::Zero(sum.rows, sum.cols));
+      };
+      zz_.Set(k, or_zero(zz));
+      xz_.Set(k, or_zero(xz));
+      xx_.Set(k, or_zero(data->NextGram()));
+      x_.Set(k, All(goes_on) ? data->EndState() : Select(goes_on, data->EndState(), x_.Get(k)));
+      steps.Set(k, or_zero(Matrix::Zero(1, 1).PlusDiagonal(data->steps())));
       batch.epoch = data->epoch();
     }
     std::ranges::copy(steps.span(), lengths_.begin());
