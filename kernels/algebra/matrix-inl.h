@@ -260,9 +260,22 @@ inline Constant LaneOf(const Matrix& a, int lane) {
           a.row_stride * kActiveLanes, kActiveLanes};
 }
 
-inline void SetLane(Matrix& a, int lane, Constant values) {
-  for (int i = 0; i < a.rows; ++i) {
-    for (int j = 0; j < a.cols; ++j) reinterpret_cast<double*>(&a(i, j))[lane] = values(i, j);
+// Fills each lane from its own array, which holds the entries row by row.
+inline void Gather(const PerActiveLane<const double*>& arrays, Matrix& a) {
+  auto* HWY_RESTRICT to = reinterpret_cast<double*>(a.begin());
+  for (int e = 0; e < a.rows * a.cols; ++e, to += kActiveLanes) {
+    Unrolled<kActiveLanes>([&](int lane) REGRETTA_INLINE_LAMBDA { to[lane] = arrays[lane][e]; });
+  }
+}
+
+// The inverse. An array that several lanes share gets the first of them.
+inline void Scatter(const Matrix& a, const PerActiveLane<double*>& arrays) {
+  const auto* HWY_RESTRICT from = reinterpret_cast<const double*>(a.data);
+  for (int e = 0; e < a.rows * a.cols; ++e, from += kActiveLanes) {
+    Unrolled<kActiveLanes>([&](int k) REGRETTA_INLINE_LAMBDA {
+      const int lane = kActiveLanes - 1 - k;
+      arrays[lane][e] = from[lane];
+    });
   }
 }
 

@@ -33,6 +33,18 @@ HWY_INLINE auto Congruence(const AnyMatrix auto& a, const AnyMatrix auto& x) {
   return SymmetricProduct(a * x, a.T());
 }
 
+// LB for a lower triangular L, by blocks of rows so that its zeros cost little.
+inline Matrix LowerProduct(const View<Lanes>& l, const View<Lanes>& b) {
+  constexpr int kBlock = 64;
+  if (l.rows <= kBlock) return l * b;
+  Matrix c(l.rows, b.cols);
+  for (int first = 0; first < l.rows; first += kBlock) {
+    const int end = std::min(first + kBlock, l.rows);
+    c.Place(first, 0, l.Block(first, 0, end - first, end) * b.Rows(0, end));
+  }
+  return c;
+}
+
 // C = S + AB and C = S − AB, where S may be C itself. B and S must pass HasReadableRows. Of a
 // symmetric C, only the part on and above the diagonal is sure to be written.
 HWY_INLINE void AddProduct(const View<Lanes>& s, const View<Lanes>& a, const View<Lanes>& b,

@@ -37,10 +37,12 @@ class Rollout {
     }
   }
 
-  // The same under a safeguard, given Noise and a row of v for each step. Returns the largest
-  // ‖x_t‖² from which a step was taken.
-  Lanes RunWatched(const Matrix& w, const Matrix& v) {
-    return stepper_.RunWatched(ChunkOf(w), ChunkOf(v));
+  // The same under a safeguard, given a row of v for each step, or none if v is 0. Returns the
+  // largest ‖x_t‖² from which a step was taken.
+  template <class Sample>
+  Lanes RunWatched(Chunk<Sample> draws, const Matrix& v) {
+    if (noise_factor_.rows == 0 && v.rows == 0) return stepper_.RunWatched(draws, {});
+    return stepper_.RunWatched(ChunkOf(Noise(draws)), ChunkOf(v));
   }
 
   // The noise that the draws stand for, with a row for each step.

@@ -89,7 +89,8 @@ inline void RunAhead(StaggeredEpoch& epoch, auto& noise, int steps) {
 // The same for at most a chunk, as if the safeguard stayed out. Returns the largest ‖x‖² on the
 // way.
 inline Lanes RunAheadWatched(StaggeredEpoch& epoch, auto& noise, int steps) {
-  return epoch.rollout.RunWatched(epoch.rollout.Noise(noise.Peek(steps)), epoch.AddedInputs(steps));
+  return epoch.rollout.RunWatched(noise.Peek(steps),
+                                  epoch.eta ? epoch.AddedInputs(steps) : Matrix());
 }
 
 // Brings each lane to within a few steps of its trigger, unless the safeguard stirs first. It does

@@ -44,9 +44,9 @@ class TruePlant : public Truth, public PlantFields<Lanes> {
     if (std::ranges::count(rows_, rows_[0]) == kActiveLanes) {
       return numbers_.Place(0, 0, plants.Rows(rows_[0], 1));
     }
-    for (int lane = 0; lane < kActiveLanes; ++lane) {
-      SetLane(numbers_, lane, plants.Rows(rows_[lane], 1));
-    }
+    PerActiveLane<const double*> arrays;
+    for (int lane = 0; lane < kActiveLanes; ++lane) arrays[lane] = &plants(rows_[lane], 0);
+    Gather(arrays, numbers_);
   }
 
   Matrix numbers_;

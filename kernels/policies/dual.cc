@@ -167,7 +167,7 @@ class Dual final : public Learner {
                                        const Lanes& steps) const {
     const int m = model_.inputs();
     const Matrix harm = Congruence(loop.P * loop.F, loop.Sigma);
-    const auto [rate, bend] = posterior_->Worth(harm, S.Solve(Matrix::Identity(m)));
+    const auto [rate, bend] = posterior_->Worth(harm, S.ColourInverse(Matrix::Identity(m)));
     const Lanes price = m / steps;
     // The rate's inverse root is nearly straight in e, so one step of Newton's method will do.
     return Select(price < rate, rate * (Sqrt(rate / price) - 1) / bend, 0);

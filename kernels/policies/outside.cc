@@ -4,6 +4,7 @@
 #include <set>
 #include <vector>
 
+#include "kernels/algebra/stack-inl.h"
 #include "kernels/policies/policy-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -17,55 +18,32 @@ constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
 class BatchArray {
  public:
   BatchArray(int count, int rows, int cols)
-      : count_(count),
-        rows_(rows),
-        cols_(cols),
-        values_(size() * ((count + kActiveLanes - 1) / kActiveLanes * kActiveLanes)) {}
+      : count_(count), rows_(rows), cols_(cols), values_(std::size_t{1} * count * rows * cols) {}
 
-  [[nodiscard]] std::span<double> span() { return {values_.data(), size() * count_}; }
+  [[nodiscard]] std::span<double> span() { return values_; }
 
   std::span<double> FilledWith(double value) {
     std::ranges::fill(values_, value);
-    return span();
+    return values_;
   }
 
   void Set(std::size_t turn, const Matrix& lanes) {
-    const auto* HWY_RESTRICT entries = reinterpret_cast<const double*>(lanes.data);
-    ForEachNumber(
-        turn, [&](double& number, std::size_t i) REGRETTA_INLINE_LAMBDA { number = entries[i]; });
+    GroupOf(turn).Scatter(lanes, stack::Strided(values_.data(), rows_ * cols_));
   }
 
-  // Spare lanes repeat the last trajectory.
-  [[nodiscard]] Matrix Get(std::size_t turn) {
-    const bool has_spare_lanes = (turn + 1) * kActiveLanes > static_cast<std::size_t>(count_);
-    for (std::size_t i = size() * count_; has_spare_lanes && i < values_.size(); ++i) {
-      values_[i] = values_[i - size()];
-    }
-    Matrix lanes(rows_, cols_);
-    auto* HWY_RESTRICT entries = reinterpret_cast<double*>(lanes.begin());
-    ForEachNumber(
-        turn, [&](double number, std::size_t i) REGRETTA_INLINE_LAMBDA { entries[i] = number; });
-    return lanes;
+  [[nodiscard]] Matrix Get(std::size_t turn) const {
+    return GroupOf(turn).Gather(rows_, cols_, stack::Strided(values_.data(), rows_ * cols_));
   }
 
  private:
-  [[nodiscard]] std::size_t size() const { return std::size_t{1} * rows_ * cols_; }
-
-  // Calls visit with each number of that turn, and with its place among the doubles of a Matrix.
-  HWY_INLINE void ForEachNumber(std::size_t turn, auto visit) {
-    const std::size_t stride = size();
-    double* const first = values_.data() + turn * kActiveLanes * stride;
-    for (std::size_t e = 0; e < stride; ++e) {
-      Unrolled<kActiveLanes>([&](int lane) REGRETTA_INLINE_LAMBDA {
-        visit(first[lane * stride + e], e * kActiveLanes + lane);
-      });
-    }
+  [[nodiscard]] stack::Group GroupOf(std::size_t turn) const {
+    return {static_cast<std::ptrdiff_t>(turn) * kActiveLanes, count_};
   }
 
   int count_;
   int rows_;
   int cols_;
-  std::vector<double> values_;  // for whole turns
+  std::vector<double> values_;
 };
 
 class Outside : public Policy {

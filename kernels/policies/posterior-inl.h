@@ -32,9 +32,9 @@ class Posterior {
   // The mean of Δ'PΔ.
   [[nodiscard]] virtual Matrix Risk(const Matrix& P) const = 0;
 
-  // For noise of covariance S⁻¹ for each unit of energy, where an error in B costs
-  // tr(harm · ΔB S⁻¹ ΔB').
-  [[nodiscard]] virtual WorthOfNoise Worth(const Matrix& harm, const Matrix& S_inverse) const = 0;
+  // For noise of covariance E E' for each unit of energy, where an error in B costs
+  // tr(harm · ΔB E E' ΔB').
+  [[nodiscard]] virtual WorthOfNoise Worth(const Matrix& harm, const Matrix& E) const = 0;
 
  protected:
   // Regressions with the same precision Λ = L L', each for `width_` of the coefficients φ.

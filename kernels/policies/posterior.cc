@@ -19,15 +19,15 @@ class RowPosterior final : public Posterior {
     return Congruence(prior_.row_space.T(), sum);
   }
 
-  // With the covariance C of a row of B, the modes' c are the eigenvalues of X = C S⁻¹.
-  [[nodiscard]] WorthOfNoise Worth(const Matrix& harm, const Matrix& S_inverse) const override {
+  // With the covariance C of a row of B, the modes' c are the eigenvalues of X = E'C E.
+  [[nodiscard]] WorthOfNoise Worth(const Matrix& harm, const Matrix& E) const override {
     const Matrix weights = Congruence(prior_.mixing.T(), harm);
-    const Matrix inputs(prior_.row_space.Cols(model_.states(), model_.inputs()));
+    const Matrix inputs = prior_.row_space.Cols(model_.states(), model_.inputs()) * E;
     WorthOfNoise worth{0, 0};
     for (const Group& group : groups_) {
-      const Matrix X = Outer((group.root * inputs).T()) * S_inverse;
+      const Matrix X = Outer((group.root * inputs).T());
       const Lanes h = Total(weights, group);
-      worth = {worth.rate + h * Dot(X, X.T()), worth.bend + h * Dot(X * X, X.T())};
+      worth = {worth.rate + h * SquaredNorm(X), worth.bend + h * Dot(Outer(X), X)};
     }
     return worth;
   }
@@ -75,23 +75,22 @@ class JointPosterior final : public Posterior {
         EachTimes(Congruence(prior_.mixing.T(), P), errors).Reshaped(width_ * n_, columns_));
   }
 
-  // Where the covariance is I, the cost is tr(H (I + e·I_η)⁻¹).
-  [[nodiscard]] WorthOfNoise Worth(const Matrix& harm, const Matrix& S_inverse) const override {
+  // Let Z hold the errors of B·E. Where the covariance is I, the noise has the
+  // information Z Z', and the cost is tr(Z·harm·Z' (I + e·Z Z')⁻¹).
+  [[nodiscard]] WorthOfNoise Worth(const Matrix& harm, const Matrix& E) const override {
     const int m = model_.inputs();
-    const Matrix errors = Errors(n_, m);
-    const Matrix weighted = errors.Reshaped(width_ * n_, m) * S_inverse;
-    const View<Lanes> right = weighted.Reshaped(width_, n_ * m).T();
-    const Matrix I_eta = SymmetricProduct(errors, right);
-    const Matrix H =
-        SymmetricProduct(EachTimes(Congruence(prior_.mixing.T(), harm), errors), right);
-    return {Dot(H, I_eta), Dot(H, Outer(I_eta))};
+    const Matrix scaled = Errors(n_, m).Reshaped(width_ * n_, m) * E;
+    const View<Lanes> Z = scaled.Reshaped(width_, n_ * m);
+    const Matrix ZZtZ = Z.rows < Z.cols ? Outer(Z) * Z : Z * Outer(Z.T());
+    const Matrix harmed = EachTimes(Congruence(prior_.mixing.T(), harm), ZZtZ);
+    return {Dot(harmed, Z), Dot(harmed, ZZtZ)};
   }
 
  private:
   // Some columns of the whitened Δ are the sum of these rows, each times a standard normal.
   [[nodiscard]] Matrix Errors(int first, int count) const {
     const Matrix part(prior_.directions.Reshaped(width_ * n_, columns_).Cols(first, count));
-    return groups_.front().root * part.Reshaped(width_, n_ * count);
+    return LowerProduct(groups_.front().root, part.Reshaped(width_, n_ * count));
   }
 
   // X times each row, read as a matrix with a row for each state.

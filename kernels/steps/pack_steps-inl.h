@@ -23,9 +23,8 @@ constexpr bool Fuses(int N) { return !kScalarTarget && N <= (kRegisters == 32 ? 
 template <int N>
 HWY_INLINE void AddLoop(const Register* HWY_RESTRICT G, const Register (&x)[N],
                         Register (&next)[N]) {
-  Unrolled<N * N>([&](int e) REGRETTA_INLINE_LAMBDA {
-    next[e % N] = hn::MulAdd(G[e], x[e / N], next[e % N]);
-  });
+  Unrolled<N * N>(
+      [&](int e) REGRETTA_INLINE_LAMBDA { next[e % N] = hn::MulAdd(G[e], x[e / N], next[e % N]); });
 }
 
 // The states and the sums stay in registers.
@@ -74,21 +73,22 @@ HWY_NOINLINE void Fused(RolloutState& state, Chunk<Sample> noise) {
 template <int N, class Sample>
 HWY_NOINLINE void Staged(RolloutState& state, Chunk<Sample> noise, Chunk<Sample> eta) {
   constexpr int kAtOnce = !kScalarTarget && N < kRegisters / 4 ? 2 : 1;
-  const std::ptrdiff_t width = N + eta.width;
+  const int width = N + eta.width;
   const std::ptrdiff_t size = (noise.steps + 1) * width;
   const Scratch memory(sizeof(Register) * kAtOnce * size);
   Register* const HWY_RESTRICT rows = memory.As<Register>();
   HWY_UNROLL(1)
   for (int first = 0; first < kParts; first += kAtOnce) {
-    const Register* const columns = state.Columns(first);
+    const Register* columns[kAtOnce];
     Register x[kAtOnce][N];
     for (int p = 0; p < kAtOnce; ++p) {
+      columns[p] = state.Columns(first + p);
       for (int i = 0; i < N; ++i) rows[p * size + i] = x[p][i] = state.x(i, 0).part[first + p];
     }
     for (int t = 0; t < noise.steps; ++t) {
       Unrolled<kAtOnce>([&](int p) REGRETTA_INLINE_LAMBDA {
         Register* const s = InRegister(rows + p * size + t * width);
-        const Register* HWY_RESTRICT const H = InRegister(columns + p * N * width);
+        const Register* HWY_RESTRICT const H = InRegister(columns[p]);
         const PerLane<Sample>* const z = InRegister(noise.z + t * N);
         Register next[N];
         for (int i = 0; i < N; ++i) next[i] = Part(z[i], first + p);
@@ -107,7 +107,7 @@ HWY_NOINLINE void Staged(RolloutState& state, Chunk<Sample> noise, Chunk<Sample>
       const Register* const stored = rows + p * size;
       for (int i = 0; i < N; ++i) state.x(i, 0).part[first + p] = stored[size - width + i];
       state.Watch(stored, noise.steps, width, first + p);
-      AddSums(stored, noise.steps, static_cast<int>(width), first + p, state.sums);
+      AddSteps({stored, stored + width, noise.steps, width, first + p}, width, state.sums);
     }
   }
 }
@@ -120,7 +120,7 @@ HWY_INLINE void Step(RolloutState& state, Chunk<Sample> noise, Chunk<Sample> eta
     Step<N + 1>(state, noise, eta);
   } else {
     if constexpr (Fuses(N)) {
-      if (eta.width == 0) return Fused<N>(state, noise);
+      if (state.H.cols == N) return Fused<N>(state, noise);
     }
     Staged<N>(state, noise, eta);
   }
@@ -156,9 +156,10 @@ class Stepper {
     steps::Step(state_, noise, eta);
   }
 
-  // The same with inputs v, of which there is at least one. Returns the largest ‖x_t‖² from which a
-  // step was taken.
-  Lanes RunWatched(Chunk<double> noise, Chunk<double> v) {
+  // The same if H has columns for inputs v, which are 0 if none are given. Returns the largest
+  // ‖x_t‖² from which a step was taken.
+  template <class Sample>
+  Lanes RunWatched(Chunk<Sample> noise, Chunk<Sample> v) {
     Lanes peak = 0;
     state_.peak = &peak;
     Run(noise, v);
@@ -193,8 +194,10 @@ class Stepper {
 
   void Flush() {
     if (stored_steps_ == 0) return;
+    const int width = state_.H.cols;
     for (int p = 0; p < kParts; ++p) {
-      AddSums(StoredRows(p), stored_steps_, stored_.cols, p, state_.sums);
+      const Register* const rows = StoredRows(p);
+      AddSteps({rows, rows + width, stored_steps_, stored_.cols, p}, width, state_.sums);
     }
     stored_ = Matrix();
     stored_steps_ = 0;

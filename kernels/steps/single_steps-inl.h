@@ -144,9 +144,11 @@ class Stepper {
     }
   }
 
-  Lanes RunWatched(Chunk<double> noise, Chunk<double> v) {
+  template <class Sample>
+  Lanes RunWatched(Chunk<Sample> noise, Chunk<Sample> v) {
     MakeRoom(noise.steps);
     const int first = end_;
+    if (v.width == 0) rows_.Place(first, states(), Matrix::Zero(noise.steps, width() - states()));
     Store(noise, v);
     Lanes peak = 0;
     for (int t = first; t < end_; ++t) {

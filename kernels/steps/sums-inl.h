@@ -77,10 +77,15 @@ inline void AddSums(const StoredSteps& stored, int rows, int cols, Target sums, 
   }
 }
 
-// The same for all of Σ s_t (s_t, x_{t+1})', where each x_{t+1} follows its s_t in memory.
-inline void AddSums(const Register* rows, int steps, int stride, int part, Matrix& sums) {
-  AddSums({rows, rows, steps, stride, part}, sums.rows, sums.cols, sums.From(0, 0),
-          Shape::kSymmetric);
+// Adds Σ s_t (s_t, x_{t+1})', where s_t is on the left and x_{t+1} on the right. Only `width`
+// entries of s_t are stored, and the others are 0.
+inline void AddSteps(const StoredSteps& stored, int width, Matrix& sums) {
+  StoredSteps square = stored;
+  square.right = stored.left;
+  const bool in_one_row = width == sums.rows && stored.right == stored.left + width;
+  AddSums(square, width, in_one_row ? sums.cols : width, sums.From(0, 0), Shape::kSymmetric);
+  if (in_one_row) return;
+  AddSums(stored, width, sums.cols - sums.rows, sums.From(0, sums.rows), Shape::kGeneral);
 }
 
 }  // namespace regretta::kernels::REGRETTA_SIMD

@@ -118,14 +118,6 @@ inline void AddPairs(const Work& work, const Register* rows, int pairs, PairedSu
   add(mixed + work.stride, mixed + work.stride, sums.N, Shape::kSymmetric);
 }
 
-inline void AddSteps(const Work& work, const Register* rows, int steps, Matrix& sums) {
-  const int width = sums.rows;
-  const int stride = static_cast<int>(work.stride);
-  AddSums({rows, rows, steps, stride, work.part}, width, width, sums.From(0, 0), Shape::kSymmetric);
-  AddSums({rows, rows + stride, steps, stride, work.part}, width, sums.cols - width,
-          sums.From(0, width), Shape::kGeneral);
-}
-
 }  // namespace tiled
 
 // For more than 8 states.
@@ -137,7 +129,7 @@ HWY_NOINLINE void StepTiled(RolloutState& state, Chunk<Sample> noise, Chunk<Samp
   }
   (std::make_integer_sequence<int, tiled::kMostRows - kLowest + 1>());
   const int n = state.H.rows;
-  const int width = state.H.cols;
+  const int width = n + eta.width;
   const int stride = width | 1;  // an odd one spreads the steps over the cache's sets
   const auto step = kByHeight[NextTile(n, tiled::kMostRows) - kLowest];
   // The columns of G may stay in the L1 cache where all those of H would not.
@@ -163,7 +155,7 @@ HWY_NOINLINE void StepTiled(RolloutState& state, Chunk<Sample> noise, Chunk<Samp
     for (int j = 0; j < unpaired.rows * width; ++j)
       unpaired(0, j).part[part] = rows[(end - 1) * stride + j];
     state.Watch(rows, end, stride, part);
-    if (!paired) tiled::AddSteps(work, rows, end, state.sums);
+    if (!paired) AddSteps({rows, rows + stride, end, stride, part}, width, state.sums);
     if (paired && end > 1) tiled::AddPairs(work, rows, end / 2, *paired);
   }
   if (paired) paired->unpaired = std::move(unpaired);
