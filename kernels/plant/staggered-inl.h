@@ -98,7 +98,7 @@ class StaggeredPlant {
   void TakeSteps(StaggeredEpoch& epoch) {
     const bool dropped = epoch.DropsNextStep();
     // Under the trigger, the epoch is likely to end soon.
-    const int most = epoch.ratio ? 12 : std::min(epoch.chunk(), 64);
+    const int most = epoch.ratio ? 16 : std::min(epoch.chunk(), 64);
     const Lanes room = Min(epoch.Room(), dropped ? 1 : most);
     Mask live = 0 < room;
     if (!Any(live)) return;

@@ -62,7 +62,7 @@ class Headroom {
 };
 
 // Single steps are quicker than a stride of fewer.
-inline constexpr int kShortestStride = 4;
+inline constexpr int kShortestStride = 8;
 
 // The next stride, given the steps that each lane can safely take, or 0 if none is worth taking.
 // Lanes that cannot take it wait. So all go on together while any has a chunk of noise ahead of it,
@@ -98,7 +98,7 @@ inline Lanes RunAheadWatched(StaggeredEpoch& epoch, auto& noise, int steps) {
 inline void TakeStrides(StaggeredEpoch& epoch, auto& noise, std::optional<Guard>& guard,
                         const Lanes& last_length) {
   const auto at_ease = [&]() HWY_ATTR { return !guard || guard->AtEase(epoch.running); };
-  const int worthwhile = 2 * kShortestStride + epoch.loop.H.cols / 2;
+  const int worthwhile = 3 * kShortestStride + epoch.loop.H.cols / 2;
   if (Largest(epoch.Room()) < worthwhile || epoch.DropsNextStep() || !at_ease()) return;
   std::optional<Headroom> headroom;
   if (epoch.ratio) headroom.emplace(*epoch.ratio, epoch.Gram());
