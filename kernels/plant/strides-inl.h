@@ -65,16 +65,17 @@ class Headroom {
 inline constexpr int kShortestStride = 8;
 
 // The next stride, given the steps that each lane can safely take, or 0 if none is worth taking.
-// Lanes that cannot take it wait. So all go on together while any has a chunk of noise ahead of it,
-// and then they close in on their ends by powers of two.
-inline int NextStride(const Lanes& safe, int chunk) {
+// Lanes that cannot take it wait. So all go on together while any is far from its end, and then
+// they close in on their ends by powers of two.
+inline int NextStride(const Lanes& safe) {
+  constexpr int kFar = 32;
   constexpr double kLongest = 4096;
   const int most = static_cast<int>(std::min(Largest(safe), kLongest));
   if (most < kShortestStride) return 0;
   if (kSingleLayout) return most;
-  if (most < chunk) return static_cast<int>(std::bit_floor(static_cast<unsigned>(most)));
-  const double least = std::min(Smallest(Select(safe < chunk, kUnlimited, safe)), kLongest);
-  return chunk * std::max(1, static_cast<int>(0.75 * least) / chunk);
+  if (most < kFar) return static_cast<int>(std::bit_floor(static_cast<unsigned>(most)));
+  const double least = std::min(Smallest(Select(safe < kFar, kUnlimited, safe)), kLongest);
+  return kFar * std::max(1, static_cast<int>(0.75 * least) / kFar);
 }
 
 // Steps every lane, but leaves the clocks and the noise where they are.
@@ -115,7 +116,7 @@ inline void TakeStrides(StaggeredEpoch& epoch, auto& noise, std::optional<Guard>
     const Lanes room = epoch.Room();
     // A lane that is about to stop holds the others up for a moment, rather than fall behind.
     const double stop = Smallest(Select((0 < room) & (room <= safe), room, kUnlimited));
-    int stride = NextStride(Select(0 < room, safe, 0), epoch.chunk());
+    int stride = NextStride(Select(0 < room, safe, 0));
     stride =
         static_cast<int>(std::min<double>(stop, guard ? std::min(stride, epoch.chunk()) : stride));
     if (stride == 0) break;

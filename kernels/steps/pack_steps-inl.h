@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <type_traits>
 
 #include "kernels/steps/tiled-inl.h"
 
@@ -16,55 +17,65 @@ inline constexpr int kLargestFixedSize = 8;
 // Pairs gain nothing on fewer states. On more, what they store drives H out of the L1 cache.
 constexpr bool Pairs(int states) { return 10 < states && states < 26; }
 
-// Whether the sums of N states fit in registers beside the states.
-constexpr bool Fuses(int N) { return !kScalarTarget && N <= (kRegisters == 32 ? 4 : 2); }
-
-// Adds G x to the next state, given the columns of G.
-template <int N>
-HWY_INLINE void AddLoop(const Register* HWY_RESTRICT G, const Register (&x)[N],
-                        Register (&next)[N]) {
-  Unrolled<N * N>(
-      [&](int e) REGRETTA_INLINE_LAMBDA { next[e % N] = hn::MulAdd(G[e], x[e / N], next[e % N]); });
+// Whether the sums of N states and M entries of η fit in registers beside the states.
+constexpr bool Fuses(int N, int M) {
+  const int sums = (N + M) * (N + M + 1) / 2 + N * (N + M);
+  return !kScalarTarget && M <= N && sums <= (kRegisters == 32 ? 26 : 12);
 }
 
-// The states and the sums stay in registers.
-template <int N, class Sample>
-HWY_NOINLINE void Fused(RolloutState& state, Chunk<Sample> noise) {
+// Adds some columns of H, each times its entry of the regressor, to the next state.
+template <int Columns, int N>
+HWY_INLINE void AddColumns(const Register* HWY_RESTRICT columns, const Register* entries,
+                           Register (&next)[N]) {
+  Unrolled<N * Columns>([&](int e) REGRETTA_INLINE_LAMBDA {
+    next[e % N] = hn::MulAdd(columns[e], entries[e / N], next[e % N]);
+  });
+}
+
+// The regressors and the sums stay in registers.
+template <int N, int M, class Sample>
+HWY_NOINLINE void Fused(RolloutState& state, Chunk<Sample> noise, Chunk<Sample> eta) {
+  constexpr int kSize = N + M;
+  constexpr int kCols = kSize + N;
   // A step waits for the one before it, so small sizes step several parts of the pack at once.
-  constexpr int kAtOnce = std::min(kParts, N == 1 ? 4 : N == 2 ? 2 : 1);
+  constexpr int kAtOnce = std::min(kParts, kSize == 1 ? 4 : kSize == 2 ? 2 : 1);
   Lanes* HWY_RESTRICT sums = state.sums.begin();
   HWY_UNROLL(1)
   for (int first = 0; first < kParts; first += kAtOnce) {
-    const Register* HWY_RESTRICT const G = state.Columns(first);
-    Register x[kAtOnce][N];
-    Register sum[kAtOnce][2 * N][N];
+    const Register* HWY_RESTRICT const columns = state.Columns(first);
+    Register s[kAtOnce][kSize];
+    Register sum[kAtOnce][kCols][kSize];
     // Calls visit(i, j) for each entry of the sums that is kept up.
     const auto each = [](auto visit) REGRETTA_INLINE_LAMBDA {
-      Unrolled<2 * N * N>([&](int e) REGRETTA_INLINE_LAMBDA {
-        if (e % N <= e / N) visit(e / N, e % N);
+      Unrolled<kCols * kSize>([&](int e) REGRETTA_INLINE_LAMBDA {
+        if (e % kSize <= e / kSize) visit(e / kSize, e % kSize);
       });
     };
     Unrolled<kAtOnce>([&](int p) REGRETTA_INLINE_LAMBDA {
-      Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA { x[p][i] = state.x(i, 0).part[first + p]; });
+      Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA { s[p][i] = state.x(i, 0).part[first + p]; });
       each([&](int i, int j)
-               REGRETTA_INLINE_LAMBDA { sum[p][i][j] = sums[j * 2 * N + i].part[first + p]; });
+               REGRETTA_INLINE_LAMBDA { sum[p][i][j] = sums[j * kCols + i].part[first + p]; });
     });
     const PerLane<Sample>* z = noise.z;
-    for (int t = 0; t < noise.steps; ++t, z += N) {
+    const PerLane<Sample>* added = eta.z;
+    for (int t = 0; t < noise.steps; ++t, z += N, added += M) {
       Unrolled<kAtOnce>([&](int p) REGRETTA_INLINE_LAMBDA {
+        const Register* const H = columns + p * N * kSize;
         Register next[N];
         Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA { next[i] = Part(z[i], first + p); });
-        AddLoop<N>(G + p * N * N, x[p], next);
+        Unrolled<M>([&](int j) REGRETTA_INLINE_LAMBDA { s[p][N + j] = Part(added[j], first + p); });
+        AddColumns<M>(H + N * N, s[p] + N, next);
+        AddColumns<N>(H, s[p], next);
         each([&](int i, int j) REGRETTA_INLINE_LAMBDA {
-          sum[p][i][j] = hn::MulAdd(i < N ? x[p][i % N] : next[i % N], x[p][j], sum[p][i][j]);
+          sum[p][i][j] = hn::MulAdd(i < kSize ? s[p][i] : next[i - kSize], s[p][j], sum[p][i][j]);
         });
-        Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA { x[p][i] = next[i]; });
+        Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA { s[p][i] = next[i]; });
       });
     }
     Unrolled<kAtOnce>([&](int p) REGRETTA_INLINE_LAMBDA {
-      Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA { state.x(i, 0).part[first + p] = x[p][i]; });
+      Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA { state.x(i, 0).part[first + p] = s[p][i]; });
       each([&](int i, int j)
-               REGRETTA_INLINE_LAMBDA { sums[j * 2 * N + i].part[first + p] = sum[p][i][j]; });
+               REGRETTA_INLINE_LAMBDA { sums[j * kCols + i].part[first + p] = sum[p][i][j]; });
     });
   }
 }
@@ -94,11 +105,9 @@ HWY_NOINLINE void Staged(RolloutState& state, Chunk<Sample> noise, Chunk<Sample>
         for (int i = 0; i < N; ++i) next[i] = Part(z[i], first + p);
         for (int j = N; j < width; ++j) {
           const Register input = s[j] = Part(eta.z[t * eta.width + j - N], first + p);
-          Unrolled<N>([&](int i) REGRETTA_INLINE_LAMBDA {
-            next[i] = hn::MulAdd(H[j * N + i], input, next[i]);
-          });
+          AddColumns<1>(H + j * N, &input, next);
         }
-        AddLoop<N>(H, x[p], next);
+        AddColumns<N>(H, x[p], next);
         Register* const after = InRegister(s + width);
         for (int i = 0; i < N; ++i) after[i] = x[p][i] = next[i];
       });
@@ -112,17 +121,16 @@ HWY_NOINLINE void Staged(RolloutState& state, Chunk<Sample> noise, Chunk<Sample>
   }
 }
 
-template <int N = 1, class Sample>
+// Finds the loop for these sizes. To be watched, the steps must be stored.
+template <int N = 1, int M = 0, class Sample>
 HWY_INLINE void Step(RolloutState& state, Chunk<Sample> noise, Chunk<Sample> eta) {
   if constexpr (N > kLargestFixedSize) {
     StepTiled(state, noise, eta);
-  } else if (noise.width != N) {
-    Step<N + 1>(state, noise, eta);
+  } else if constexpr (Fuses(N, M) && (M == 0 || std::is_same_v<Sample, float>)) {
+    const bool fits = noise.width == N && eta.width == M && state.peak == nullptr;
+    return fits ? Fused<N, M>(state, noise, eta) : Step<N, M + 1>(state, noise, eta);
   } else {
-    if constexpr (Fuses(N)) {
-      if (state.H.cols == N) return Fused<N>(state, noise);
-    }
-    Staged<N>(state, noise, eta);
+    return noise.width == N ? Staged<N>(state, noise, eta) : Step<N + 1>(state, noise, eta);
   }
 }
 
