@@ -71,6 +71,7 @@ void Dense(benchmark::State& state) {
 void Paper(benchmark::State& state) {
   Study study = ReadStudy(REGRETTA_SOURCE_DIR "/configs/paper/identifiable.toml");
   study.sampling.trajectories = state.range(0);
+  study.sampling.floor = false;
   const auto& horizons = study.sampling.horizons;
   Time(state, study, "steps", std::reduce(horizons.begin(), horizons.end(), 0.0));
 }

@@ -1,11 +1,13 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
 
 #include "engine/api/run.h"
 #include "engine/describe/identity.h"
+#include "engine/joined.h"
+#include "engine/stats/named_lists.h"
+#include "engine/stats/serial.h"
 #include "engine/store/checkpoint.h"
 #include "engine/store/output.h"
 
@@ -20,7 +22,7 @@ struct ShardFile {
   Checkpoint checkpoint;
   Identity identity;
   std::map<std::string, std::size_t> places;  // of its policies, by name
-  std::vector<double> probe;  // format 2's short losses, in place of those of block 0
+  std::vector<double> probe;                  // the losses by which format 2 tells a changed policy
 };
 
 ShardFile ReadShard(const fs::path& path) {
@@ -35,8 +37,9 @@ ShardFile ReadShard(const fs::path& path) {
   std::map<std::string, std::size_t> places;
   for (std::size_t p = 0; const std::string& name : file.results["policy"].all<std::string>())
     places[name] = p++;
-  return {path.string(),       std::move(file.results), std::move(checkpoint),
-          std::move(identity), std::move(places),       std::move(file.tallies["probe"])};
+  return {path.string(),         std::move(file.results),
+          std::move(checkpoint), std::move(identity),
+          std::move(places),     serial::Unpacked(ListsOf(file.tallies)["probe"])};
 }
 
 void RequireSameStudy(const ShardFile& a, const ShardFile& b) {
@@ -51,6 +54,10 @@ void RequireSameStudy(const ShardFile& a, const ShardFile& b) {
   if (const auto difference = FirstDifference(a.identity.study, b.identity.study)) {
     throw InputError(fmt::format("{} and {} hold different studies, which differ in {}.", a.name,
                                  b.name, *difference));
+  }
+  if (!SameLosses(x, a.probe, y, b.probe)) {
+    throw InputError(fmt::format(
+        "{} and {} cannot be merged, as their policies behave differently.", a.name, b.name));
   }
   if (x.shard.count != y.shard.count) {
     throw InputError(
@@ -77,12 +84,7 @@ std::optional<std::string> Mismatch(const ShardFile& a, const ShardFile& b,
         "fill",
         x.progress[i].reached, y.progress[j].reached);
   }
-  const auto probe = [](const ShardFile& shard, std::size_t policy) {
-    const std::size_t size = shard.probe.size() / shard.places.size();
-    return std::span(shard.probe).subspan(policy * size, size);
-  };
-  if (SameFirstLosses(x, i, y, j) && SameLosses(x, probe(a, i), y, probe(b, j)))
-    return std::nullopt;
+  if (SameFirstLosses(x, i, y, j)) return std::nullopt;
   return "behaves differently in them, so its code has changed";
 }
 
@@ -101,15 +103,15 @@ void RequireSamePolicies(const ShardFile& a, const ShardFile& b) {
 
 void RequireAll(const std::map<std::int64_t, fs::path>& paths, std::int64_t count) {
   constexpr std::size_t kShown = 10;
-  std::vector<std::int64_t> missing;
+  std::vector<std::string> missing;
   for (std::int64_t k = 0; k < count && missing.size() < kShown; ++k) {
-    if (!paths.contains(k)) missing.push_back(k);
+    if (!paths.contains(k)) missing.push_back(std::to_string(k));
   }
   if (missing.empty()) return;
   const bool all_shown = std::ssize(missing) == count - std::ssize(paths);
   throw InputError(
       fmt::format("Only {} of the {} shards were given, which would leave a gap. Missing: {}{}.",
-                  paths.size(), count, fmt::join(missing, ", "), all_shown ? "" : " and more"));
+                  paths.size(), count, Joined(missing, ", "), all_shown ? "" : " and more"));
 }
 
 // The files by shard index, once they are known to make up one study. They are read one at a time,

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "engine/api/run.h"
+#include "engine/plan/plan.h"
 #include "engine/schedule/run_monitor.h"
 #include "engine/store/checkpointer.h"
 

@@ -1,11 +1,11 @@
 #include "engine/api/resume.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <map>
 
 #include "engine/describe/identity.h"
+#include "engine/joined.h"
 #include "engine/schedule/pipeline.h"
 #include "engine/stats/warnings.h"
 
@@ -67,7 +67,7 @@ std::string SomeNames(std::span<const std::string> names) {
   if (names.size() == 1) return fmt::format("\"{}\"", names[0]);
   const bool all = names.size() <= kShown + 1;
   return fmt::format(
-      "\"{}\" and {}", fmt::join(names.first(all ? names.size() - 1 : kShown), "\", \""),
+      "\"{}\" and {}", Joined(names.first(all ? names.size() - 1 : kShown), "\", \""),
       all ? SomeNames(names.last(1)) : fmt::format("{} more", names.size() - kShown));
 }
 

@@ -1,12 +1,12 @@
 #include "engine/api/run.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "engine/api/progress_meter.h"
 #include "engine/api/resume.h"
 #include "engine/describe/design.h"
 #include "engine/describe/identity.h"
+#include "engine/joined.h"
 #include "engine/schedule/rounds.h"
 #include "engine/schedule/threads.h"
 #include "engine/stats/warnings.h"
@@ -23,7 +23,7 @@ const kernels::Kernel& ChooseKernel(const std::string& target) {
     names.push_back(kernel.target);
   }
   throw InputError(fmt::format("This machine cannot run the SIMD target \"{}\". It has {}.", target,
-                               fmt::join(names, ", ")));
+                               Joined(names, ", ")));
 }
 
 void RequireUsable(const Study& study, const RunOptions& options) {
@@ -180,6 +180,12 @@ Dataset StoppedAtTheStart(const RunOptions& options, std::string_view stage) {
   return {{}, {{"complete", std::int64_t{0}}}};
 }
 
+Checkpoint EmptyCheckpoint(const Plan& plan, Shard shard, const Contributors& this_build) {
+  Checkpoint empty{shard, {}, FactsOf(plan), BlockTallies(plan.passes.size()), {}, this_build};
+  for (const Blocks& blocks : plan.blocks) empty.progress.push_back({blocks});
+  return empty;
+}
+
 Dataset RunAsCoordinator(const std::function<CheckedStudy()>& load, const RunOptions& options,
                          const StopRule& rule, std::optional<Coordinator>& coordinator) {
   CheckedStudy checked = load();
@@ -193,7 +199,7 @@ Dataset RunAsCoordinator(const std::function<CheckedStudy()>& load, const RunOpt
   Dataset design = DescribePlan(*plan);
   const std::string settings = design.Get("settings");
   const Contributors this_build{{std::string(Commit())}, {std::string(kernel.target)}};
-  Checkpoint start = EmptyCheckpoint(*plan, FactsOf(*plan), options.shard, this_build);
+  Checkpoint start = EmptyCheckpoint(*plan, options.shard, this_build);
   std::optional<Resumption> earlier;
   if (output && output->occupied() && !options.force) {
     RunMonitor monitor(WhileStarting(rule));
@@ -202,10 +208,11 @@ Dataset RunAsCoordinator(const std::function<CheckedStudy()>& load, const RunOpt
     if (!earlier) return StoppedAtTheStart(options, "checking the policies of its output");
   }
 
-  Checkpointer checkpointer(*plan, std::move(design), std::move(start), this_build,
-                            output ? &*output : nullptr, options.checkpoint_every);
-  const std::vector<BlockRange> remaining = checkpointer.Remaining();
   const Sampling& sampling = plan->study.sampling;
+  Checkpointer checkpointer({sampling.trajectories, sampling.relative_stderr}, std::move(design),
+                            std::move(start), this_build, output ? &*output : nullptr,
+                            options.checkpoint_every);
+  const std::vector<BlockRange> remaining = checkpointer.Remaining();
   const bool unchanged =
       earlier && remaining.empty() && AnswerRequest(earlier->results, sampling, settings);
   if (earlier && !unchanged) output->Extend();

@@ -87,10 +87,9 @@ CheckedStudy WithTracedCell(CheckedStudy checked, const TraceOptions& options) {
   if (options.radius && (study.truth.plant || !study.truth.is_fixed())) {
     throw InputError("The study gives its true plant itself, so there is no radius to choose.");
   }
-  for (const std::int64_t length : {study.truth.stacked(), study.noise.recordings.count()}) {
-    if (length == 0 || options.trajectory < length) continue;
-    throw InputError(fmt::format("There is no trajectory {}, as the study has a stack of {}.",
-                                 options.trajectory, length));
+  if (options.trajectory >= study.MostTrajectories()) {
+    throw InputError(fmt::format("There is no trajectory {}, as the study can have at most {}.",
+                                 options.trajectory, study.MostTrajectories()));
   }
   bool changed = false;
   const auto make_sure_of = [&](const auto& wanted, auto& list) {

@@ -17,6 +17,7 @@
 #include "engine/report/summary.h"
 #include "engine/stats/league.h"
 #include "engine/stats/warnings.h"
+#include "engine/store/results_file.h"
 #include "engine/store/version.h"
 #include "engine/study/limits.h"
 #include "engine/study/read.h"
@@ -213,6 +214,7 @@ ExitStatus Dispatch(int argc, char** argv, Job& job) {
 }  // namespace
 
 ExitStatus Main(int argc, char** argv, Job& job) {
+  SkipHdf5Cleanup();
   std::signal(SIGXFSZ, SIG_IGN);  // a file that outgrows its limit is an error to report
   try {
     return Dispatch(argc, argv, job);

@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "engine/cli/command_line.h"
-#include "engine/store/results_file.h"
 
 namespace {
 
@@ -31,7 +30,6 @@ std::filesystem::path MpiProgram(const std::filesystem::path& self) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  regretta::SkipHdf5Cleanup();
   if (argc > 1 && std::string_view(argv[1]) == "run" && MayBeOneOfSeveralRanks()) {
     execvp(MpiProgram(argv[0]).c_str(), argv);
     const auto is_shard = [](std::string_view word) { return word.starts_with("--shard"); };

@@ -9,6 +9,8 @@
 #include <iostream>
 #include <utility>
 
+#include "engine/stats/warnings.h"
+
 namespace regretta::cli {
 namespace {
 
@@ -28,8 +30,8 @@ double ShareDone(const Progress& progress) {
 std::string ProgressText(const Progress& progress) {
   std::string text = fmt::format("{:3.0f}%  ", std::floor(100 * ShareDone(progress)));
   if (!progress.stage.empty()) return text + "planning: " + progress.stage;
-  text += fmt::format("{} of {} trajectories", fmt::group_digits(std::llround(progress.done)),
-                      fmt::group_digits(std::llround(progress.total)));
+  text += fmt::format("{} of {} trajectories", Grouped(std::llround(progress.done)),
+                      Grouped(std::llround(progress.total)));
   if (progress.seconds_left) text += fmt::format(", {} left", RoughTime(*progress.seconds_left));
   return text;
 }

@@ -8,7 +8,6 @@
 
 #include "engine/cli/command_line.h"
 #include "engine/schedule/threads.h"
-#include "engine/store/results_file.h"
 
 namespace {
 
@@ -96,7 +95,6 @@ class MpiJob final : public regretta::cli::Job {
 }  // namespace
 
 int main(int argc, char** argv) {
-  regretta::SkipHdf5Cleanup();
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
   MpiJob job;

@@ -34,10 +34,13 @@ CheckedStudy StudyOf(const RunRequest& request) {
   CheckedStudy checked = ReadCheckedStudy(request.study);
   Sampling& sampling = checked.study.sampling;
   sampling.seed = request.seed.value_or(sampling.seed);
-  const std::int64_t count = sampling.trajectories;
-  sampling.trajectories = request.trajectories.value_or(count);
-  // More trajectories may be more than a stack holds.
-  return sampling.trajectories > count ? Check(std::move(checked.study)) : std::move(checked);
+  sampling.trajectories = request.trajectories.value_or(sampling.trajectories);
+  if (const std::int64_t most = checked.study.MostTrajectories(); sampling.trajectories > most) {
+    throw InputError(fmt::format(
+        "--trajectories is {}, but each trajectory needs an entry of its own in a stack of {}.",
+        sampling.trajectories, most));
+  }
+  return checked;
 }
 
 Dataset RunWithMessages(const RunRequest& request, RunOptions options, Job& job) {

@@ -6,6 +6,7 @@
 
 #include "engine/api/run.h"
 #include "engine/report/table.h"
+#include "engine/stats/warnings.h"
 #include "engine/study/read.h"
 
 namespace regretta::cli {
@@ -24,7 +25,7 @@ report::Table TraceTable(const Dataset& trace) {
     const double peak = x.colwise().norm().maxCoeff<Eigen::PropagateNumbers>(&t);
     losses.entries.push_back(fmt::format("{:.6g}", loss.hasNaN() ? kInfinity : loss.sum()));
     peaks.entries.push_back(report::ThreeDigits(peak));
-    times.entries.push_back(report::Grouped(t));
+    times.entries.push_back(Grouped(t));
   }
   report::Table table;
   table.Add({"", "policy", trace["policy"].all<std::string>(), true});
@@ -45,7 +46,7 @@ void TraceCommand(const TraceRequest& request) {
   checked.study.sampling.seed = request.seed.value_or(checked.study.sampling.seed);
   const Dataset trace = Trace(std::move(checked), options);
   std::cout << fmt::format("Trajectory {} up to T = {}\n{}", options.trajectory,
-                           report::Grouped(trace.Size("time")), TraceTable(trace).Text())
+                           Grouped(trace.Size("time")), TraceTable(trace).Text())
             << std::flush;
   std::cerr << fmt::format("\nThe trace is in {}. `regretta-plot` draws it.\n",
                            options.output.string());

@@ -1,14 +1,12 @@
 #include "engine/describe/design.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 
 #include "engine/describe/geometry.h"
 #include "engine/describe/identity.h"
 #include "engine/describe/policy_settings.h"
 #include "engine/describe/prior_knowledge.h"
+#include "engine/joined.h"
 #include "engine/plan/prediction.h"
 #include "engine/stats/columns.h"
 
@@ -33,7 +31,7 @@ void DescribeStudy(const Plan& plan, Dataset& design) {
       {"relative_stderr", study.sampling.relative_stderr.value_or(kNaN)},
       {"study", study.source.text},
       {"settings", SettingsJson(plan)},
-      {"warnings", fmt::format("{}", fmt::join(plan.warnings, "\n"))},
+      {"warnings", Joined(plan.warnings, "\n")},
       {"prior_knowledge", PriorKnowledge(plan)},
       {"truth_given", std::int64_t{study.truth.plant && !study.truth.drawn ? 1 : 0}},
   };
@@ -113,7 +111,7 @@ std::string Techniques(const Plan& plan, std::span<const Pass> passes) {
   note("thinning", [](const Pass& pass) { return !pass.shares.empty(); });
   note("leaping",
        [&](const Pass& pass) { return plan.Leaps(pass, plan.TruthOf(pass).horizons.back()); });
-  if (!used.empty()) return fmt::format("{}", fmt::join(used, ", "));
+  if (!used.empty()) return Joined(used, ", ");
   const Sampling& sampling = plan.study.sampling;
   if (sampling.estimator == Estimator::kReduced && !plan.study.truth.changes.empty()) {
     return "plain steps, as the plant changes";

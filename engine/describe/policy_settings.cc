@@ -1,11 +1,11 @@
 #include "engine/describe/policy_settings.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "engine/joined.h"
 #include "engine/model/stable_radius.h"
 #include "kernels/policies/shared_keys.h"
 
@@ -50,8 +50,6 @@ Json KeysOf(const Policy& policy, const ResolvedPolicy& resolved) {
         key.name == kernels::kFixedRadius.name || (fixed_radius && key.name == kernels::kCRho.name);
     if (!replaced) keys[std::string(key.name)] = ValueOf(options.values.at(key.name));
   }
-  // An earlier release's results with the same keys came from another algorithm.
-  if (kind != nullptr && kind->cautious) keys["revision"] = 2;
   if (epoch_policy && schedule.triggered()) keys["ridge"] = prior_gram[0];
   if (epoch_policy || step_policy) {
     for (const auto& [name, value] : policy.options)
@@ -90,7 +88,7 @@ std::string Shown(const Json& value) {
     std::vector<std::string> pairs;
     for (const auto& item : value.items())
       pairs.push_back(item.key() + " = " + Shown(item.value()));
-    return fmt::format("{{{}}}", fmt::join(pairs, ", "));
+    return fmt::format("{{{}}}", Joined(pairs, ", "));
   }
   if (!value.front().is_array()) {
     return fmt::format("{} to {}", Shown(value.front()), Shown(value.back()));
@@ -158,7 +156,7 @@ std::string SettingsLine(const Plan& plan, std::size_t policy, std::size_t radiu
     parts.push_back(fmt::format("{} = {}{}", item.key(), Shown(item.value()),
                                 OriginOf(item.key(), stated, first)));
   }
-  return fmt::format("{}", fmt::join(parts, ", "));
+  return Joined(parts, ", ");
 }
 
 }  // namespace regretta

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "engine/stats/rates.h"
+#include "engine/stats/warnings.h"
 
 namespace regretta::report {
 namespace {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "engine/report/league.h"
 #include "engine/report/rows.h"
 #include "engine/report/tex.h"
@@ -58,8 +56,7 @@ Table LatexTable(const Dataset& results, const std::vector<CellIndex>& cells) {
 std::string Caption(const Dataset& results) {
   std::string caption = Escaped(results.Get("title"));
   if (!caption.empty()) caption += caption.ends_with('.') ? " " : ". ";
-  const auto& exact = results["exact"].all<std::int64_t>();
-  if (std::count(exact.begin(), exact.end(), 0) == 0) return caption + "Every value is exact.";
+  if (IsWhollyExact(results)) return caption + "Every value is exact.";
   caption += fmt::format("Statistics of {} trajectories; $\\pm$ is one standard error.",
                          TrajectoryCounts(results));
   if (results["exact"].Largest() != 0) caption += " A mean without an error is exact.";

@@ -9,6 +9,7 @@
 
 #include "engine/report/table.h"
 #include "engine/report/tex.h"
+#include "engine/stats/warnings.h"
 
 namespace regretta::report {
 namespace {
@@ -19,7 +20,7 @@ struct ScoreText {
   std::string value;
   std::string error;
 
-  [[nodiscard]] std::string Joined() const { return error.empty() ? value : value + " ± " + error; }
+  [[nodiscard]] std::string Whole() const { return error.empty() ? value : value + " ± " + error; }
 };
 
 // Three digits are all that the floor has. Past a million only the size matters.
@@ -94,7 +95,7 @@ class LeagueView {
         return rank == 0 ? "" : std::to_string(rank);
       }));
       table.Add(ByEntry({quantity, for_paper ? "Overall" : "overall", {}},
-                        [&](std::size_t p) { return ScoreAt(overall, {p}).Joined(); }));
+                        [&](std::size_t p) { return ScoreAt(overall, {p}).Whole(); }));
       table.Add(ByEntry({quantity, for_paper ? "Worst" : "worst", {}},
                         [&](std::size_t p) { return TextOf(Worst(statistic, p), 0).value; }));
     }
@@ -111,7 +112,7 @@ class LeagueView {
       std::erase(values, 0);
       if (values.empty()) return std::string("0");
       const auto [least, most] = std::ranges::minmax(values);
-      return least == most ? Grouped(most) : Grouped(least) + " to " + Grouped(most);
+      return CountRange(least, most);
     };
     return {range("system_horizon"), range("scored_trajectories")};
   }
@@ -190,15 +191,14 @@ std::string LeagueText(const Dataset& league) {
   const auto [horizons, counts] = view.HorizonsAndCounts();
   std::string text = fmt::format(
       "League table\nEach score is a Bellman loss as a multiple of the floor, at T = {} and over "
-      "{} "
-      "trajectories.\nOverall is the geometric mean over the systems. ± is one standard "
+      "{} trajectories.\nOverall is the geometric mean over the systems. ± is one standard "
       "error.\n{}\n\n{}",
       horizons, counts, kRankRule, view.Ranking(false).Text());
   for (const std::string statistic : {"mean", "median"}) {
     text += fmt::format("\nThe {} on each system. * marks rank 1.\n", statistic);
     for (const Indices& group : view.Groups(kAcross)) {
       text += BySystemText(view, group, false, [&](std::size_t s, std::size_t p) {
-        return (view.IsBest(statistic, s, p) ? "*" : "") + view.ScoreAt(statistic, {s, p}).Joined();
+        return (view.IsBest(statistic, s, p) ? "*" : "") + view.ScoreAt(statistic, {s, p}).Whole();
       });
     }
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/stats/warnings.h"
+
 namespace regretta::report {
 
 Estimate EstimateAt(const Dataset& results, const std::string& name, CellIndex cell) {

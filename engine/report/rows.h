@@ -10,13 +10,6 @@
 
 namespace regretta::report {
 
-struct CellIndex {
-  std::size_t policy = 0;
-  std::size_t radius = 0;
-  std::size_t direction = 0;
-  std::size_t horizon = 0;
-};
-
 // The mean or the fit NAME with its standard error, for a variable on the axes of a cell or on the
 // first three of them. NaN if the results have no such variable.
 [[nodiscard]] Estimate EstimateAt(const Dataset& results, const std::string& name, CellIndex cell);

@@ -1,12 +1,12 @@
 #include "engine/report/summary.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
 #include <set>
 
+#include "engine/joined.h"
 #include "engine/report/growth.h"
 #include "engine/report/league.h"
 #include "engine/report/rows.h"
@@ -36,7 +36,7 @@ std::string DirectionName(const Dataset& results, std::size_t d) {
     parts.push_back(fmt::format("{} = {:.3g}", results["parameter"].at<std::string>({i}), entry));
   }
   if (parts.size() > kMaxNamed) return fmt::format("(a mixture of {} parameters)", parts.size());
-  return fmt::format("({})", fmt::join(parts, ", "));
+  return fmt::format("({})", Joined(parts, ", "));
 }
 
 std::string RegimeLine(const Dataset& results, bool truth_given) {
@@ -72,8 +72,7 @@ std::string OwnPlantCounts(const Dataset& results) {
 }
 
 std::string SamplingLines(const Dataset& results) {
-  const auto& exact = results["exact"].all<std::int64_t>();
-  if (std::count(exact.begin(), exact.end(), 0) == 0) return "Every value is exact.\n";
+  if (IsWhollyExact(results)) return "Every value is exact.\n";
   std::string text =
       fmt::format("{} trajectories, {} noise, seed {}. ± is one standard error.\n",
                   TrajectoryCounts(results), results.Get("law"), results.Get("seed"));
@@ -104,8 +103,7 @@ std::string FloorLines(const Dataset& results) {
   }
   std::string text;
   for (const auto& [reason, sweeps] : names) {
-    const std::string whom =
-        names.size() > 1 ? fmt::format(" for {}", fmt::join(sweeps, ", ")) : "";
+    const std::string whom = names.size() > 1 ? fmt::format(" for {}", Joined(sweeps, ", ")) : "";
     text += reason.empty() ? "The floor is the least mean loss over plants near the true one, to "
                              "leading order.\n"
                            : fmt::format("There is no floor{}, as {}.\n", whom, reason);
@@ -295,7 +293,7 @@ class Section {
       cells.resize(kMaxShown);
     }
     CellRows rows(results_, cells);
-    for (const std::string& name : SweptVariables(results_)) {
+    for (const std::string& name : SweptVariables(results_.variables)) {
       rows.Add({"", name.substr(name.find('_') + 1), {}}, [&](CellIndex cell) {
         return WithError({results_[name].at({cell.policy}), 0});
       });

@@ -23,8 +23,6 @@ std::size_t Width(const Column& column) {
 
 }  // namespace
 
-std::string Grouped(std::int64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
-
 std::string WithError(Estimate estimate) {
   const auto [value, error] = estimate;
   if (std::isnan(value)) return "";

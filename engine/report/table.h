@@ -1,16 +1,12 @@
 // Numbers and tables for people.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "engine/stats/moments.h"
 
 namespace regretta::report {
-
-// "1,048,576".
-[[nodiscard]] std::string Grouped(std::int64_t count);
 
 // "2.2381 ± 0.0033": the error to two digits, and the value to the same place. An exact value has
 // six digits, and NaN gives an empty text.

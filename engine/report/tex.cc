@@ -1,12 +1,13 @@
 #include "engine/report/tex.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <span>
+
+#include "engine/joined.h"
 
 namespace regretta::report {
 namespace {
@@ -129,7 +130,7 @@ std::string Formula(std::string number) {
 }
 
 std::string Line(const std::vector<std::string>& fields) {
-  return fmt::format("    {} \\\\\n", fmt::join(fields, " & "));
+  return fmt::format("    {} \\\\\n", Joined(fields, " & "));
 }
 
 std::string Float(std::string_view caption, std::string_view size, std::string_view columns,

@@ -39,18 +39,20 @@ std::int64_t LargestGroup(const Plan& plan) {
 // `blocks` is how many of them these policies have in all.
 std::vector<Group> FormGroups(const Plan& plan, std::span<const BlockRange> ranges,
                               std::int64_t blocks, int threads) {
-  std::vector<Group> groups;
-  std::vector<int> sharing;
+  std::vector<int> exact, custom, sharing;
   for (const BlockRange& range : ranges) {
     for (const int p : PassesToRun(plan, range)) {
-      if (RunsAlone(plan, plan.passes[p])) {
-        groups.push_back({p});
-      } else {
-        sharing.push_back(p);
-      }
+      const Pass& pass = plan.passes[p];
+      (pass.exact ? exact : plan.PolicyOf(pass).is_custom() ? custom : sharing).push_back(p);
     }
   }
-  std::ranges::stable_sort(sharing, std::greater(), [&](int p) { return plan.passes[p].cost; });
+  // Exact answers take no time, so they wait for no trajectory.
+  std::vector<Group> groups;
+  for (const std::vector<int>* alone : {&exact, &custom}) {
+    for (const int p : *alone) groups.push_back({p});
+  }
+
+  std::ranges::sort(sharing, {}, [&](int p) { return std::pair(-plan.passes[p].cost, p); });
   const std::int64_t most = LargestGroup(plan);
   const std::int64_t tasks = std::ssize(sharing) * std::min<std::int64_t>(blocks, 1 << 20);
   const std::int64_t size =
@@ -59,9 +61,6 @@ std::vector<Group> FormGroups(const Plan& plan, std::span<const BlockRange> rang
     if (k % size == 0) groups.emplace_back();
     groups.back().push_back(sharing[k]);
   }
-  // Exact answers take no time, so they wait for no trajectory.
-  std::stable_partition(groups.begin(), groups.end(),
-                        [&](const Group& one) { return plan.passes[one[0]].exact; });
   return groups;
 }
 
@@ -121,7 +120,8 @@ class Dispatcher {
     std::int64_t most_blocks = 0;
     for (auto& [rest, next, blocks] : queues_) {
       if (next != step.block) continue;
-      step.ranges.emplace_back(rest).end = rest.first + 1;
+      BlockRange& this_block = step.ranges.emplace_back(rest);
+      this_block.end = rest.first + 1;
       rest.first += rest.stride;
       next = rest.At(rest.first);
       most_blocks = std::max(most_blocks, blocks);

@@ -9,7 +9,7 @@ namespace regretta {
 
 RunMonitor::RunMonitor(const StopRule& rule, Tick tick) : stopped_(rule.Met()) {
   try {
-    thread_ = std::thread(&RunMonitor::Watch, this, rule, std::move(tick), closed_.get_future());
+    thread_ = std::thread(&RunMonitor::Watch, this, rule, std::move(tick));
   } catch (const std::system_error& error) {
     throw std::runtime_error(
         fmt::format("The thread that watches the run could not be started ({}). Ask for fewer "
@@ -35,18 +35,25 @@ void RunMonitor::AddWork(double amount) {
 
 std::exception_ptr RunMonitor::Close() {
   if (thread_.joinable()) {
-    closed_.set_value();
+    {
+      const std::scoped_lock lock(mutex_);
+      closed_ = true;
+    }
+    closing_.notify_one();
     thread_.join();
   }
   return failure_;
 }
 
-void RunMonitor::Watch(const StopRule& rule, const Tick& tick, const std::future<void>& closed) {
+bool RunMonitor::ClosedWithin(Seconds time) {
+  std::unique_lock lock(mutex_);
+  return closing_.wait_for(lock, time, [&] { return closed_; });
+}
+
+void RunMonitor::Watch(const StopRule& rule, const Tick& tick) {
   constexpr int kChecksPerTick = 4;
   try {
-    for (int checks = 1;
-         closed.wait_for(kProgressInterval / kChecksPerTick) == std::future_status::timeout;
-         ++checks) {
+    for (int checks = 1; !ClosedWithin(kProgressInterval / kChecksPerTick); ++checks) {
       if (rule.Met()) Stop();
       if (!tick || stopped() || checks % kChecksPerTick != 0) continue;
       double work = 0;

@@ -3,9 +3,9 @@
 #include <array>
 #include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <exception>
 #include <functional>
-#include <future>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -59,13 +59,16 @@ class RunMonitor {
     std::atomic<double> work = 0;
   };
 
-  void Watch(const StopRule& rule, const Tick& tick, const std::future<void>& closed);
+  void Watch(const StopRule& rule, const Tick& tick);
+  bool ClosedWithin(Seconds time);
 
   std::array<Counter, 64> counters_;
   std::atomic<bool> stopped_ = false;
   std::once_flag first_failure_;
   std::exception_ptr failure_;
-  std::promise<void> closed_;
+  std::mutex mutex_;
+  std::condition_variable closing_;
+  bool closed_ = false;
   std::thread thread_;
 };
 

@@ -81,10 +81,6 @@ void NoteFirstLosses(PassTally& tally) {
 
 }  // namespace
 
-bool RunsAlone(const Plan& plan, const Pass& pass) {
-  return pass.exact || plan.PolicyOf(pass).is_custom();
-}
-
 std::optional<Tallies> RunTask(const Plan& plan, const kernels::Kernel& kernel, const Task& task,
                                RunMonitor& monitor) {
   Tallies tallies(task.passes.size());

@@ -11,11 +11,8 @@
 
 namespace regretta {
 
-// Exact passes and those of custom policies. The others can share their noise.
-[[nodiscard]] bool RunsAlone(const Plan& plan, const Pass& pass);
-
 struct Task {
-  std::span<const int> passes;  // just one, if it runs alone
+  std::span<const int> passes;  // just one, if it is exact or of a custom policy
   Block block;
 };
 

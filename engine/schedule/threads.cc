@@ -5,9 +5,9 @@
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
-#include <future>
 #include <list>
 #include <system_error>
+#include <thread>
 
 namespace regretta {
 namespace {
@@ -18,15 +18,18 @@ namespace {
 class ArenaThread {
  public:
   explicit ArenaThread(tbb::task_arena& arena)
-      : thread_(std::async(std::launch::async, [&] { arena.execute([&] { group_.wait(); }); })) {}
+      : thread_([&] { arena.execute([&] { group_.wait(); }); }) {}
   ArenaThread(const ArenaThread&) = delete;
   ArenaThread& operator=(const ArenaThread&) = delete;
-  ~ArenaThread() { awaited_ = {}; }
+  ~ArenaThread() {
+    awaited_ = {};
+    thread_.join();
+  }
 
  private:
   tbb::task_group group_;
   tbb::task_handle awaited_ = group_.defer([] {});
-  std::future<void> thread_;
+  std::thread thread_;
 };
 
 }  // namespace

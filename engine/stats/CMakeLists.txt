@@ -13,6 +13,7 @@ regretta_module(stats
   rates.cc
   schema.cc
   scores.cc
+  serial.cc
   tally.cc
   warnings.cc
   PRIVATE fmt::fmt TBB::tbb)

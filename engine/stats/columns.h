@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <map>
-#include <numeric>
 #include <string>
 
 #include "engine/stats/dataset.h"
@@ -11,11 +10,7 @@
 namespace regretta {
 
 // The labels 0, 1, ... of an axis.
-inline std::vector<std::int64_t> IndexLabels(std::size_t count) {
-  std::vector<std::int64_t> indices(count);
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
-}
+std::vector<std::int64_t> IndexLabels(std::size_t count);
 
 // Variables that are being filled, value after value in row-major order.
 class Columns {
@@ -32,20 +27,16 @@ class Columns {
   };
 
   template <class T = double>
-  std::vector<T>& Of(const std::string& name) {
-    return std::get<std::vector<T>>(columns_.try_emplace(name, std::vector<T>()).first->second);
-  }
-  Estimates Means(const std::string& name) { return {Of(name + "_mean"), Of(name + "_stderr")}; }
-  Estimates Fits(const std::string& name) { return {Of(name), Of(name + "_stderr")}; }
+  std::vector<T>& Of(const std::string& name);  // for the types of Variable::Values
+  Estimates Means(const std::string& name);
+  Estimates Fits(const std::string& name);
 
   // Appends what fill(first, end, columns) adds for each part of [0, count), in their order. The
   // parts are those of ForEachPart, so they may be filled at the same time.
   using Filler = std::function<void(std::size_t first, std::size_t end, Columns& columns)>;
   void FillInParts(std::size_t count, std::size_t size, const Filler& fill);
 
-  void MoveInto(Dataset& dataset) {
-    for (auto& [name, values] : columns_) dataset.Set(name, std::move(values));
-  }
+  void MoveInto(Dataset& dataset);
 
  private:
   std::map<std::string, Variable::Values> columns_;

@@ -25,10 +25,10 @@ std::size_t Variable::Offset(std::initializer_list<std::size_t> index) const {
   return offset;
 }
 
-std::array<std::size_t, 4> Variable::CellAt(std::size_t offset) const {
-  std::array<std::size_t, 4> cell{};
-  for (std::size_t a = cell.size(); a-- > 0; offset /= shape[a]) cell[a] = offset % shape[a];
-  return cell;
+CellIndex Variable::CellAt(std::size_t offset) const {
+  const std::size_t curve = offset / shape[3];
+  return {curve / shape[2] / shape[1], curve / shape[2] % shape[1], curve % shape[2],
+          offset % shape[3]};
 }
 
 const Variable& Dataset::operator[](std::string_view name) const {

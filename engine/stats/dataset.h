@@ -1,7 +1,6 @@
 // Named arrays with labelled axes, as xarray and netCDF have them. Results are a Dataset.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <map>
@@ -13,6 +12,13 @@
 #include "engine/stats/schema.h"
 
 namespace regretta {
+
+struct CellIndex {
+  std::size_t policy = 0;
+  std::size_t radius = 0;
+  std::size_t direction = 0;
+  std::size_t horizon = 0;
+};
 
 // The values are in row-major order. An axis is a variable that has itself as its only axis.
 struct Variable {
@@ -36,7 +42,7 @@ struct Variable {
   [[nodiscard]] std::int64_t Largest() const;
   [[nodiscard]] std::size_t Offset(std::initializer_list<std::size_t> index) const;
   // The inverse of Offset, for a variable on the four axes of a cell.
-  [[nodiscard]] std::array<std::size_t, 4> CellAt(std::size_t offset) const;
+  [[nodiscard]] CellIndex CellAt(std::size_t offset) const;
 };
 
 // Every name is one of schema.h's. A name that is absent throws std::out_of_range.

@@ -29,7 +29,7 @@ PlanFacts FactsOfFormat1(const Dataset& results) {
   return facts;
 }
 
-Tallies TalliesOfFormat1(std::span<const double> numbers) {
+Tallies TalliesOfFormat1(std::string_view numbers) {
   const auto take = [&](auto&... members) { (serial::Take(numbers, members), ...); };
   Tallies tallies(serial::TakeCount(numbers, numbers.size()));
   for (PassTally& pass : tallies) {
@@ -51,8 +51,7 @@ Tallies TalliesOfFormat1(std::span<const double> numbers) {
 
 }  // namespace
 
-NamedLists ListsOfFormat1(const Dataset& results, std::span<const double> whole,
-                          std::span<const double> tail) {
+NamedLists ListsOfFormat1(const Dataset& results, std::string_view whole, std::string_view tail) {
   NamedLists lists;
   BlockTallies tallies;
   tallies.whole = TalliesOfFormat1(whole);

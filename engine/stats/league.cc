@@ -1,13 +1,13 @@
 #include "engine/stats/league.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
 #include "engine/input_error.h"
+#include "engine/joined.h"
 #include "engine/stats/columns.h"
 #include "engine/stats/scores.h"
 #include "engine/stats/sweeps.h"
@@ -214,7 +214,7 @@ void AddTies(const std::string& name, const std::vector<Score>& scores,
       }
     }
     std::ranges::sort(tied);
-    columns.Of<std::string>(name + "_ties").push_back(fmt::to_string(fmt::join(tied, "; ")));
+    columns.Of<std::string>(name + "_ties").push_back(Joined(tied, "; "));
   }
 }
 

@@ -1,9 +1,10 @@
 #include "engine/stats/named_lists.h"
 
 #include <functional>
+#include <stdexcept>
+#include <utility>
 
 #include "engine/stats/parallel.h"
-#include "engine/stats/record.h"
 #include "engine/stats/serial.h"
 
 namespace regretta {
@@ -14,31 +15,26 @@ concept RecordList = Record<typename T::value_type>;
 
 constexpr const char* kPassesName = "passes";
 
-// Appends a member that holds no records. A histogram is slow to list, so the owners are shared
-// among the threads, and large, so the list grows just once.
-template <class Owner>
-void PutValues(std::vector<double>& list, const std::vector<const Owner*>& owners, auto member) {
-  constexpr std::size_t kOwnersInPart = 512;
-  std::vector<std::vector<double>> parts((owners.size() + kOwnersInPart - 1) / kOwnersInPart);
-  ForEachPart(owners.size(), kOwnersInPart, [&](std::size_t first, std::size_t end) {
-    std::vector<double>& part = parts[first / kOwnersInPart];
-    for (std::size_t i = first; i < end; ++i) serial::Put(part, std::invoke(member, *owners[i]));
+// The list of a member, by its name. For reading, it is null if that list is absent.
+using ListToWrite = std::function<std::string&(const char* name)>;
+using ListToRead = std::function<std::string_view*(const char* name)>;
+
+// A histogram is slow to list, so the threads share them.
+void PutHistograms(std::string& list, const std::vector<const Histogram*>& histograms) {
+  constexpr std::size_t kInPart = 512;
+  std::vector<std::string> parts((histograms.size() + kInPart - 1) / kInPart);
+  ForEachPart(histograms.size(), kInPart, [&](std::size_t first, std::size_t end) {
+    for (std::size_t i = first; i < end; ++i) serial::Put(parts[first / kInPart], *histograms[i]);
   });
-  std::size_t size = list.size();
-  for (const std::vector<double>& part : parts) size += part.size();
-  list.reserve(size);
-  for (std::vector<double>& part : parts) {
-    list.insert(list.end(), part.begin(), part.end());
-    part = std::vector<double>();
-  }
+  for (const std::string& part : parts) list += part;
 }
 
 // Writes one member of every owner to list_of(name), and then the members of any records in it.
 template <class Owner>
-void PutMember(auto list_of, const std::vector<const Owner*>& owners, const char* name,
-               auto member) {
+void PutMember(const ListToWrite& list_of, const std::vector<const Owner*>& owners,
+               const char* name, auto member) {
   using Member = std::remove_cvref_t<std::invoke_result_t<decltype(member), const Owner&>>;
-  std::vector<double>& list = list_of(name);
+  std::string& list = list_of(name);
   if constexpr (RecordList<Member>) {
     using Entry = typename Member::value_type;
     std::vector<const Entry*> entries;
@@ -47,18 +43,22 @@ void PutMember(auto list_of, const std::vector<const Owner*>& owners, const char
       for (const Entry& entry : std::invoke(member, *owner)) entries.push_back(&entry);
     }
     Entry::EachField([&](const char* key, auto inner) { PutMember(list_of, entries, key, inner); });
+  } else if constexpr (std::is_same_v<Member, Histogram>) {
+    std::vector<const Histogram*> histograms(owners.size());
+    for (std::size_t i = 0; i < owners.size(); ++i) histograms[i] = &member(*owners[i]);
+    PutHistograms(list, histograms);
   } else {
-    PutValues(list, owners, member);
+    for (const Owner* owner : owners) serial::Put(list, std::invoke(member, *owner));
   }
 }
 
-// The reverse, where list_of(name) is null for a list that is absent. No more than `most` records
-// are made at one level, so a wrong length cannot exhaust the memory.
+// The reverse. No more than `most` records are made at one level, so a wrong length cannot exhaust
+// the memory.
 template <class Owner>
-void TakeMember(auto list_of, std::size_t most, const std::vector<Owner*>& owners, const char* name,
-                auto member) {
+void TakeMember(const ListToRead& list_of, std::size_t most, const std::vector<Owner*>& owners,
+                const char* name, auto member) {
   using Member = std::remove_cvref_t<std::invoke_result_t<decltype(member), Owner&>>;
-  std::span<const double>* list = list_of(name);
+  std::string_view* list = list_of(name);
   if (list == nullptr) return;
   if constexpr (RecordList<Member>) {
     using Entry = typename Member::value_type;
@@ -74,11 +74,44 @@ void TakeMember(auto list_of, std::size_t most, const std::vector<Owner*>& owner
   }
 }
 
-auto ByName(NamedLists& lists) {
-  return [&lists](const char* name) -> std::vector<double>& { return lists[name]; };
+ListToWrite ByName(NamedLists& lists) {
+  return [&lists](const char* name) -> std::string& { return lists[name]; };
+}
+
+void PutText(std::string& bytes, std::string_view text) {
+  serial::Put(bytes, text.size());
+  bytes += text;
+}
+
+std::string TakeText(std::string_view& bytes) {
+  const std::size_t size = serial::TakeCount(bytes, bytes.size());
+  if (size > bytes.size()) throw std::out_of_range("the tallies end early");
+  return std::string(std::exchange(bytes, bytes.substr(size)).substr(0, size));
 }
 
 }  // namespace
+
+std::string BytesOf(const NamedLists& lists) {
+  constexpr std::size_t kRoomForLengths = 18;
+  std::size_t room = 0;
+  for (const auto& [name, list] : lists) room += name.size() + list.size() + kRoomForLengths;
+  std::string bytes;
+  bytes.reserve(room);
+  for (const auto& [name, list] : lists) {
+    PutText(bytes, name);
+    PutText(bytes, list);
+  }
+  return bytes;
+}
+
+NamedLists ListsOf(std::string_view bytes) {
+  NamedLists lists;
+  while (!bytes.empty()) {
+    const std::string name = TakeText(bytes);
+    lists[name] = TakeText(bytes);
+  }
+  return lists;
+}
 
 void AppendTo(NamedLists& lists, const PlanFacts& facts) {
   PlanFacts::EachField([&](const char* name, auto member) {
@@ -91,10 +124,10 @@ void AppendTo(NamedLists& lists, const BlockTallies& tallies) {
 }
 
 ListReader::ListReader(const NamedLists& lists) : unread_(lists.begin(), lists.end()) {
-  for (const auto& [name, list] : lists) numbers_ += list.size();
+  for (const auto& [name, list] : lists) bytes_ += list.size();
 }
 
-std::span<const double>* ListReader::Find(const char* name) {
+std::string_view* ListReader::Find(const char* name) {
   if (const auto found = unread_.find(name); found != unread_.end()) return &found->second;
   absent_.insert(name);
   return nullptr;
@@ -102,16 +135,16 @@ std::span<const double>* ListReader::Find(const char* name) {
 
 PlanFacts ListReader::ReadFacts() {
   PlanFacts facts;
+  const ListToRead by_name = std::bind_front(&ListReader::Find, this);
   PlanFacts::EachField([&](const char* name, auto member) {
-    TakeMember<PlanFacts>(std::bind_front(&ListReader::Find, this), numbers_, {&facts}, name,
-                          member);
+    TakeMember<PlanFacts>(by_name, bytes_, {&facts}, name, member);
   });
   return facts;
 }
 
 BlockTallies ListReader::ReadTallies() {
   BlockTallies tallies;
-  TakeMember<Tallies>(std::bind_front(&ListReader::Find, this), numbers_,
+  TakeMember<Tallies>(std::bind_front(&ListReader::Find, this), bytes_,
                       {&tallies.whole, &tallies.tail}, kPassesName, std::identity());
   // Formats 1 and 2 have no list of a tail that is empty.
   if (tallies.tail.empty()) tallies.tail.resize(tallies.whole.size());
@@ -119,17 +152,19 @@ BlockTallies ListReader::ReadTallies() {
 }
 
 std::vector<double> Flatten(const Tallies& tallies) {
-  std::vector<double> numbers;
-  const auto only_list = [&](const char* /*name*/) -> std::vector<double>& { return numbers; };
+  std::string list;
+  const auto only_list = [&](const char* /*name*/) -> std::string& { return list; };
   PutMember<Tallies>(only_list, {&tallies}, kPassesName, std::identity());
-  return numbers;
+  return serial::Unpacked(list);
 }
 
 Tallies Unflatten(std::span<const double> numbers) {
+  const std::string list = serial::Packed(numbers);
+  std::string_view unread = list;
   Tallies tallies;
-  const auto only_list = [&](const char* /*name*/) { return &numbers; };
+  const auto only_list = [&](const char* /*name*/) { return &unread; };
   TakeMember<Tallies>(only_list, numbers.size(), {&tallies}, kPassesName, std::identity());
-  if (!numbers.empty()) throw std::out_of_range("the tallies run on past their end");
+  if (!unread.empty()) throw std::out_of_range("the tallies run on past their end");
   return tallies;
 }
 

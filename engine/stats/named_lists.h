@@ -7,16 +7,21 @@
 
 #include <map>
 #include <set>
-#include <span>
 #include <string>
-#include <vector>
+#include <string_view>
 
 #include "engine/stats/facts.h"
 #include "engine/stats/tally.h"
 
 namespace regretta {
 
-using NamedLists = std::map<std::string, std::vector<double>, std::less<>>;
+// Each list is packed, as serial.h says.
+using NamedLists = std::map<std::string, std::string, std::less<>>;
+
+// All names and lists in turn, each after its length in bytes, and back. The second throws
+// std::out_of_range if the bytes do not fit.
+[[nodiscard]] std::string BytesOf(const NamedLists& lists);
+[[nodiscard]] NamedLists ListsOf(std::string_view bytes);
 
 void AppendTo(NamedLists& lists, const PlanFacts& facts);
 void AppendTo(NamedLists& lists, const BlockTallies& tallies);
@@ -34,11 +39,11 @@ class ListReader {
   [[nodiscard]] const std::set<std::string>& absent() const { return absent_; }
 
  private:
-  std::span<const double>* Find(const char* name);
+  std::string_view* Find(const char* name);
 
-  std::map<std::string, std::span<const double>, std::less<>> unread_;
+  std::map<std::string, std::string_view, std::less<>> unread_;
   std::set<std::string> absent_;
-  std::size_t numbers_ = 0;  // in all lists together
+  std::size_t bytes_ = 0;  // in all lists together
 };
 
 }  // namespace regretta

@@ -205,9 +205,9 @@ class ResultTable {
     using kernels::Statistics;
     const auto add = [&](std::string_view suffix, std::string_view axes, std::string_view lead,
                          ValueType type = kReal) {
-      const std::string_view name = Joined(reading.name, suffix);
+      const std::string_view name = Keep(reading.name, suffix);
       const bool optional = std::ranges::count(kInEveryFormat, name) == 0;
-      specs_.push_back({name, axes, Joined(lead, reading.meaning), type, optional});
+      specs_.push_back({name, axes, Keep(lead, reading.meaning), type, optional});
     };
     if (reading.statistics == Statistics::kTotal) add("", "cell", "", kInteger);
     if (reading.statistics >= Statistics::kMean) {
@@ -221,11 +221,12 @@ class ResultTable {
     if (reading.statistics == Statistics::kPath) add("", "cell trajectory", "");
   }
 
-  std::string_view Joined(std::string_view first, std::string_view second) {
+  // Their concatenation, which lasts as long as the table.
+  std::string_view Keep(std::string_view first, std::string_view second) {
     return texts_.emplace_back(first).append(second);
   }
 
-  std::deque<std::string> texts_;  // that the specs point into
+  std::deque<std::string> texts_;
   std::vector<VariableSpec> specs_;
 };
 

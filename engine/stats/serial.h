@@ -1,16 +1,25 @@
-// The members of a tally as doubles, and back. Each Take consumes the front of `numbers`, and
-// throws std::out_of_range if they do not fit.
+// The members of a tally as a list of numbers, and back. Most of those are small counts, so a list
+// is packed into bytes: a whole number from −127 to 127 takes one, and any other takes the byte
+// −128 and then its own eight. Each Take consumes the front of a list, and throws std::out_of_range
+// if that does not fit.
 #pragma once
 
-#include <cmath>
 #include <span>
-#include <stdexcept>
+#include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
 #include "engine/stats/tally.h"
 
 namespace regretta::serial {
+
+void PutNumber(std::string& list, double number);
+double TakeNumber(std::string_view& list);
+std::size_t TakeCount(std::string_view& list, std::size_t most);
+
+[[nodiscard]] std::string Packed(std::span<const double> numbers);
+[[nodiscard]] std::vector<double> Unpacked(std::string_view list);
 
 template <class T, class Wanted>
 concept Is = std::is_same_v<std::remove_const_t<T>, Wanted>;
@@ -23,64 +32,46 @@ void EachPart(Is<Folds> auto& x, auto use) {
 }
 
 template <class T>
-void Put(std::vector<double>& numbers, const T& value) {
+void Put(std::string& list, const T& value) {
   if constexpr (std::is_arithmetic_v<T>) {
-    numbers.push_back(static_cast<double>(value));
+    PutNumber(list, static_cast<double>(value));
   } else if constexpr (std::is_same_v<T, Histogram>) {
-    Put(numbers, value.ToList());
-  } else if constexpr (std::is_same_v<T, std::vector<double>>) {
-    Put(numbers, value.size());
-    numbers.insert(numbers.end(), value.begin(), value.end());
+    Put(list, value.ToList());
   } else if constexpr (std::is_same_v<T, RecordedTallies>) {
-    Put(numbers, value.size());
+    Put(list, value.size());
     for (const auto& [name, by_horizon] : value) {
-      Put(numbers, std::vector<unsigned char>(name.begin(), name.end()));
-      Put(numbers, by_horizon);
+      Put(list, std::vector<unsigned char>(name.begin(), name.end()));
+      Put(list, by_horizon);
     }
   } else if constexpr (std::ranges::range<T>) {
-    Put(numbers, value.size());
-    for (const auto& entry : value) Put(numbers, entry);
+    Put(list, value.size());
+    for (const auto& entry : value) Put(list, entry);
   } else {
-    EachPart(value, [&](auto... parts) { (numbers.push_back(parts), ...); });
+    EachPart(value, [&](auto... parts) { (PutNumber(list, parts), ...); });
   }
-}
-
-inline double TakeNumber(std::span<const double>& numbers) {
-  if (numbers.empty()) throw std::out_of_range("the tallies end early");
-  const double number = numbers.front();
-  numbers = numbers.subspan(1);
-  return number;
-}
-
-inline std::size_t TakeCount(std::span<const double>& numbers, std::size_t most) {
-  const double count = TakeNumber(numbers);
-  if (!(count >= 0 && count <= static_cast<double>(most))) {
-    throw std::out_of_range("a count is out of range");
-  }
-  return static_cast<std::size_t>(count);
 }
 
 template <class T>
-void Take(std::span<const double>& numbers, T& value) {
+void Take(std::string_view& list, T& value) {
   if constexpr (std::is_same_v<T, double>) {
-    value = TakeNumber(numbers);
+    value = TakeNumber(list);
   } else if constexpr (std::is_integral_v<T>) {
-    value = static_cast<T>(TakeCount(numbers, std::size_t{1} << 62));
+    value = static_cast<T>(TakeCount(list, std::size_t{1} << 62));
   } else if constexpr (std::is_same_v<T, Histogram>) {
-    std::vector<double> list;
-    Take(numbers, list);
-    value = Histogram::FromList(list);
+    std::vector<double> entries;
+    Take(list, entries);
+    value = Histogram::FromList(entries);
   } else if constexpr (std::is_same_v<T, RecordedTallies>) {
-    for (std::size_t left = TakeCount(numbers, numbers.size()); left > 0; --left) {
+    for (std::size_t left = TakeCount(list, list.size()); left > 0; --left) {
       std::vector<unsigned char> name;
-      Take(numbers, name);
-      Take(numbers, value[std::string(name.begin(), name.end())]);
+      Take(list, name);
+      Take(list, value[std::string(name.begin(), name.end())]);
     }
   } else if constexpr (std::ranges::range<T>) {
-    value.resize(TakeCount(numbers, numbers.size()));
-    for (auto& entry : value) Take(numbers, entry);
+    value.resize(TakeCount(list, list.size()));
+    for (auto& entry : value) Take(list, entry);
   } else {
-    EachPart(value, [&](auto&... parts) { (Take(numbers, parts), ...); });
+    EachPart(value, [&](auto&... parts) { (Take(list, parts), ...); });
   }
 }
 

@@ -26,10 +26,10 @@ struct Sweep {
   return sweeps;
 }
 
-// The names of the variables `policy_KEY`.
-[[nodiscard]] inline std::vector<std::string> SweptVariables(const Dataset& results) {
+// The names `policy_KEY` in a map from the names of variables.
+[[nodiscard]] std::vector<std::string> SweptVariables(const auto& variables) {
   std::vector<std::string> names;
-  for (const auto& [name, variable] : results.variables) {
+  for (const auto& [name, variable] : variables) {
     if (IsSweptKey(name)) names.push_back(name);
   }
   return names;

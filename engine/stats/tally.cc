@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "engine/stats/parallel.h"
-#include "engine/stats/record.h"
 
 namespace regretta {
 namespace {

@@ -19,6 +19,12 @@
 
 namespace regretta {
 
+// A struct whose static EachField(use) calls use(name, pointer) for each of its members.
+template <class T>
+concept Record = requires {
+  T::EachField([](const char* /*name*/, auto /*member*/) {});
+};
+
 inline constexpr double kDivergedLoss = 1e150;
 
 inline constexpr const char* kFirstLossesName = "first_losses";

@@ -3,15 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "engine/stats/moments.h"
 #include "engine/stats/sweeps.h"
 
 namespace regretta {
 namespace {
-
-using fmt::group_digits;
 
 // One cell of the results.
 class ResultCell {
@@ -32,7 +29,8 @@ class ResultCell {
 
   // In the last epoch before the longest horizon. It is 0 in every other cell.
   [[nodiscard]] double FinalProjectedShare() const {
-    if (!results_.Has("projected_share") || Place()[3] + 1 < results_.Size("horizon")) return 0;
+    const bool is_longest = Place().horizon + 1 == results_.Size("horizon");
+    if (!results_.Has("projected_share") || !is_longest) return 0;
     const std::size_t epochs = results_.Size("epoch");
     const auto& starts = results_["epoch_start"].all<std::int64_t>();
     for (std::size_t j = (index_ + 1) * epochs; j-- > index_ * epochs;) {
@@ -42,26 +40,26 @@ class ResultCell {
   }
 
   [[nodiscard]] double TruthNorm() const {
-    return results_["theta_norm"].at({Place()[1], Place()[3]});
+    return results_["theta_norm"].at({Place().radius, Place().horizon});
   }
 
   // "T = 512", with the radius and the direction if there are several.
   [[nodiscard]] std::string Where() const {
     return Along("radius", "radius {:g}, ", Radius()) +
-           Along("direction", "direction {}, ", Place()[2]) +
-           fmt::format("T = {}", group_digits(Horizon()));
+           Along("direction", "direction {}, ", Place().direction) +
+           fmt::format("T = {}", Grouped(Horizon()));
   }
 
   // "12 in 1,000 trajectories (T = 512)".
   [[nodiscard]] std::string Occurrences(std::string_view name) const {
-    return fmt::format("{} in {} trajectories ({})", group_digits(Count(name)),
-                       group_digits(Count("trajectories")), Where());
+    return fmt::format("{} in {} trajectories ({})", Grouped(Count(name)),
+                       Grouped(Count("trajectories")), Where());
   }
 
   // In format 2, the trigger shows only by its lack of a timetable.
   [[nodiscard]] bool Triggered() const {
     if (results_.Has("triggered"))
-      return results_["triggered"].at<std::int64_t>({Place()[0], Place()[1]}) != 0;
+      return results_["triggered"].at<std::int64_t>({Place().policy, Place().radius}) != 0;
     return results_["epoch_start"].all<std::int64_t>()[index_ * results_.Size("epoch")] < 0;
   }
 
@@ -89,24 +87,22 @@ class ResultCell {
     return fmt::format(
         " `regretta trace STUDY.toml --trajectory {}{}{}{}{}` replays the worst one.",
         Count("worst_trajectory"), Along("radius", " --radius {}", Radius()),
-        Along("direction", " --direction {}", Place()[2]),
+        Along("direction", " --direction {}", Place().direction),
         Along("horizon", " --horizon {}", Horizon()), seed == "1" ? "" : " --seed " + seed);
   }
 
  private:
-  // The indices of the policy, the radius, the direction and the horizon.
-  [[nodiscard]] std::array<std::size_t, 4> Place() const {
-    return results_["bellman_loss_mean"].CellAt(index_);
-  }
+  [[nodiscard]] CellIndex Place() const { return results_["bellman_loss_mean"].CellAt(index_); }
   [[nodiscard]] const std::string& Kind() const {
-    return results_["policy_kind"].at<std::string>({Place()[0]});
+    return results_["policy_kind"].at<std::string>({Place().policy});
   }
   [[nodiscard]] bool HasFinite(std::string_view setting) const {
-    return results_.Has(setting) && std::isfinite(results_[setting].at({Place()[0], Place()[1]}));
+    return results_.Has(setting) &&
+           std::isfinite(results_[setting].at({Place().policy, Place().radius}));
   }
-  [[nodiscard]] double Radius() const { return results_["radius"].at({Place()[1]}); }
+  [[nodiscard]] double Radius() const { return results_["radius"].at({Place().radius}); }
   [[nodiscard]] std::int64_t Horizon() const {
-    return results_["horizon"].at<std::int64_t>({Place()[3]});
+    return results_["horizon"].at<std::int64_t>({Place().horizon});
   }
   [[nodiscard]] std::string Along(std::string_view axis, std::string_view text, auto value) const {
     return results_.Size(axis) > 1 ? fmt::format(fmt::runtime(text), value) : "";
@@ -157,8 +153,8 @@ constexpr ResultCheck kDivergence{
       return fmt::format(
           "diverged in {} of {} trajectories ({}). The mean is therefore infinite, but the "
           "quantiles hold.{}",
-          group_digits(cell.Count("diverged")), group_digits(cell.Count("trajectories")),
-          cell.Where(), cell.TraceAdvice());
+          Grouped(cell.Count("diverged")), Grouped(cell.Count("trajectories")), cell.Where(),
+          cell.TraceAdvice());
     }};
 
 constexpr ResultCheck kUnstableEpochs{
@@ -192,7 +188,7 @@ constexpr ResultCheck kHeavyTail{
           "has a mean loss that rests on about {:.0f} of its {} trajectories ({}). With so heavy a "
           "tail neither the mean nor its standard error can be trusted, so report the median and "
           "the quantiles, which the plain estimator gives.{}",
-          EffectiveTrajectories(cell), group_digits(cell.Count("trajectories")), cell.Where(),
+          EffectiveTrajectories(cell), Grouped(cell.Count("trajectories")), cell.Where(),
           cell.TraceAdvice());
     }};
 
@@ -275,11 +271,20 @@ void WarnOfCount(const Dataset& results, std::vector<std::string>& warnings) {
       "The precision relative_stderr = {:g} was missed: after all {} trajectories, the least "
       "precise mean is at {:.3g}. About {:.2g} trajectories would reach it, and a run with a "
       "larger count carries on from here.",
-      wanted, group_digits(count), reached,
-      static_cast<double>(count) * std::pow(reached / wanted, 2)));
+      wanted, Grouped(count), reached, static_cast<double>(count) * std::pow(reached / wanted, 2)));
 }
 
 }  // namespace
+
+std::string Grouped(std::int64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
+
+std::string CountRange(std::int64_t least, std::int64_t most) {
+  return least == most ? Grouped(most) : Grouped(least) + " to " + Grouped(most);
+}
+
+bool IsWhollyExact(const Dataset& results) {
+  return std::ranges::count(results["exact"].all<std::int64_t>(), 0) == 0;
+}
 
 std::string TrajectoryCounts(const Dataset& results) {
   const auto& counts = results["trajectories"].all<std::int64_t>();
@@ -289,8 +294,7 @@ std::string TrajectoryCounts(const Dataset& results) {
   for (std::size_t c = 0; c < counts.size(); ++c) {
     if (exact[c] == 0) least = std::min(least, counts[c]);
   }
-  if (least == most) return fmt::format("{}", group_digits(most));
-  return fmt::format("{} to {}", group_digits(least), group_digits(most));
+  return CountRange(least, most);
 }
 
 double LargestRelativeError(const Dataset& results) {

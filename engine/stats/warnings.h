@@ -13,8 +13,16 @@ namespace regretta {
 // the other policies or sweeps that it affects.
 [[nodiscard]] std::vector<std::string> ResultWarnings(const Dataset& results);
 
-// The number of trajectories behind the cells that are not exact, as in "1,024". Policies may
-// differ in it after a stop and under relative_stderr, which gives "16 to 1,024".
+// "1,048,576".
+[[nodiscard]] std::string Grouped(std::int64_t count);
+// "16 to 1,024", or one number if they are equal.
+[[nodiscard]] std::string CountRange(std::int64_t least, std::int64_t most);
+
+// Whether no cell needed a trajectory.
+[[nodiscard]] bool IsWhollyExact(const Dataset& results);
+
+// The number of trajectories behind the cells that are not exact. It is a range if policies
+// differ in it, as they may after a stop and under relative_stderr.
 [[nodiscard]] std::string TrajectoryCounts(const Dataset& results);
 
 // Of the mean Bellman loss in any cell.

@@ -14,5 +14,5 @@ regretta_module(store
   write.cc
   ${REGRETTA_VERSION_SOURCE}
   PUBLIC regretta_plan regretta_stats
-  PRIVATE fmt::fmt nlohmann_json::nlohmann_json regretta_hdf5)
+  PRIVATE regretta_describe fmt::fmt regretta_hdf5)
 add_dependencies(regretta_store regretta_version)

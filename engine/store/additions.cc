@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "engine/stats/sweeps.h"
 #include "engine/store/arrays.h"
 #include "engine/store/references.h"
 #include "engine/store/scales.h"
@@ -21,14 +22,6 @@ std::vector<std::string> TallyPaths(const Manifest& manifest) {
     paths.push_back(fmt::format("{}/{}", kTallyGroup, name));
   }
   return paths;
-}
-
-std::vector<std::string> SweptKeys(const auto& variables) {
-  std::vector<std::string> names;
-  for (const auto& [name, variable] : variables) {
-    if (IsSweptKey(name)) names.push_back(name);
-  }
-  return names;
 }
 
 // Of one of Regretta's arrays. A long name that is not the first attribute has replaced Regretta's.
@@ -73,7 +66,7 @@ bool HoldsAdditions(hid_t file) {
     }
   }
 
-  const bool swept = !SweptKeys(manifest.variables).empty();
+  const bool swept = !SweptVariables(manifest.variables).empty();
   for (const auto& [name, first] : hdf5::AttributesOf(file)) {
     if (!manifest.attributes.contains(name) && !(swept && name == kCoordinates)) return true;
   }
@@ -147,7 +140,7 @@ void Replacement::RemoveAttributes(const Dataset& results) const {
   for (const auto& [name, texts] : manifest_.attributes) {
     if (!results.attributes.contains(name)) hdf5::RemoveAttribute(file_, name);
   }
-  if (SweptKeys(manifest_.variables) != SweptKeys(results.variables)) {
+  if (SweptVariables(manifest_.variables) != SweptVariables(results.variables)) {
     hdf5::RemoveAttribute(file_, kCoordinates);
   }
 }

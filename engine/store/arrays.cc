@@ -9,7 +9,7 @@ namespace {
 // An array of up to this many bytes fits in its header, where the header's checksum covers it.
 constexpr std::size_t kSmallBytes = 60'000;
 constexpr std::size_t kTextReferenceBytes = 16;
-constexpr hsize_t kPieceLength = 512;
+constexpr hsize_t kPieceBytes = 4096;
 
 Handle TypeOf(ValueType type) {
   if (type == ValueType::kReal) return Handle(H5Tcopy(H5T_NATIVE_DOUBLE));
@@ -67,9 +67,9 @@ std::vector<hsize_t> LargeChunk(std::vector<hsize_t> shape) {
   return shape;
 }
 
-std::vector<hsize_t> Piece(std::size_t rank) {
+std::vector<hsize_t> Piece(std::size_t rank, hsize_t length) {
   std::vector<hsize_t> shape(rank, 1);
-  shape.back() = kPieceLength;
+  shape.back() = length;
   return shape;
 }
 
@@ -136,10 +136,6 @@ Handle ArrayWriter::Write(const std::string& name, const Variable& variable) con
                     variable.values);
 }
 
-Handle ArrayWriter::Write(const std::string& name, const std::vector<double>& list) const {
-  return Write(name, H5T_NATIVE_DOUBLE, {list.size()}, list.data());
-}
-
 Handle ArrayWriter::WriteBytes(const std::string& name, const std::string& bytes) const {
   return Write(name, H5T_NATIVE_UCHAR, {bytes.size()}, bytes.data());
 }
@@ -153,12 +149,14 @@ Handle ArrayWriter::Write(const std::string& name, hid_t type, const std::vector
   };
   const bool text = H5Tget_class(type) == H5T_STRING;
   const std::size_t bytes = CountOf(space) * (text ? kTextReferenceBytes : H5Tget_size(type));
+  const hsize_t piece_length = kPieceBytes / H5Tget_size(type);
   const bool in_pieces =
-      space_ == Space::kFreed && !text && !shape.empty() && shape.back() > kPieceLength;
+      space_ == Space::kFreed && !text && !shape.empty() && shape.back() > piece_length;
   const auto create_large_or_empty = [&] {
     const Handle properties = CreationProperties(H5P_DATASET_CREATE);
     if (bytes > 0 && !text) {
-      const std::vector<hsize_t> chunk = in_pieces ? Piece(shape.size()) : LargeChunk(shape);
+      const std::vector<hsize_t> chunk =
+          in_pieces ? Piece(shape.size(), piece_length) : LargeChunk(shape);
       Check(H5Pset_chunk(properties, static_cast<int>(chunk.size()), chunk.data()));
       Check(H5Pset_fletcher32(properties));
     }

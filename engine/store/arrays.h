@@ -25,7 +25,6 @@ class ArrayWriter {
   ArrayWriter(hid_t group, Space space);
 
   [[nodiscard]] Handle Write(const std::string& name, const Variable& variable) const;
-  [[nodiscard]] Handle Write(const std::string& name, const std::vector<double>& list) const;
   [[nodiscard]] Handle WriteBytes(const std::string& name, const std::string& bytes) const;
 
  private:

@@ -1,7 +1,6 @@
 #include "engine/store/checkpoint.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
@@ -10,7 +9,9 @@
 #include <utility>
 
 #include "engine/input_error.h"
+#include "engine/joined.h"
 #include "engine/stats/derive.h"
+#include "engine/stats/named_lists.h"
 #include "engine/stats/serial.h"
 #include "engine/stats/warnings.h"
 #include "engine/store/version.h"
@@ -89,14 +90,15 @@ void Checkpoint::Adopt(std::size_t to, Checkpoint& other, std::size_t from) {
 
 Checkpoint CheckpointOf(const ResultsFile& file, const std::string& name) {
   try {
-    ListReader reader(file.tallies);
+    const NamedLists lists = ListsOf(file.tallies);
+    ListReader reader(lists);
     Checkpoint checkpoint{.shard = {},
                           .progress = std::vector<PolicyProgress>(file.results.Size("policy")),
                           .facts = reader.ReadFacts(),
                           .tallies = reader.ReadTallies(),
                           .absent_tallies = reader.absent(),
                           .contributors = ContributorsOf(file.results)};
-    std::span<const double> numbers = file.tallies.at(kProgressName);
+    std::string_view numbers = lists.at(kProgressName);
     EachNumber(checkpoint, [&](std::int64_t& number) { serial::Take(numbers, number); });
     if (!IsConsistent(checkpoint, file.results)) {
       throw std::out_of_range("the tallies do not fit the study");
@@ -113,13 +115,10 @@ ResultsFile FileOf(const Checkpoint& checkpoint) {
   AppendTo(lists, checkpoint.facts);
   AppendTo(lists, checkpoint.tallies);
   for (const std::string& tally : checkpoint.absent_tallies) lists.erase(tally);
-  return {{}, std::move(lists)};
+  return {{}, BytesOf(lists)};
 }
 
 Dataset ResultsOf(const Checkpoint& checkpoint, Dataset results) {
-  const auto joined = [](const auto& texts, std::string_view between) {
-    return fmt::to_string(fmt::join(texts, between));
-  };
   const auto is_empty = [](const PassTally& pass) { return pass.cells.empty(); };
   if (std::ranges::all_of(checkpoint.tallies.tail, is_empty)) {
     Derive(checkpoint.facts, checkpoint.tallies.whole, results);
@@ -145,10 +144,10 @@ Dataset ResultsOf(const Checkpoint& checkpoint, Dataset results) {
   attributes["format_version"] = kFormatVersion;
   attributes["program_version"] = std::string(Version());
   attributes["program_commit"] = std::string(Commit());
-  attributes["contributing_commits"] = joined(checkpoint.contributors.commits, " ");
-  attributes["simd_target"] = joined(checkpoint.contributors.simd_targets, " ");
+  attributes["contributing_commits"] = Joined(checkpoint.contributors.commits, " ");
+  attributes["simd_target"] = Joined(checkpoint.contributors.simd_targets, " ");
   attributes["shard"] = fmt::format("{}/{}", checkpoint.shard.index, checkpoint.shard.count);
-  attributes["result_warnings"] = joined(ResultWarnings(results), "\n");
+  attributes["result_warnings"] = Joined(ResultWarnings(results), "\n");
   return results;
 }
 

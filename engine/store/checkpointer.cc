@@ -26,29 +26,20 @@ double LargestRelativeError(std::span<const PassTally> tallies) {
 
 }  // namespace
 
-Checkpoint EmptyCheckpoint(const Plan& plan, PlanFacts facts, Shard shard,
-                           Contributors this_build) {
-  Checkpoint empty{
-      shard, {}, std::move(facts), BlockTallies(plan.passes.size()), {}, std::move(this_build)};
-  for (const Blocks& blocks : plan.blocks) empty.progress.push_back({blocks});
-  return empty;
-}
-
-Checkpointer::Checkpointer(const Plan& plan, Dataset design, Checkpoint start,
+Checkpointer::Checkpointer(Request request, Dataset design, Checkpoint start,
                            Contributors this_build, Output* output, Interval between_saves)
-    : plan_(plan),
+    : request_(request),
       design_(std::move(design)),
       checkpoint_(std::move(start)),
       this_build_(std::move(this_build)),
       output_(output),
-      between_saves_(between_saves),
-      requested_(plan.study.sampling.trajectories) {
+      between_saves_(between_saves) {
   for (int policy = 0; const PolicyProgress& progress : checkpoint_.progress) {
     // Block 0 gives the exact answers, whatever the count.
     std::int64_t count = kernels::kLanes;
-    if (!std::ranges::all_of(plan.PassesOf(policy), &Pass::exact)) {
-      count = std::max(plan.study.sampling.trajectories, progress.reached);
-      requested_ = std::max(requested_, count);
+    if (!std::ranges::all_of(checkpoint_.Of(policy, checkpoint_.facts.passes), &PassFacts::exact)) {
+      count = std::max(request.trajectories, progress.reached);
+      request_.trajectories = std::max(request_.trajectories, count);
     }
     goals_.push_back({count, static_cast<double>(count)});
     UpdateGoal(policy++);
@@ -80,7 +71,7 @@ std::vector<BlockRange> Checkpointer::NextRound(std::int64_t most) const {
   for (BlockRange& range : round) {
     range.end =
         std::min(range.end, range.shard.Turns(range.blocks.Covering(std::min(limit, range.count))));
-    if (plan_.study.sampling.relative_stderr) {
+    if (request_.relative_stderr) {
       range.end = std::min(range.end, NextTest(range.blocks, range.first));
     }
   }
@@ -126,7 +117,7 @@ void Checkpointer::UpdateGoal(int policy) {
     reached = goal.count;
     return;
   }
-  const std::optional<double>& wanted = plan_.study.sampling.relative_stderr;
+  const std::optional<double>& wanted = request_.relative_stderr;
   if (!wanted || whole_blocks == 0 || NextTest(blocks, whole_blocks - 1) != whole_blocks) return;
   const double excess =
       LargestRelativeError(checkpoint_.Of(policy, checkpoint_.tallies.whole)) / *wanted;
@@ -147,10 +138,11 @@ void Checkpointer::SaveAfter(Interval interval) {
 
 Dataset Checkpointer::Save(bool last) {
   design_.attributes["complete"] = std::int64_t{Finished() ? 1 : 0};
-  design_.attributes["trajectories_requested"] = requested_;
+  design_.attributes["trajectories_requested"] = request_.trajectories;
   ResultsFile file = output_ != nullptr ? FileOf(checkpoint_) : ResultsFile();
   if (last) checkpoint_.tallies.JoinTail();
   file.results = ResultsOf(checkpoint_, design_);
+  if (last) checkpoint_.tallies = BlockTallies();  // to make room for the file's bytes
   if (output_ != nullptr && last) output_->Save(file);
   if (output_ != nullptr && !last) output_->TrySave(file);
   last_save_ = std::chrono::steady_clock::now();

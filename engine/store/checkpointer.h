@@ -4,24 +4,26 @@
 #include <chrono>
 #include <functional>
 #include <mutex>
+#include <optional>
 
-#include "engine/plan/plan.h"
 #include "engine/store/checkpoint.h"
 #include "engine/store/output.h"
 
 namespace regretta {
-
-// The checkpoint of a study that has not begun. `facts` are those of the plan.
-[[nodiscard]] Checkpoint EmptyCheckpoint(const Plan& plan, PlanFacts facts, Shard shard,
-                                         Contributors this_build);
 
 // Any thread may call it.
 class Checkpointer {
  public:
   using Interval = std::chrono::duration<double>;
 
+  // What each policy is to reach: this count, or the precision if that comes first.
+  struct Request {
+    std::int64_t trajectories = 0;
+    std::optional<double> relative_stderr;
+  };
+
   // `design` describes the plan. Without an output, the results stay in memory.
-  Checkpointer(const Plan& plan, Dataset design, Checkpoint start, Contributors this_build,
+  Checkpointer(Request request, Dataset design, Checkpoint start, Contributors this_build,
                Output* output, Interval between_saves);
 
   // The blocks that are still to run, for each policy that is not finished.
@@ -57,13 +59,12 @@ class Checkpointer {
   void SaveAfter(Interval interval);
   Dataset Save(bool last);
 
-  const Plan& plan_;
+  Request request_;  // its count is raised to the file's if that is larger
   Dataset design_;
   Checkpoint checkpoint_;
   Contributors this_build_;
   Output* output_;
   Interval between_saves_;
-  std::int64_t requested_;  // the study's count, or the file's if that is larger
   mutable std::recursive_mutex mutex_;
   std::vector<Goal> goals_;  // by policy
   bool advanced_ = false;

@@ -1,13 +1,8 @@
 #include "engine/store/manifest.h"
 
-#include <nlohmann/json.hpp>
-
 #include "engine/store/arrays.h"
 
 namespace regretta {
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, attributes, variables, tallies)
-
 namespace {
 
 std::vector<std::string> TextsOf(const Dataset::Attribute& value) {
@@ -38,22 +33,19 @@ Manifest ManifestOfFormat1(hid_t file) {
 
 }  // namespace
 
-std::string ManifestBytes(const ResultsFile& file) {
-  Manifest manifest;
-  for (const auto& [name, value] : file.results.attributes) {
-    manifest.attributes[name] = TextsOf(value);
-  }
-  for (const auto& [name, variable] : file.results.variables) {
+Manifest ManifestOf(const Dataset& results) {
+  Manifest manifest{.attributes = {}, .variables = {}, .tallies = {kListsName}};
+  for (const auto& [name, value] : results.attributes) manifest.attributes[name] = TextsOf(value);
+  for (const auto& [name, variable] : results.variables) {
     manifest.variables[name] = TextsOf(variable.values);
   }
-  for (const auto& [name, list] : file.tallies) manifest.tallies.insert(name);
-  return nlohmann::json(manifest).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return manifest;
 }
 
 Manifest ReadManifest(hid_t file) {
   if (FormatOf(file) == 1) return ManifestOfFormat1(file);
   const hdf5::Handle group(H5Gopen2(file, kTallyGroup, H5P_DEFAULT));
-  return nlohmann::json::parse(hdf5::ReadBytes(group, kManifestName)).get<Manifest>();
+  return ParseManifest(hdf5::ReadBytes(group, kManifestName));
 }
 
 std::int64_t FormatOf(hid_t file) {

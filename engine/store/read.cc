@@ -4,9 +4,11 @@
 
 #include "engine/input_error.h"
 #include "engine/stats/format1.h"
+#include "engine/stats/serial.h"
 #include "engine/store/arrays.h"
 #include "engine/store/manifest.h"
 #include "engine/store/results_file.h"
+#include "engine/store/version.h"
 
 namespace regretta {
 namespace {
@@ -101,18 +103,18 @@ std::vector<double> EarlierProgress(hid_t group, std::size_t policies) {
 
 ResultsFile ReadContents(hid_t root) {
   const Manifest manifest = ReadManifest(root);
-  ResultsFile file{ReadRootGroup(root, manifest), {}};
+  Dataset results = ReadRootGroup(root, manifest);
   const hdf5::Handle group(H5Gopen2(root, kTallyGroup, H5P_DEFAULT));
+  if (FormatOf(root) >= 3) return {std::move(results), hdf5::ReadBytes(group, kListsName)};
+
+  NamedLists lists;
   for (const std::string& name : manifest.tallies) {
-    file.tallies[name] =
-        std::get<std::vector<double>>(hdf5::ReadArray(group, name, ValueType::kReal));
+    lists[name] = serial::Packed(
+        std::get<std::vector<double>>(hdf5::ReadArray(group, name, ValueType::kReal)));
   }
-  if (FormatOf(root) == 1) {
-    file.tallies = ListsOfFormat1(file.results, file.tallies.at("whole"), file.tallies.at("tail"));
-  }
-  if (FormatOf(root) < 3)
-    file.tallies[kProgressName] = EarlierProgress(group, file.results.Size("policy"));
-  return file;
+  if (FormatOf(root) == 1) lists = ListsOfFormat1(results, lists.at("whole"), lists.at("tail"));
+  lists[kProgressName] = serial::Packed(EarlierProgress(group, results.Size("policy")));
+  return {std::move(results), BytesOf(lists)};
 }
 
 }  // namespace

@@ -3,21 +3,19 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
 
 #include "engine/input_error.h"
 #include "engine/stats/dataset.h"
-#include "engine/stats/named_lists.h"
 
 namespace regretta {
-
-inline constexpr std::int64_t kFormatVersion = 3;
 
 // The list that holds the shard's index and count, and then each policy's PolicyProgress.
 inline constexpr const char* kProgressName = "progress";
 
 struct ResultsFile {
-  Dataset results;     // the root group
-  NamedLists tallies;  // the group "tallies", in the current format whatever the file's is
+  Dataset results;      // the root group
+  std::string tallies;  // BytesOf their lists, as the current format has them
 };
 
 class NotHdf5Error : public InputError {
@@ -38,7 +36,8 @@ class NotHdf5Error : public InputError {
 [[nodiscard]] std::string TraceBytes(const Dataset& trace);
 
 // Keeps HDF5 from cleaning up at exit, where it complains of any damaged file that it has read.
-// Only a `main` may call this, and first, as HDF5 then flushes no file that is left open.
+// Only the command may call this, before any use of HDF5, as HDF5 then flushes no file that is left
+// open.
 void SkipHdf5Cleanup();
 
 }  // namespace regretta

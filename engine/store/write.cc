@@ -1,10 +1,13 @@
 #include <optional>
 
+#include "engine/joined.h"
+#include "engine/stats/sweeps.h"
 #include "engine/store/additions.h"
 #include "engine/store/arrays.h"
 #include "engine/store/manifest.h"
 #include "engine/store/results_file.h"
 #include "engine/store/scales.h"
+#include "engine/store/version.h"
 
 namespace regretta {
 namespace {
@@ -38,20 +41,27 @@ void WriteRootGroup(hid_t file, const Dataset& dataset, std::span<const Variable
   for (const VariableSpec& spec : variables) {
     if (!spec.optional || dataset.Has(spec.name)) write(std::string(spec.name), spec);
   }
-  std::string swept;
+  const std::vector<std::string> swept = SweptVariables(dataset.variables);
   for (const auto& [name, variable] : dataset.variables) {
-    if (IsRecorded(name)) write(name, dataset.Spec(name));
-    if (!IsSweptKey(name)) continue;
-    write(name, SpecOf(name));
-    swept += (swept.empty() ? "" : " ") + name;
+    if (IsRecorded(name) || IsSweptKey(name)) write(name, dataset.Spec(name));
   }
   if (!swept.empty() && !hdf5::HasAttribute(file, kCoordinates)) {
-    hdf5::WriteAttribute(file, kCoordinates, swept);
+    hdf5::WriteAttribute(file, kCoordinates, Joined(swept, " "));
   }
   scales.Close();
 }
 
-// netCDF wants an axis for every array, so each list is its own.
+// A generous guess. Room that is reserved and not used costs no memory, while a string that
+// outgrows its room is held twice.
+std::size_t RoomFor(const ResultsFile& file) {
+  std::size_t bytes = file.tallies.size();
+  for (const auto& [name, variable] : file.results.variables) {
+    bytes += sizeof(double) * std::visit([](auto& list) { return list.size(); }, variable.values);
+  }
+  return 2 * bytes;
+}
+
+// netCDF wants an axis for every array, so each of these is its own.
 void WriteTallyGroup(hid_t root, const ResultsFile& file, hdf5::Space space) {
   Handle group = hdf5::HasLink(root, kTallyGroup)
                      ? hdf5::OpenObject(root, kTallyGroup)
@@ -59,8 +69,9 @@ void WriteTallyGroup(hid_t root, const ResultsFile& file, hdf5::Space space) {
                                          hdf5::CreationProperties(H5P_GROUP_CREATE), H5P_DEFAULT));
   const hdf5::ArrayWriter writer(group, space);
   hdf5::Scales scales(group);
-  for (const auto& [name, list] : file.tallies) scales.Define(name, writer.Write(name, list));
-  scales.Define(kManifestName, writer.WriteBytes(kManifestName, ManifestBytes(file)));
+  scales.Define(kListsName, writer.WriteBytes(kListsName, file.tallies));
+  scales.Define(kManifestName,
+                writer.WriteBytes(kManifestName, ManifestJson(ManifestOf(file.results))));
   scales.Close();
   group.Close();
 }
@@ -75,6 +86,7 @@ bool HoldsAdditions(const std::filesystem::path& path) {
 std::string ResultsBytes(const ResultsFile& file, std::string earlier) {
   const hdf5::LibraryLock lock;
   const hdf5::Space space = earlier.empty() ? hdf5::Space::kFresh : hdf5::Space::kFreed;
+  earlier.reserve(earlier.size() + RoomFor(file));
   hdf5::EditInMemory(earlier, [&](hid_t root) {
     std::optional<Replacement> replacement;
     if (space == hdf5::Space::kFreed) replacement.emplace(root, file.results);

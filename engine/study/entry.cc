@@ -19,7 +19,7 @@ constexpr std::pair<std::string_view, std::string_view> kForeignKeys[] = {
      "by √γ (in the parameters and the truth too). The regret is then that of the scaled plant."},
 };
 
-std::string Joined(std::string_view path, std::string_view name) {
+std::string PathOf(std::string_view path, std::string_view name) {
   return path.empty() ? std::string(name) : fmt::format("{}.{}", path, name);
 }
 
@@ -56,8 +56,8 @@ Entry Entry::operator[](std::string_view name) const {
   const std::string quoted = Quoted(name);
   const bool bare = quoted.size() > 2 && quoted.find_first_of(".[] \\") == std::string::npos;
   Entry child(nullptr, *context_);
-  child.path_ = Joined(path_, bare ? name : quoted);
-  child.table_ = Joined(table_, name);
+  child.path_ = PathOf(path_, bare ? name : quoted);
+  child.table_ = PathOf(table_, name);
   child.key_ = known != nullptr ? *known : Key{name, "", "", kAnyNumber};
   if (is_table() && node_->as_table()->contains(name)) {
     const auto found = node_->as_table()->find(name);

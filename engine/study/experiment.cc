@@ -3,15 +3,22 @@
 namespace regretta::study {
 namespace {
 
-// W = Σ w w' / n. The mean is not removed, since the plant pays for it too. A lazy product sums in
-// the same order on every machine, so that shards agree on their study.
+// Σ w w' / n over the rows. The mean is not removed, since the plant pays for it too. The loop sums
+// in the same order on every machine, so that shards agree on their study.
+Matrix MeanSquare(const auto& rows) {
+  Matrix sum = Matrix::Zero(rows.cols(), rows.cols());
+  for (Eigen::Index t = 0; t < rows.rows(); ++t) {
+    for (Eigen::Index j = 0; j < rows.cols(); ++j) {
+      for (Eigen::Index i = 0; i < rows.cols(); ++i) sum(i, j) += rows(t, i) * rows(t, j);
+    }
+  }
+  return sum / static_cast<double>(rows.rows());
+}
+
 bool MeasureW(const Entry& samples, Noise& noise) {
-  const auto mean_square = [](const auto& rows) -> Matrix {
-    return rows.transpose().lazyProduct(rows) / static_cast<double>(rows.rows());
-  };
   if (std::max(noise.samples.cols(), noise.recordings.cols()) > kMaxStates) return false;
-  noise.W = noise.recordings.empty() ? mean_square(noise.samples)
-                                     : mean_square(noise.recordings.AllRows());
+  noise.W =
+      noise.recordings.empty() ? MeanSquare(noise.samples) : MeanSquare(noise.recordings.AllRows());
   if (noise.W.isZero(0)) return samples.Report("is all zero, so it cannot give W. State W.");
   return noise.W.diagonal().maxCoeff() <= kernels::kMaxMagnitude ||
          samples.Report("must have a mean square below 1e150.");
@@ -90,13 +97,9 @@ void ReadQuantiles(const Entry& entry, std::vector<double>& levels) {
   levels.erase(std::unique(levels.begin(), levels.end()), levels.end());
 }
 
-// Trajectory i takes entry i of each stack, so no stack may run out.
 void ReadCount(const Entry& table, Study& study) {
   std::int64_t& count = study.sampling.trajectories;
-  std::int64_t most = kMaxTrajectories;
-  for (const std::int64_t length : {study.truth.stacked(), study.noise.recordings.count()}) {
-    if (length > 0) most = std::min(most, length);
-  }
+  const std::int64_t most = study.MostTrajectories();
   // A study that asks for a precision and names no count runs until it has that precision.
   if (table["relative_stderr"].stated() || (table.stated() && most < kMaxTrajectories))
     count = most;

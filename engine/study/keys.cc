@@ -1,8 +1,8 @@
 #include "engine/study/keys.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
+#include "engine/joined.h"
 #include "engine/study/limits.h"
 #include "engine/study/read.h"
 #include "kernels/noise/law.h"
@@ -21,8 +21,8 @@ constexpr Range kCountOrZero{0, kMaxHorizon, false, false, "from 0 to 2^50"};
 constexpr Range kUpToOne{1e-150, 1, false, false, "above 0 and at most 1"};
 constexpr Range kCellCount{1, kMaxCells, false, false, "from 1 to 100000"};
 
-// A custom policy takes all but the last three.
-constexpr Key kLearnerKeys[] = {
+// Of every policy that has epochs: a built-in learner or a custom policy.
+constexpr Key kEpochKeys[] = {
     {"first_epoch", "N_0, the number of steps in the first epoch", "32", kCount},
     {"growth", "the ratio of each epoch's length to the one before, or another rule",
      "that of the kind", kAtLeastOne, "linear determinant"},
@@ -31,7 +31,9 @@ constexpr Key kLearnerKeys[] = {
     {"max_epoch", "the longest epoch under the determinant trigger", "1/(1 − forgetting)", kCount},
     {"safeguard", "a table for a return to system.gain, whose loss is charged", "none"},
     {"forgetting", "λ: at each update, earlier data lose weight by λ for each step since", "1",
-     kUpToOne},
+     kUpToOne}};
+// A custom policy explores and estimates in its own code, so it has none of these.
+constexpr Key kBuiltInKeys[] = {
     {"exploration_std", "σ, the standard deviation of the input noise in the first epoch",
      "chosen for ce; 0 for the others", kNonNegative},
     {"exploration_decay", "p in σ_j = σ · (N_j/N_0)^(−p)", "0.25", kNonNegative},
@@ -43,23 +45,30 @@ constexpr Key kCustomKeys[] = {
     {"options", "a table of numbers for its code", "none"},
     {"ridge", "the λ in the determinant trigger's V = λI + Σ z z'", "1e-5", kPositive}};
 
+std::vector<Key> LearnerKeys() {
+  std::vector<Key> keys(std::begin(kEpochKeys), std::end(kEpochKeys));
+  keys.insert(keys.end(), std::begin(kBuiltInKeys), std::end(kBuiltInKeys));
+  return keys;
+}
+
 std::vector<Kind> ListKinds() {
   std::vector<Kind> kinds{{"nominal", "Holds system.gain, which is K0 by default."},
                           {"fixed", "Holds a given gain.", kFixedKeys}};
   for (const kernels::LearnerKind& kind : kernels::LearnerKinds()) {
-    auto growth = kind.growth == kind.kOnTrigger ? "\"determinant\"" : fmt::to_string(kind.growth);
+    auto growth =
+        kind.growth == kind.kOnTrigger ? "\"determinant\"" : fmt::format("{}", kind.growth);
     if (kind.growth != kind.kOnTrigger && !kind.needs_timetable) {
       const bool all = kind.estimates == kernels::LearnerKind::Estimates::kAllParameters;
       growth += fmt::format(R"( if rho_max is {}, and otherwise "determinant")",
                             all ? "within the stable radius" : "finite");
     }
     const std::string summary = fmt::format("{} By default, growth = {}.", kind.summary, growth);
-    kinds.push_back({kind.name, summary, kind.options, kLearnerKeys, &kind});
+    kinds.push_back({kind.name, summary, kind.options, LearnerKeys(), &kind});
   }
   kinds.push_back({"custom",
                    "Your own, in Python or C++.",
                    kCustomKeys,
-                   {kLearnerKeys, std::size(kLearnerKeys) - 3}});
+                   {std::begin(kEpochKeys), std::end(kEpochKeys)}});
   return kinds;
 }
 
@@ -90,8 +99,8 @@ std::string KeysHelp(std::span<const Key> keys) {
 }  // namespace
 
 const std::vector<Table>& Tables() {
-  static const std::string kLaws = fmt::format("{}", fmt::join(NamesOf(kernels::kLaws), " "));
-  static const std::string kKinds = fmt::format("{}", fmt::join(NamesOf(Kinds()), " "));
+  static const std::string kLaws = Joined(NamesOf(kernels::kLaws), " ");
+  static const std::string kKinds = Joined(NamesOf(Kinds()), " ");
   static const std::vector<Table> kTables{
       {"",
        {{"title", "a label for the results", "none"},
@@ -199,7 +208,7 @@ std::string regretta::StudyFileHelp() {
   for (const auto& [path, keys] : study::Tables()) {
     help += fmt::format("\nKeys of {}{}", study::Heading(path), study::KeysHelp(keys));
   }
-  help += "\nKeys of every policy that learns" + study::KeysHelp(study::kLearnerKeys);
+  help += "\nKeys of every policy that learns" + study::KeysHelp(study::LearnerKeys());
   for (const auto& [name, summary, own, shared, learner] : study::Kinds()) {
     help += fmt::format("\nkind = \"{}\"\n  {}{}", name, summary, study::KeysHelp(own));
   }

@@ -20,7 +20,7 @@ struct Kind {
   std::string_view name;
   std::string summary;
   std::span<const Key> own = {};
-  std::span<const Key> shared = {};  // those that it takes of the keys that learners share
+  std::vector<Key> shared = {};  // those that it has in common with other kinds
   const kernels::LearnerKind* learner = nullptr;
 };
 

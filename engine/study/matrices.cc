@@ -2,9 +2,9 @@
 
 #include <stdexcept>
 
-#include "engine/model/assumptions.h"
 #include "engine/model/decompositions.h"
 #include "engine/study/matrix_text.h"
+#include "engine/study/semidefinite.h"
 
 namespace regretta::study {
 namespace {
@@ -61,22 +61,6 @@ bool CheckEntries(const Entry& entry, const Matrix& X) {
                         k % X.rows() + 1, k / X.rows() + 1);
   }
   return entry.valid();
-}
-
-// What a product such as C'C may be off by in single precision, when scaled to a unit diagonal.
-constexpr double kSingleRoundOff = 1e-5;
-
-// Raises the negative eigenvalues of a symmetric X to zero, if they are only round-off.
-bool RemoveNegativeRoundOff(Matrix& X) {
-  const Vector size = X.diagonal().cwiseSqrt();
-  const Matrix largest = (1 + kSingleRoundOff) * size * size.transpose();
-  if ((X.array().abs() > largest.array()).any()) return false;
-  const Vector scale = UnitDiagonalScales(X);
-  const auto [values, vectors] = DecomposeSymmetric(scale.asDiagonal() * X * scale.asDiagonal());
-  if (values[0] < -kSingleRoundOff) return false;
-  const Matrix root = vectors * values.cwiseMax(0).cwiseSqrt().asDiagonal();
-  X = Gram(root.transpose() * size.asDiagonal());
-  return true;
 }
 
 }  // namespace
@@ -145,20 +129,22 @@ bool ReadVector(const Entry& entry, Vector& v, const Extent& size) {
 
 bool ReadSemidefinite(const Entry& entry, Matrix& X, const Extent& size) {
   if (!ReadMatrix(entry, X, {size, size})) return entry.ReportMissing();
-  Eigen::Index i = 0;
-  Eigen::Index j = 0;
-  const Vector scale = X.diagonal().cwiseAbs().cwiseMax(1e-150).cwiseSqrt().cwiseInverse();
-  const Matrix asymmetry = scale.asDiagonal() * (X - X.transpose()) * scale.asDiagonal();
-  if (asymmetry.cwiseAbs().maxCoeff(&j, &i) > kSingleRoundOff) {
-    return entry.Report("is not symmetric: entry ({0}, {1}) is {2}, but entry ({1}, {0}) is {3}.",
-                        i + 1, j + 1, X(i, j), X(j, i));
+  const auto size_of = [&](Eigen::Index i) {
+    return std::sqrt(std::max(std::abs(X(i, i)), 1e-150));
+  };
+  for (Eigen::Index i = 0; i < X.rows(); ++i) {
+    for (Eigen::Index j = i + 1; j < X.rows(); ++j) {
+      if (std::abs(X(i, j) - X(j, i)) <= kSingleRoundOff * size_of(i) * size_of(j)) continue;
+      return entry.Report("is not symmetric: entry ({0}, {1}) is {2}, but entry ({1}, {0}) is {3}.",
+                          i + 1, j + 1, X(i, j), X(j, i));
+    }
   }
-  X = Matrix((X + X.transpose()) / 2);
-  if (const double least = X.diagonal().minCoeff(&i); least < 0) {
-    return entry.Report("is not positive semidefinite: entry ({0}, {0}) is {1}.", i + 1, least);
+  X = Symmetrized(X);
+  for (Eigen::Index i = 0; i < X.rows(); ++i) {
+    if (X(i, i) >= 0) continue;
+    return entry.Report("is not positive semidefinite: entry ({0}, {0}) is {1}.", i + 1, X(i, i));
   }
-  return IsPositiveSemidefinite(X) || RemoveNegativeRoundOff(X) ||
-         entry.Report("is not positive semidefinite.");
+  return MakeSemidefinite(X) || entry.Report("is not positive semidefinite.");
 }
 
 }  // namespace regretta::study

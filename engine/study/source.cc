@@ -1,10 +1,10 @@
 #include "engine/study/source.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "engine/joined.h"
 #include "engine/study/wording.h"
 
 namespace regretta {
@@ -36,7 +36,7 @@ std::string SortAndFormat(const Source& source, std::vector<Diagnostic>& diagnos
   }
   const std::int64_t hidden = std::ssize(diagnostics) - kMaxShown;
   if (hidden > 0) lines.push_back(fmt::format("... and {}.", study::Counted(hidden, "more error")));
-  return fmt::format("{}", fmt::join(lines, "\n"));
+  return Joined(lines, "\n");
 }
 
 }  // namespace

@@ -15,6 +15,7 @@
 
 #include "engine/model/family.h"
 #include "engine/study/custom_policy.h"
+#include "engine/study/limits.h"
 #include "engine/study/source.h"
 #include "engine/study/stacked.h"
 #include "kernels/noise/law.h"
@@ -177,6 +178,15 @@ struct Study {
   Sampling sampling;
   std::vector<Policy> policies;
   Source source;  // empty for a study built in code
+
+  // Trajectory i takes entry i of each stack, so no stack may run out.
+  [[nodiscard]] std::int64_t MostTrajectories() const {
+    std::int64_t most = kMaxTrajectories;
+    for (const std::int64_t length : {truth.stacked(), noise.recordings.count()}) {
+      if (length > 0) most = std::min(most, length);
+    }
+    return most;
+  }
 };
 
 }  // namespace regretta

@@ -1,4 +1,5 @@
 #include "engine/model/stacks.h"
+#include "engine/study/semidefinite.h"
 #include "python/bindings/bindings.h"
 
 // regretta.control has checked the shapes of every argument here.
@@ -55,10 +56,23 @@ Array<double> Covariances(py::ssize_t count, const Array<double>& F, const Array
   return X;
 }
 
+// A stack of symmetric matrices, each without its negative round-off, or NaN if it has more.
+Array<double> Semidefinite(const Array<double>& stack) {
+  const py::ssize_t n = stack.shape(1);
+  Array<double> mended({stack.shape(0), n, n});
+  for (py::ssize_t k = 0; k < stack.shape(0); ++k) {
+    Matrix X = Matrix::Map(stack.data(k), n, n);
+    if (!study::MakeSemidefinite(X)) X.setConstant(NAN);
+    Matrix::Map(mended.mutable_data(k), n, n) = X;
+  }
+  return mended;
+}
+
 }  // namespace
 
 void BindLqr(py::module_& module) {
   module.def("lqr", Regulators);
+  module.def("semidefinite", Semidefinite);
   module.def("cost", Costs);
   module.def("lyapunov", Covariances);
 }

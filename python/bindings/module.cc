@@ -28,6 +28,7 @@ void Translate(std::exception_ptr exception) {
 
 PYBIND11_MODULE(_core, module) {
   module.attr("__version__") = Version();
+  module.attr("FORMAT_VERSION") = kFormatVersion;
   py::register_local_exception_translator(Translate);
   BindStudies(module);
   BindPolicies(module);

@@ -1,12 +1,12 @@
 // Datasets to and from Python, and what the library makes of them.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
 
 #include "engine/api/run.h"
+#include "engine/joined.h"
 #include "engine/report/latex.h"
 #include "engine/report/summary.h"
 #include "engine/stats/league.h"
@@ -44,7 +44,7 @@ void SetVariable(std::string_view name, const py::handle& variable, Dataset& dat
   const auto [axes, array] = variable.cast<std::pair<py::tuple, py::array>>();
   if (!axes.equal(py::tuple(py::cast(AxesOf(spec))))) {
     throw std::out_of_range(
-        fmt::format("{} must have the axes {}", name, fmt::join(AxesOf(spec), ", ")));
+        fmt::format("{} must have the axes {}", name, Joined(AxesOf(spec), ", ")));
   }
   dataset.Set(name, ValuesOf(array, spec.type));
 }
@@ -117,6 +117,8 @@ py::tuple ToPython(Dataset dataset) {
 }
 
 void BindResults(py::module_& module) {
+  module.def("axes_of",
+             [](std::string_view name, bool in_trace) { return AxesOf(SpecOf(name, in_trace)); });
   module.def("read_results", [](const std::filesystem::path& path) {
     return ToPython(WithoutGil([&] { return ReadResults(path); }));
   });

@@ -12,6 +12,7 @@ _Path: TypeAlias = str | PathLike[str]
 _Dataset: TypeAlias = tuple[dict[str, Any], ...]  # the arguments of xarray.Dataset
 
 __version__: str
+FORMAT_VERSION: int
 
 
 class Study:
@@ -71,11 +72,19 @@ def analyze(study: Study, theta: _Array | None, /) -> str:
     ...
 
 
+def axes_of(variable: str, in_trace: bool, /) -> list[str]:
+    ...
+
+
 def read_results(path: _Path, /) -> _Dataset:
     ...
 
 
 def summary(variables: Mapping[Any, Any], attributes: Mapping[Any, Any], latex: bool, /) -> str:
+    ...
+
+
+def semidefinite(stack: _Array, /) -> _Array:
     ...
 
 

@@ -82,24 +82,10 @@ def _weight(M: Array, *, definite: bool) -> Array:
         np.linalg.cholesky(M)  # far quicker than eigenvalues, and usually enough
     except np.linalg.LinAlgError:
         values = np.linalg.eigvalsh(np.where(np.isfinite(M), M, 0))
-        least, largest = values[..., :1, None], values[..., -1:, None]
-        valid = least > 0 if definite else least >= -1e-12 * largest
-        if not valid.all():
-            return np.where(valid, M, np.nan if definite else _without_negative_round_off(M))
+        least, largest = values[..., 0], values[..., -1]
+        invalid = least <= 0 if definite else least < -1e-12 * largest
+        M[invalid] = np.nan if definite else _core.semidefinite(M[invalid])
     return M
-
-
-def _without_negative_round_off(M: Array) -> Array:
-    """As in a study, eigenvalues down to −1e-5 at a unit diagonal become 0. Lower ones give NaN."""
-    with np.errstate(all="ignore"):
-        size = np.sqrt(np.diagonal(M, axis1=-2, axis2=-1))
-        sizes = size[..., :, None] * size[..., None, :]
-        scaled = np.where(M == 0, 0, M / sizes)
-    finite = np.isfinite(scaled)
-    values, vectors = np.linalg.eigh(np.where(finite, scaled, 0))
-    valid = finite.all(axis=(-2, -1), keepdims=True) & (values[..., :1, None] >= -1e-5)
-    raised = vectors * np.maximum(values, 0)[..., None, :] @ vectors.swapaxes(-1, -2)
-    return np.where(valid, raised * sizes, np.nan)
 
 
 def _inputs(A: ArrayLike, B: ArrayLike) -> Array:

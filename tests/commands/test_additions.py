@@ -83,7 +83,7 @@ def test_a_variable_that_xarray_appended_keeps_its_axes(engine):
     assert results.regret_mean.dims == ("policy", "radius", "direction", "horizon")
 
 
-@pytest.mark.parametrize("owner", ["/", "tallies", "horizon", "regret_mean", "tallies/progress"])
+@pytest.mark.parametrize("owner", ["/", "tallies", "horizon", "regret_mean", "tallies/lists"])
 def test_a_lone_attribute_is_kept(owner):
     run()
     with h5py.File("out.h5", "a") as file:

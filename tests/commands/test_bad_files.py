@@ -39,7 +39,7 @@ def corrupt_a_mean():
 
 
 def corrupt_the_tallies():
-    corrupt_the_array("tallies/loss")
+    corrupt_the_array("tallies/lists")
 
 
 def corrupt_a_name():

@@ -62,6 +62,13 @@ def test_no_run_builds_on_an_early_format_and_the_refusal_says_why(name, study, 
         assert "choose another output" in message and "--force" not in message
 
 
+def test_format_2_shards_whose_policies_behave_differently_are_not_merged():
+    copy_fixture(2)
+    with h5py.File("old.h5", "a") as file:
+        file["tallies/probe"][0] *= 1.001
+    assert "behave differently" in refused("merge", "-o", "out.h5", DATA / "format-2.h5", "old.h5")
+
+
 def test_a_finished_run_is_shown_again_and_left_alone():
     copy_fixture(3)
     before = Path("old.h5").read_bytes()
@@ -90,9 +97,8 @@ def test_format_3_is_extended_and_every_commit_is_recorded():
 def test_a_file_that_lacks_a_tally_is_extended_without_its_results():
     copy_fixture(3)
     with h5py.File("old.h5", "a") as file:
-        manifest = file["tallies/manifest"][()].tobytes().replace(b',"updates"', b"")
-        del file["tallies/manifest"], file["tallies/updates"]
-        file["tallies/manifest"] = np.frombuffer(manifest, np.uint8)
+        lists = file["tallies/lists"][()].tobytes().replace(b"updates", b"unknown")
+        file["tallies/lists"][:] = np.frombuffer(lists, np.uint8)
     run(*MORE, output="old.h5")
     run(*MORE)
     assert arrays("out.h5").keys() - arrays("old.h5").keys() == {"updates_mean", "updates_stderr"}

@@ -1,5 +1,6 @@
 """Policies are added, changed and dropped one at a time, however the run is carried out."""
 
+import re
 import signal
 from pathlib import Path
 
@@ -60,7 +61,11 @@ def test_an_added_policy_may_be_stopped_and_resumed():
 
 def scale_a_first_loss(path, factor):
     with h5py.File(path, "a") as file:
-        file["tallies/first_losses"][40] *= factor
+        lists = file["tallies/lists"][()]
+        # Each number that is not a small count takes the byte 0x80 and then its own eight.
+        loss = re.search(rb"first_losses.*?(?:\x80(.{8})){12}", lists.tobytes(), re.DOTALL)
+        lists[slice(*loss.span(1))].view(float)[0] *= factor
+        file["tallies/lists"][:] = lists
 
 
 def test_a_built_in_policy_is_reused_only_if_its_losses_agree_to_round_off():

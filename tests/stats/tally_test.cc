@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "engine/stats/named_lists.h"
+#include "engine/stats/serial.h"
 #include "tests/stats/outcomes.h"
 
 namespace regretta {
@@ -180,6 +181,7 @@ TEST(StoredTallies, ComeBackInTheOrderInWhichTheyWereAppended) {
   tallies.whole = MixedTallies();
   tallies.tail = {TallyOf(OwnIndex, 0, 5)};
   AppendTo(lists, tallies);
+  lists = ListsOf(BytesOf(lists));
   ListReader reader(lists);
   EXPECT_EQ(reader.ReadFacts(), facts);
   const auto [whole, tail] = reader.ReadTallies();
@@ -188,8 +190,23 @@ TEST(StoredTallies, ComeBackInTheOrderInWhichTheyWereAppended) {
   EXPECT_THAT(reader.absent(), testing::IsEmpty());
 }
 
+TEST(StoredTallies, KeepEveryBitAndGiveASmallCountOneByte) {
+  const std::vector<double> numbers{0, -0.0, 127, 128, -127, -128, 0.5, 1e300, -kInfinity, kNaN};
+  const std::vector<double> back = serial::Unpacked(serial::Packed(numbers));
+  EXPECT_TRUE(
+      std::ranges::equal(std::as_bytes(std::span(back)), std::as_bytes(std::span(numbers))));
+  EXPECT_EQ(serial::Packed(std::array{0.0, 127.0, -127.0}).size(), 3);
+}
+
+TEST(StoredTallies, AreRefusedIfCutShort) {
+  const std::string bytes = BytesOf({{"name", std::string(200, 'x')}});
+  for (std::size_t size = 1; size < bytes.size(); ++size) {
+    EXPECT_THROW(std::ignore = ListsOf(bytes.substr(0, size)), std::out_of_range) << size;
+  }
+}
+
 TEST(StoredTallies, MayLackANameOrHaveAnUnknownOne) {
-  NamedLists lists{{"from_a_later_version", {1, 2, 3}}};
+  NamedLists lists{{"from_a_later_version", "abc"}};
   BlockTallies tallies;
   tallies.whole = MixedTallies();
   AppendTo(lists, tallies);

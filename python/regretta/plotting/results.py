@@ -2,42 +2,22 @@
 
 import re
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from typing import Any
 
 import numpy as np
 import xarray
 from numpy.typing import NDArray
 
+from .._core import FORMAT_VERSION, axes_of
 from .._files import is_league, is_trace, reporting_damage
 from ..errors import InputError
-
-FORMAT_VERSION = 3
 
 Array = NDArray[Any]
 Index = int | slice
 ALL = slice(None)
 
-# Each variable's leading axes, by the first pattern that matches its name. With them, a Dataset
-# that the user has squeezed, transposed or selected from reads like a whole one.
-_AXES = (
-    *((axis, axis) for axis in ("policy", "radius", "direction", "horizon", "parameter", "time")),
-    ("quantile offset step interaction* change change_ramp", ""),
-    ("policy_*", "policy"),
-    ("parameter_role gain_sensitivity true_parameter", "parameter"),
-    ("gain_path", "parameter offset input state"),
-    ("direction_vector", "direction parameter"),
-    ("theta", "radius direction horizon parameter"),
-    ("average_cost", "radius direction horizon"),
-    ("rate_* log_* sqrt_* predicted_slope", "policy radius direction"),
-    ("worst_case_*", "policy radius horizon"),
-    ("true_parameter_path", "time parameter"),
-    ("optimal_gain", "input state"),
-    ("optimal_gain_path", "time input state"),
-    ("gain", "policy time input state"),
-    ("x u estimate loss", "policy time"),
-    ("*", "policy radius direction horizon"),
-)
+# No figure reads these, so runs that differ in x0 may be joined.
+_UNREAD = ("start_value", "horizon_offset")
 
 
 @dataclass(frozen=True)
@@ -56,12 +36,14 @@ class Results:
         return name in self.dataset.variables
 
     def read(self, name: str, **at: Index) -> Array:
-        """The variable at the given positions, on those of the named axes that it has."""
+        """The variable at the given positions, on those of the named axes that it has.
+
+        A Dataset that the user has squeezed, transposed or selected from reads like a whole one.
+        """
         if not self.holds(name):
             raise InputError(f"{self.name} has no variable {name}, which this figure needs.")
-        traced = self.is_trace and name.startswith("recorded_")
-        leading = ["policy", "time"] if traced else _leading_axes(name)
-        kept = [axis for axis in leading if isinstance(at.get(axis, ALL), slice)]
+        kept = [axis for axis in axes_of(name, self.is_trace)
+                if isinstance(at.get(axis, ALL), slice)]
         with reporting_damage(self.name, f"its {name} cannot be read"):
             part = self.dataset.variables[name].isel(at, missing_dims="ignore")
             return np.asarray(part.set_dims(list(dict.fromkeys([*kept, *part.dims]))).values)
@@ -100,7 +82,7 @@ def results_of(dataset: xarray.Dataset, name: str, default_title: str = "") -> R
         if results.size(axis) == 0:
             raise InputError(f"{name} has nothing to draw, because its {axis} axis is empty.")
     for variable in filter(results.holds, ("bellman_loss_mean", "rate_verdict")):
-        for axis in set(dataset[variable].dims) - set(_leading_axes(variable)):
+        for axis in set(dataset[variable].dims) - set(axes_of(variable, False)):
             raise InputError(f"{name} was joined along the axis {axis}, which a figure cannot "
                              "show. Give the runs as a list, to draw one below another.")
     return replace(results, dataset=_without_repeats(dataset, name))
@@ -109,7 +91,7 @@ def results_of(dataset: xarray.Dataset, name: str, default_title: str = "") -> R
 def _without_repeats(dataset: xarray.Dataset, name: str) -> xarray.Dataset:
     """xarray.concat gives the axis `policy` to every variable, even to those of the plant."""
     for variable, values in dataset.data_vars.items():
-        if "policy" in values.dims and "policy" not in _leading_axes(str(variable)):
+        if "policy" in values.dims and _is_of_the_plant(str(variable)):
             first = values.variable.isel(policy=0)
             if not all(values.variable.isel(policy=p).equals(first)
                        for p in range(values.sizes["policy"])):
@@ -119,9 +101,11 @@ def _without_repeats(dataset: xarray.Dataset, name: str) -> xarray.Dataset:
     return dataset
 
 
-def _leading_axes(name: str) -> list[str]:
-    return next(axes.split() for patterns, axes in _AXES
-                if any(fnmatchcase(name, pattern) for pattern in patterns.split()))
+def _is_of_the_plant(variable: str) -> bool:
+    try:
+        return variable not in _UNREAD and "policy" not in axes_of(variable, False)
+    except IndexError:  # the user has added it
+        return False
 
 
 def _attribute(dataset: xarray.Dataset, name: str) -> str:
