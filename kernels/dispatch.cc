@@ -74,10 +74,7 @@ void SolveOffsets(const OffsetProblems& problems) {
   (problems.few ? ForFewProblems(n) : AvailableKernels().front().For(n)).solve_offsets(problems);
 }
 
-void Multiply(int rows, int inner, int cols, const double* A, const double* B, double* C) {
-  AvailableKernels().front().multiply(Constant::RowMajor(A, rows, inner),
-                                      Constant::RowMajor(B, inner, cols), C);
-}
+void Multiply(Constant A, Constant B, double* C) { AvailableKernels().front().multiply(A, B, C); }
 
 std::span<const LearnerKind> LearnerKinds() { return AvailableKernels().front().learner_kinds; }
 

@@ -9,18 +9,19 @@
 namespace regretta::kernels {
 
 // The parts of a plant's row. While a plant changes, K, S and P are the K_t, S_t and P_{t+1} of the
-// Riccati recursion, and not that plant's stationary ones.
-template <class Entry>
+// Riccati recursion, and not that plant's stationary ones. A Part is a View, or its like for the
+// code that writes the row.
+template <class Part>
 struct PlantFields {
   static int Size(int n, int m, int d) { return kNumbers + 3 * n * n + 3 * n * m + m * m + d; }
 
   PlantFields() = default;
-  PlantFields(const Entry* row, int n, int m, int d) : numbers(row) {
+  PlantFields(decltype(Part::data) row, int n, int m, int d) : numbers(row) {
     row += kNumbers;
     const auto next = [&](int rows, int cols) {
-      return View<Entry>::RowMajor(std::exchange(row, row + rows * cols), rows, cols);
+      return Part::RowMajor(std::exchange(row, row + rows * cols), rows, cols);
     };
-    for (View<Entry>* square : {&F, &P, &stage_cost}) *square = next(n, n);
+    for (Part* square : {&F, &P, &stage_cost}) *square = next(n, n);
     B = next(n, m);
     RK = next(m, n);
     K = next(m, n);
@@ -29,25 +30,26 @@ struct PlantFields {
   }
 
   // The first step under the next plant, which is infinite if there is none.
-  [[nodiscard]] const Entry& until() const { return numbers[0]; }
+  [[nodiscard]] auto& until() const { return numbers[0]; }
   // J = tr(PW). While this plant is in force, the first T steps cost the best policy T·J plus the
   // surplus.
-  [[nodiscard]] const Entry& average_cost() const { return numbers[1]; }
-  [[nodiscard]] const Entry& cost_surplus() const { return numbers[2]; }
-  // Every gain that is nearer to K, in the Frobenius norm, stabilizes. It is negative if K is not
-  // the stationary gain.
-  [[nodiscard]] const Entry& safe_gain_error() const { return numbers[3]; }
+  [[nodiscard]] auto& average_cost() const { return numbers[1]; }
+  [[nodiscard]] auto& cost_surplus() const { return numbers[2]; }
+  // Every gain that is nearer to K, in the Frobenius norm, stabilizes.
+  [[nodiscard]] auto& safe_gain_error() const { return numbers[3]; }
+  // 1 if K looks ahead to a change of the plant, and 0 if it is the stationary gain.
+  [[nodiscard]] auto& looks_ahead() const { return numbers[4]; }
 
-  static constexpr int kNumbers = 4;
-  const Entry* numbers = nullptr;
+  static constexpr int kNumbers = 5;
+  decltype(Part::data) numbers = nullptr;
   // In the coordinates of the simulation:
-  View<Entry> F, B;  // the optimal closed loop, and the input matrix
-  View<Entry> P;
-  View<Entry> stage_cost;  // Q + K'RK
-  View<Entry> RK;
+  Part F, B;  // the optimal closed loop, and the input matrix
+  Part P;
+  Part stage_cost;  // Q + K'RK
+  Part RK;
   // In the user's coordinates:
-  View<Entry> K, S;
-  View<Entry> theta;  // in the model's basis
+  Part K, S;
+  Part theta;  // in the model's basis
 };
 
 // The plants of a pass are simulated in coordinates of their own: those in which W = I if they are

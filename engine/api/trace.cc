@@ -164,7 +164,7 @@ void Replay(const Plan& plan, const Pass& pass, std::int64_t horizon, ColumnTrac
 
 void AddTruth(const Plan& plan, const TruePlant& truth, std::int64_t trajectory,
               std::int64_t horizon, Columns& columns) {
-  const auto add = [&](const kernels::PlantFields<double>& plant, const std::string& suffix) {
+  const auto add = [&](const PlantRow& plant, const std::string& suffix) {
     const Vector theta =
         plan.study.truth.is_fixed() ? truth.theta : plan.nominal.basis.space.At(MapOf(plant.theta));
     Append(ViewOf(theta), columns.Of("true_parameter" + suffix));

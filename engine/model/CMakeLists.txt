@@ -14,6 +14,7 @@ regretta_module(model
   lyapunov.cc
   normalized_loop.cc
   pair_sample.cc
+  product.cc
   regime.cc
   riccati.cc
   sensitivity.cc

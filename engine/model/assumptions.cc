@@ -19,6 +19,13 @@ constexpr double kNoPath = -std::numeric_limits<double>::infinity();
 
 bool IsSquareAndFinite(const Matrix& X) { return X.rows() == X.cols() && X.allFinite(); }
 
+Matrix WithUnitColumns(Matrix X) {
+  for (Index k = 0; k < X.cols(); ++k) {
+    if (const double norm = X.col(k).blueNorm(); norm > 0) X.col(k) /= norm;
+  }
+  return X;
+}
+
 Matrix LogMagnitudes(const Matrix& X) {
   return X.unaryExpr([](double x) { return x == 0 ? kNoPath : std::log2(std::abs(x)); });
 }
@@ -82,10 +89,7 @@ ReachSplit SplitByReach(const Plant& plant) {
       reached.B(i, k) = std::ldexp(plant.B(in[i], k), -unit(i));
     }
   }
-  for (Index k = 0; n > 0 && k < plant.B.cols(); ++k) {
-    const double norm = reached.B.col(k).blueNorm();
-    if (norm > 0) reached.B.col(k) /= norm;
-  }
+  if (n > 0) reached.B = WithUnitColumns(std::move(reached.B));
   return {std::move(reached), plant.A(out, out)};
 }
 
@@ -95,8 +99,7 @@ Matrix UncontrollableBlock(Plant plant) {
   const double coupling_tolerance = kRoundOff * plant.A.norm();
   double tolerance = kRoundOff * plant.B.norm();
   while (plant.A.rows() > 0) {
-    const Svd svd = ThinSvd(plant.B);
-    const Matrix driven = svd.U.leftCols((svd.values.array() > tolerance).count());
+    const Matrix driven = Range(plant.B, tolerance);
     if (driven.cols() == 0) break;
     const Matrix rest = OrthonormalComplement(driven);
     const Matrix rows = rest.transpose() * plant.A;
@@ -110,13 +113,14 @@ Matrix UncontrollableBlock(Plant plant) {
 // it misses these, while this test misses repeated modes, which the staircase finds.
 std::vector<Complex> OrthogonalModes(const Plant& plant) {
   const Modes modes = ModesOf(plant.A.transpose());
-  const Matrix real = plant.B.transpose() * Matrix(modes.vectors.real());
-  const Matrix imaginary = plant.B.transpose() * Matrix(modes.vectors.imag());
+  if (modes.values.size() == 0) return {};
+  const Matrix inputs = plant.B.transpose() * modes.vectors;
   std::vector<Complex> orthogonal;
-  for (Index k = 0; k < modes.values.size(); ++k) {
-    if (std::hypot(real.col(k).norm(), imaginary.col(k).norm()) <= kRoundOff) {
+  for (Index k = 0, parts = 0; k < modes.values.size(); k += parts) {
+    parts = modes.values[k].imag() == 0 ? 1 : 2;
+    const double size = modes.vectors.middleCols(k, parts).norm();
+    if (inputs.middleCols(k, parts).norm() <= kRoundOff * size)
       orthogonal.push_back(modes.values[k]);
-    }
   }
   return orthogonal;
 }
@@ -154,18 +158,18 @@ Plant DualPlant(const Matrix& A, const Matrix& Q) {
 Vector LeftNullShape(const Plant& plant, Complex eigenvalue) {
   const Index n = plant.A.rows();
   const Index m = plant.B.cols();
-  Matrix inputs = plant.B;
-  for (Index k = 0; k < m; ++k) inputs.col(k).stableNormalize();
-  Matrix pencil = Matrix::Zero(2 * (n + m), 2 * n);
+  const Matrix inputs = WithUnitColumns(plant.B);
+  Matrix pencil = Matrix::Zero(2 * n, 2 * (n + m));
   for (const Index part : {0, 1}) {
-    pencil.block(part * n, part * n, n, n) = plant.A.transpose();
-    pencil.block(part * n, part * n, n, n).diagonal().array() -= eigenvalue.real();
-    pencil.block(2 * n + part * m, part * n, m, n) = inputs.transpose();
+    pencil.block(part * n, part * n, n, n) = plant.A;
+    pencil.block(part * n, 2 * n + part * m, n, m) = inputs;
   }
-  pencil.block(0, n, n, n).diagonal().setConstant(eigenvalue.imag());
-  pencil.block(n, 0, n, n).diagonal().setConstant(-eigenvalue.imag());
-  const Vector v = RightSvd(pencil).V.rightCols(1);
-  return v.reshaped(n, 2).rowwise().norm();
+  for (Index i = 0; i < n; ++i) {
+    pencil(i, i) = pencil(n + i, n + i) = plant.A(i, i) - eigenvalue.real();
+    pencil(n + i, i) = eigenvalue.imag();
+    pencil(i, n + i) = -eigenvalue.imag();
+  }
+  return Reshaped(RightSvd(pencil.transpose()).V.rightCols(1), n, 2).rowwise().norm();
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "engine/model/coordinates.h"
 
+#include <algorithm>
 #include <cmath>
 #include <optional>
 #include <utility>
@@ -16,9 +17,7 @@ WideMatrix ExactFrom(const Coordinates& coordinates) {
 
 // to⁻¹ = from·(to·from)⁻¹, where the last matrix is near I and needs no pivoting.
 Coordinates WithExactInverse(Matrix to, const Matrix& from) {
-  const WideMatrix near_identity = Times(Widened(to), Widened(from));
-  const WideMatrix inverse =
-      SolveWide(near_identity.transpose(), Widened(from.transpose())).transpose();
+  const WideMatrix inverse = RightDivide(Widened(from), Widened(to) * Widened(from));
   const Matrix rounded = Rounded(inverse);
   return {std::move(to), rounded, Rounded(inverse - Widened(rounded))};
 }
@@ -26,7 +25,7 @@ Coordinates WithExactInverse(Matrix to, const Matrix& from) {
 Coordinates FromUpperTriangle(Matrix to) {
   constexpr double kLargestCancellation = 30;
   Matrix from = InvertLower(to.transpose()).transpose();
-  if (Product(to.cwiseAbs(), from.cwiseAbs()).maxCoeff() > kLargestCancellation) {
+  if ((to.cwiseAbs() * from.cwiseAbs()).maxCoeff() > kLargestCancellation) {
     return WithExactInverse(std::move(to), from);
   }
   return {std::move(to), std::move(from), Matrix()};
@@ -41,9 +40,13 @@ Coordinates Normalizing(const Matrix& metric) {
 // it moves states that have one and those moves do not cancel.
 Vector CostOfEachState(const Matrix& A, const Matrix& Q, const Matrix& P) {
   constexpr double kCancelled = 1e-20;
-  Vector costs = (Q.diagonal().array() > 0).select(P.diagonal().cwiseMax(Q.diagonal()), 0);
+  Vector costs = Vector::Zero(Q.rows());
+  for (Eigen::Index i = 0; i < costs.size(); ++i) {
+    if (Q(i, i) > 0) costs[i] = std::max(P(i, i), Q(i, i));
+  }
+  const Matrix moves = A.cwiseAbs2();
   for (Eigen::Index round = 1; round < costs.size(); ++round) {
-    const Vector moved = A.cwiseAbs2().transpose() * costs;
+    const Vector moved = moves.transpose() * costs;
     for (Eigen::Index i = 0; i < costs.size(); ++i) {
       if (moved[i] > 0 && P(i, i) > kCancelled * moved[i]) costs[i] = P(i, i);
     }
@@ -57,13 +60,17 @@ Vector CostOfEachState(const Matrix& A, const Matrix& Q, const Matrix& P) {
 Vector StateWeights(const Plant& plant, const Vector& costs, const Lqr& lqr) {
   if (costs.minCoeff() > 0) return costs;
   Matrix drive = plant.B * SolvePositiveDefinite(lqr.S, plant.B.transpose());
-  drive.diagonal() += Vector((costs.array() > 0).select(costs.cwiseInverse(), 0));
+  for (Eigen::Index i = 0; i < costs.size(); ++i) {
+    if (costs[i] > 0) drive(i, i) += 1 / costs[i];
+  }
   const Vector variances = SolveLyapunov(lqr.F, drive).value_or(drive).diagonal();
   Vector weights = costs;
   for (Eigen::Index i = 0; i < weights.size(); ++i) {
     if (weights[i] == 0 && variances[i] > 0) weights[i] = 1 / variances[i];
   }
-  return (weights.array() > 0).select(weights, weights.isZero(0) ? 1 : weights.maxCoeff());
+  const double largest = weights.isZero(0) ? 1 : weights.maxCoeff();
+  std::replace(weights.begin(), weights.end(), 0.0, largest);
+  return weights;
 }
 
 // P plus the cost-to-go of a weight on every state, scaled so that it at most doubles the cost of a
@@ -73,38 +80,41 @@ std::optional<Matrix> DefiniteCostToGo(const Lqr& lqr, const Coordinates& coordi
   const std::optional<Matrix> added =
       SolveLyapunov(lqr.F.transpose(), coordinates.Cost(weights.asDiagonal()));
   if (!added) return std::nullopt;
-  const Vector growth =
-      Bilinear(coordinates.to, *added, coordinates.to).diagonal().cwiseQuotient(weights);
-  return lqr.P + *added / (Q.diagonal().array() > 0).select(growth, 1).maxCoeff();
+  const Matrix added_for_user = coordinates.to.transpose() * *added * coordinates.to;
+  double growth = 1;
+  for (Eigen::Index i = 0; i < weights.size(); ++i) {
+    if (Q(i, i) > 0) growth = std::max(growth, added_for_user(i, i) / weights[i]);
+  }
+  return lqr.P + *added / growth;
 }
 
 }  // namespace
 
 Matrix Coordinates::Dynamics(const Matrix& A) const {
   if (A.isZero(0)) return A;
-  if (from_remainder.size() == 0) return Product(Product(to, A), from);
-  return Rounded(Times(Widened(to), Widened(A), ExactFrom(*this)));
+  if (from_remainder.size() == 0) return to * A * from;
+  return Rounded(Widened(to) * Widened(A) * ExactFrom(*this));
 }
 
 Matrix Coordinates::States(const Matrix& X) const {
-  if (from_remainder.size() == 0) return Product(to, X);
-  return Rounded(Times(Widened(to), Widened(X)));
+  if (from_remainder.size() == 0) return to * X;
+  return Rounded(Widened(to) * Widened(X));
 }
 
 Matrix Coordinates::Gain(const Matrix& K) const {
-  if (from_remainder.size() == 0) return Product(K, from);
-  return Rounded(Times(Widened(K), ExactFrom(*this)));
+  if (from_remainder.size() == 0) return K * from;
+  return Rounded(Widened(K) * ExactFrom(*this));
 }
 
 Matrix Coordinates::Covariance(const Matrix& W) const {
-  if (from_remainder.size() == 0) return Symmetrized(Bilinear(to.transpose(), W, to.transpose()));
-  return Symmetrized(Rounded(Times(Widened(to), Widened(W), Widened(to.transpose()))));
+  if (from_remainder.size() == 0) return Symmetrized(to * W * to.transpose());
+  return Symmetrized(Rounded(Widened(to) * Widened(W) * Widened(to.transpose())));
 }
 
 Matrix Coordinates::Cost(const Matrix& Q) const {
-  if (from_remainder.size() == 0) return Symmetrized(Bilinear(from, Q, from));
+  if (from_remainder.size() == 0) return Symmetrized(from.transpose() * Q * from);
   const WideMatrix inverse = ExactFrom(*this);
-  return Symmetrized(Rounded(Times(inverse.transpose(), Widened(Q), inverse)));
+  return Symmetrized(Rounded(inverse.transpose() * Widened(Q) * inverse));
 }
 
 Coordinates ContractingCoordinates(const Plant& plant, const Matrix& Q, const Matrix& R,

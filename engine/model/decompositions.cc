@@ -2,24 +2,20 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
-#include <Eigen/LU>
+
 #include <Eigen/QR>
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <span>
 #include <vector>
-
-#include "kernels/algebra/multiply.h"
 
 namespace regretta {
 namespace {
 
 using Eigen::Index;
-
-Matrix NotANumber(Index rows, Index cols) {
-  return Matrix::Constant(rows, cols, std::numeric_limits<double>::quiet_NaN());
-}
 
 // X with its largest entry near 1, so that its square neither overflows nor underflows.
 struct Rescaled {
@@ -93,21 +89,13 @@ Vector Balance(Matrix& X) {
 
 }  // namespace
 
+Matrix NotANumber(Index rows, Index cols) {
+  return Matrix::Constant(rows, cols, std::numeric_limits<double>::quiet_NaN());
+}
+
 Matrix Symmetrized(const Matrix& X) { return 0.5 * X + 0.5 * X.transpose(); }
 
-Matrix Product(const Matrix& X, const Matrix& Y) {
-  constexpr Index kMinWork = 1024;
-  if (X.size() * Y.cols() < kMinWork) return X * Y;
-  Matrix product(X.rows(), Y.cols());
-  // The kernel reads by rows, so it forms Y'X'.
-  kernels::Multiply(static_cast<int>(Y.cols()), static_cast<int>(X.cols()),
-                    static_cast<int>(X.rows()), Y.data(), X.data(), product.data());
-  return product;
-}
-
-Matrix Bilinear(const Matrix& X, const Matrix& M, const Matrix& Y) {
-  return Product(X.transpose(), Product(M, Y));
-}
+Matrix Gram(const Matrix& X) { return X.transpose() * X; }
 
 Matrix SideBySide(const Matrix& left, const Matrix& right) {
   Matrix both(left.rows(), left.cols() + right.cols());
@@ -116,11 +104,15 @@ Matrix SideBySide(const Matrix& left, const Matrix& right) {
   return both;
 }
 
-Matrix Gram(const Matrix& X) {
-  Matrix lower = Matrix::Zero(X.cols(), X.cols());
-  if (X.size() > 0) lower.selfadjointView<Eigen::Lower>().rankUpdate(X.transpose());
-  return lower.selfadjointView<Eigen::Lower>();
+Vector Vec(const Matrix& X) { return Vector::Map(X.data(), X.size()); }
+
+Matrix Reshaped(Matrix X, Index rows, Index cols) {
+  assert(X.size() == rows * cols);
+  X.resize(rows, cols);  // which keeps the entries if their number stays
+  return X;
 }
+
+Index Svd::Rank(double tolerance) const { return (values.array() > tolerance).count(); }
 
 // The eigenvectors of X'X resolve the singular values within a factor of 100 of the largest. X is
 // then restricted to the other vectors, and those are resolved in turn. This stays quick at a
@@ -130,12 +122,12 @@ Svd RightSvd(const Matrix& X) {
   constexpr double kResolved = 1e-4;  // as a ratio of eigenvalues
   constexpr double kNoise = 1e-30;
   auto [scale, rest] = Rescaled(X);
-  Svd svd{Matrix(), Vector::Zero(X.cols()), Matrix::Identity(X.cols(), X.cols())};
+  Svd svd{Vector::Zero(X.cols()), Matrix::Identity(X.cols(), X.cols())};
   const double noise = kNoise * rest.squaredNorm();
   for (Index left = X.cols(); left > 0;) {
     const SymmetricEigen eigen = DecomposeSymmetric(Gram(rest));
     const Matrix rotation = eigen.vectors.rowwise().reverse();
-    svd.V.rightCols(left) = left == X.cols() ? rotation : Matrix(svd.V.rightCols(left) * rotation);
+    svd.V.rightCols(left) = left == X.cols() ? rotation : svd.V.rightCols(left) * rotation;
     svd.values.tail(left) = scale * eigen.values.reverse().cwiseMax(0).cwiseSqrt();
     const double top = eigen.values[left - 1];
     left = top > noise ? (eigen.values.array() < kResolved * top).count() : 0;
@@ -146,21 +138,9 @@ Svd RightSvd(const Matrix& X) {
   return svd;
 }
 
-Svd ThinSvd(const Matrix& X) {
-  const bool wide = X.rows() < X.cols();
-  const Matrix tall = wide ? Matrix(X.transpose()) : X;
-  Svd svd = RightSvd(tall);
-  svd.U.resize(tall.rows(), tall.cols());
-  if (tall.cols() > 0) {
-    // The columns of XV are orthogonal already; QR normalizes them and completes the null ones.
-    const GradedQr qr(Rescaled(tall).X * svd.V);
-    const Matrix Q = qr.Columns(0, tall.cols());
-    for (Index k = 0; k < Q.cols(); ++k) {
-      svd.U.col(qr.pivot(k)) = std::copysign(1.0, qr.packed()(k, k)) * Q.col(k);
-    }
-  }
-  if (wide) svd.U.swap(svd.V);
-  return svd;
+Matrix Range(const Matrix& X, double tolerance) {
+  const Svd svd = RightSvd(X);
+  return OrthonormalBasis(X * svd.V.leftCols(svd.Rank(tolerance)));
 }
 
 double SpectralNorm(const Matrix& X) {
@@ -184,7 +164,7 @@ Modes ModesOf(const Matrix& X) {
   if (X.size() == 0) return {};
   const Eigen::EigenSolver<Matrix> solver(X);
   if (solver.info() != Eigen::Success) return {};
-  return {solver.eigenvalues(), solver.eigenvectors()};
+  return {solver.eigenvalues(), solver.pseudoEigenvectors()};
 }
 
 SchurForm BalancedSchur(const Matrix& X) {
@@ -214,9 +194,8 @@ std::complex<double> DominantEigenvalue(const Matrix& X) {
   Balance(balanced);
   const Eigen::EigenSolver<Matrix> solver(balanced, /*computeEigenvectors=*/false);
   if (solver.info() != Eigen::Success) return SpectralNorm(balanced);  // an upper bound
-  Index largest = 0;
-  solver.eigenvalues().cwiseAbs().maxCoeff(&largest);
-  return solver.eigenvalues()[largest];
+  const std::span<const std::complex<double>> values(solver.eigenvalues().data(), X.rows());
+  return std::ranges::max(values, {}, [](std::complex<double> value) { return std::abs(value); });
 }
 
 double SpectralRadius(const Matrix& X) { return std::abs(DominantEigenvalue(X)); }
@@ -237,6 +216,8 @@ Matrix ForgivingCholesky(const Matrix& X) {
   }
   return NotANumber(X.rows(), X.cols());
 }
+
+Matrix Whitening(const Matrix& X) { return InvertLower(ForgivingCholesky(X)); }
 
 Matrix SemidefiniteRoot(const Matrix& X) {
   if (std::optional<Matrix> L = Cholesky(X)) return *std::move(L);
@@ -265,19 +246,15 @@ Matrix SolveLower(const Matrix& L, const Matrix& Y) {
 }
 
 Matrix SolvePositiveDefinite(const Matrix& X, const Matrix& Y) {
-  if (Y.size() == 0) return Y;
-  const Eigen::LLT<Matrix> llt(X);
-  if (llt.info() != Eigen::Success) return NotANumber(Y.rows(), Y.cols());
-  return llt.solve(Y);
+  const Matrix T = Whitening(X);
+  return T.transpose() * (T * Y);
 }
 
-Matrix InvertPositiveDefinite(const Matrix& X) {
-  return Symmetrized(SolvePositiveDefinite(X, Matrix::Identity(X.rows(), X.cols())));
-}
+Matrix InvertPositiveDefinite(const Matrix& X) { return Gram(Whitening(X)); }
 
 Matrix Solve(const Matrix& X, const Matrix& Y) {
-  if (Y.size() == 0) return Y;
-  return Eigen::PartialPivLU<Matrix>(X).solve(Y);
+  const auto [Q, T] = Orthonormalize(X);
+  return T * (Q.transpose() * Y);
 }
 
 Orthonormalized Orthonormalize(const Matrix& X) {
@@ -285,7 +262,7 @@ Orthonormalized Orthonormalize(const Matrix& X) {
   if (n == 0) return {X, Matrix()};
   const auto [scale, rescaled] = Rescaled(X);
   const GradedQr qr(rescaled);
-  const Matrix inverse = SolveLower(qr.packed().topRows(n).transpose(), Matrix::Identity(n, n));
+  const Matrix inverse = InvertLower(qr.packed().topRows(n).transpose());
   Matrix T(n, n);
   for (Index k = 0; k < n; ++k) T.row(qr.pivot(k)) = inverse.col(k).transpose() / scale;
   return {qr.Columns(0, n), std::move(T)};

@@ -2,26 +2,30 @@
 // All of them accept matrices with no rows or no columns.
 #pragma once
 
+#include <algorithm>
 #include <complex>
 #include <optional>
 #include <vector>
 
 #include "engine/model/family.h"
+#include "engine/model/product.h"
 
 namespace regretta {
+
+[[nodiscard]] Matrix NotANumber(Eigen::Index rows, Eigen::Index cols);
 
 // (X + X')/2.
 [[nodiscard]] Matrix Symmetrized(const Matrix& X);
 
-// X'X, exactly symmetric and for half the work of a product.
+// X'X, which is exactly symmetric.
 [[nodiscard]] Matrix Gram(const Matrix& X);
-
-// XY and X'·M·Y. Eigen is compiled for the oldest processors, so large products go to the kernel.
-[[nodiscard]] Matrix Product(const Matrix& X, const Matrix& Y);
-[[nodiscard]] Matrix Bilinear(const Matrix& X, const Matrix& M, const Matrix& Y);
 
 // [left right].
 [[nodiscard]] Matrix SideBySide(const Matrix& left, const Matrix& right);
+
+// vec(X), which stacks the columns, and the matrix of that shape with the entries of vec(X).
+[[nodiscard]] Vector Vec(const Matrix& X);
+[[nodiscard]] Matrix Reshaped(Matrix X, Eigen::Index rows, Eigen::Index cols);
 
 // The matrix with the column vec(matrix_of(item)) for each item.
 template <class Item, class Function>
@@ -30,22 +34,23 @@ template <class Item, class Function>
   for (Eigen::Index i = 0; i < std::ssize(items); ++i) {
     const Matrix X = matrix_of(items[i]);
     if (i == 0) columns.resize(X.size(), std::ssize(items));
-    columns.col(i) = X.reshaped();
+    std::copy_n(X.data(), X.size(), columns.col(i).data());
   }
   return columns;
 }
 
-// X = U diag(values) V' with min(rows, cols) values, largest first. Their error is about 1e-14 of
-// the largest.
+// X = U diag(values) V' with a square V, largest value first. A wide X gets a zero for each further
+// column. The error of the values is about 1e-14 of the largest.
 struct Svd {
-  Matrix U;
   Vector values;
   Matrix V;
-};
-[[nodiscard]] Svd ThinSvd(const Matrix& X);
 
-// The same without U, and with a square V: a wide X gets a zero for each further column.
+  [[nodiscard]] Eigen::Index Rank(double tolerance) const;  // how many values exceed it
+};
 [[nodiscard]] Svd RightSvd(const Matrix& X);
+
+// The columns of that U whose values exceed the tolerance.
+[[nodiscard]] Matrix Range(const Matrix& X, double tolerance);
 
 // The largest singular value.
 [[nodiscard]] double SpectralNorm(const Matrix& X);
@@ -58,10 +63,11 @@ struct SymmetricEigen {
 [[nodiscard]] SymmetricEigen DecomposeSymmetric(const Matrix& X);
 [[nodiscard]] Vector SymmetricEigenvalues(const Matrix& X);
 
-// The eigenvalues of a square X, and a unit eigenvector for each. Empty if the iteration fails.
+// The eigenvalues of a square X, and an eigenvector for each. The two columns of a conjugate pair
+// hold its real and imaginary parts. Empty if the iteration fails.
 struct Modes {
   Eigen::VectorXcd values;
-  Eigen::MatrixXcd vectors;
+  Matrix vectors;
 };
 [[nodiscard]] Modes ModesOf(const Matrix& X);
 
@@ -85,6 +91,9 @@ struct SchurForm {
 // smallest relative amount that works. Every entry is NaN if none does.
 [[nodiscard]] Matrix ForgivingCholesky(const Matrix& X);
 
+// The inverse T of that factor, so that T X T' = I.
+[[nodiscard]] Matrix Whitening(const Matrix& X);
+
 // A square L with X = L L' for a semidefinite X: its Cholesky factor if it has one.
 [[nodiscard]] Matrix SemidefiniteRoot(const Matrix& X);
 
@@ -98,11 +107,11 @@ struct SchurForm {
 [[nodiscard]] Matrix SolveLower(const Matrix& L, const Matrix& Y);
 [[nodiscard]] Matrix InvertLower(const Matrix& L);
 
-// X⁻¹ Y and X⁻¹ for a positive definite X. Every entry is NaN if X has no Cholesky factor.
+// X⁻¹ Y and X⁻¹ for a positive definite X. Every entry is NaN if ForgivingCholesky fails.
 [[nodiscard]] Matrix SolvePositiveDefinite(const Matrix& X, const Matrix& Y);
 [[nodiscard]] Matrix InvertPositiveDefinite(const Matrix& X);
 
-// X⁻¹ Y for any square X, by LU with partial pivoting. Not finite if X is singular.
+// X⁻¹ Y for any square X. Not finite if X is singular.
 [[nodiscard]] Matrix Solve(const Matrix& X, const Matrix& Y);
 
 // Q = X T has orthonormal columns, so that X⁺ = T Q'. X's columns must be independent; its rows and

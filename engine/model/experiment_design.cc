@@ -19,7 +19,7 @@ Matrix BlocksAsColumns(const Matrix& X, Index size) {
   Matrix columns(size * size, count * count);
   for (Index s = 0; s < count; ++s) {
     for (Index r = 0; r < count; ++r) {
-      columns.col(s * count + r) = X.block(r * size, s * size, size, size).reshaped();
+      columns.col(s * count + r) = Vec(X.block(r * size, s * size, size, size));
     }
   }
   return columns;
@@ -30,9 +30,9 @@ Matrix PrecisionAfter(const ParameterGroup& group, const Matrix& M) {
   const Matrix& G = group.scores;
   Matrix GM(G.rows(), G.cols());
   for (Index first = 0; first < G.cols(); first += M.rows()) {
-    GM.middleCols(first, M.rows()) = Product(G.middleCols(first, M.rows()), M);
+    GM.middleCols(first, M.rows()) = G.middleCols(first, M.rows()) * M;
   }
-  return Matrix::Identity(G.rows(), G.rows()) + Product(GM, G.transpose());
+  return Matrix::Identity(G.rows(), G.rows()) + GM * G.transpose();
 }
 
 }  // namespace
@@ -68,13 +68,12 @@ ExperimentDesign::ExperimentDesign(const PerturbedLoop& loop, std::vector<Parame
       if (a < n) continue;
       const Matrix outer = step.col(a) * step.col(b).transpose();
       price_[std::ssize(forcing) - 2] = a == b ? 1 : 0;
-      forcing.push_back(a == b ? outer : Matrix(outer + outer.transpose()));
+      forcing.push_back(a == b ? outer : Matrix(2 * Symmetrized(outer)));
     }
   }
 
-  const Matrix unsolved = Matrix::Constant(n, n, std::numeric_limits<double>::quiet_NaN());
   const std::vector<Matrix> solved =
-      SolveLyapunov(loop.F, forcing).value_or(std::vector(forcing.size(), unsolved));
+      SolveLyapunov(loop.F, forcing).value_or(std::vector(forcing.size(), NotANumber(n, n)));
   rest_ = start_ = Matrix::Zero(k, k);
   rest_.topLeftCorner(n, n) = solved[0];
   start_.topLeftCorner(n, n) = solved[1];
@@ -104,8 +103,8 @@ ExperimentDesign::Point ExperimentDesign::At(Vector y) const {
   point.barrier = -2 * point.root.diagonal().array().log().sum() - std::log(unspent);
   point.cost = 0;
   for (const ParameterGroup& group : groups_) {
-    point.whitening.push_back(InvertLower(ForgivingCholesky(PrecisionAfter(group, M))));
-    point.cost += Product(point.whitening.back(), group.loss_root).squaredNorm();
+    point.whitening.push_back(Whitening(PrecisionAfter(group, M)));
+    point.cost += (point.whitening.back() * group.loss_root).squaredNorm();
   }
   return point;
 }
@@ -119,19 +118,19 @@ ExperimentDesign::Derivatives ExperimentDesign::DerivativesAt(const Point& point
   const Index k = rest_.rows();
   const Matrix M_inverse = Gram(InvertLower(point.root));
   Matrix first = -mu * M_inverse;
-  Matrix Us = mu * M_inverse.reshaped();
-  Matrix Ts = M_inverse.reshaped();
+  Matrix Ts = Vec(M_inverse);
+  Matrix Us = mu * Ts;
   for (std::size_t g = 0; g < groups_.size(); ++g) {
-    const Matrix Y = Product(point.whitening[g], groups_[g].scores);
-    const Matrix Z = Product(Product(point.whitening[g], groups_[g].loss_root).transpose(), Y);
-    const Matrix U = Product(Z.transpose(), Z);
+    const Matrix Y = point.whitening[g] * groups_[g].scores;
+    const Matrix Z = (point.whitening[g] * groups_[g].loss_root).transpose() * Y;
+    const Matrix U = Gram(Z);
     for (Index r = 0; r < U.rows(); r += k) first -= U.block(r, r, k, k);
     Us = SideBySide(Us, 2 * BlocksAsColumns(U, k));
-    Ts = SideBySide(Ts, BlocksAsColumns(Product(Y.transpose(), Y), k));
+    Ts = SideBySide(Ts, BlocksAsColumns(Gram(Y), k));
   }
 
   // tr(U' X T Y) = Σ U_ba X_bc T_ce Y_ea.
-  const Matrix pairs = Product(Us, Ts.transpose());
+  const Matrix pairs = Us * Ts.transpose();
   Vector gradient = Vector::Zero(moves_.rows());
   Matrix hessian = Matrix::Zero(moves_.rows(), moves_.rows());
   for (Index e = 0; e < k; ++e) {
@@ -146,7 +145,7 @@ ExperimentDesign::Derivatives ExperimentDesign::DerivativesAt(const Point& point
   }
   const Vector spending = price_ / (L_ - price_.dot(point.y));
   return {moves_.transpose() * gradient + mu * spending,
-          Bilinear(moves_, hessian, moves_) + mu * spending * spending.transpose()};
+          moves_.transpose() * hessian * moves_ + mu * (spending * spending.transpose())};
 }
 
 // Newton's method. The barrier has k + 1 terms, so at its centre the cost is at most (k + 1)·μ
@@ -158,7 +157,7 @@ ExperimentDesign::Point ExperimentDesign::Centred(Point point, double share) con
   for (int i = 0; i < kMostSteps && point.cost > 0; ++i) {
     const double mu = share * point.cost / static_cast<double>(rest_.rows() + 1);
     const auto [gradient, hessian] = DerivativesAt(point, mu);
-    const Matrix whitening = InvertLower(ForgivingCholesky(hessian));
+    const Matrix whitening = Whitening(hessian);
     const Vector whitened = whitening * gradient;
     const double decrement = whitened.squaredNorm();
     if (decrement < kCentred * mu) return point;

@@ -1,5 +1,7 @@
 #include "engine/model/family.h"
 
+#include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -50,9 +52,17 @@ ColumnParameters ColumnsOfList(const Family& family) {
 
 Matrix Plant::Joined() const { return SideBySide(A, B); }
 
+Plant Plant::Split(const Matrix& joined, Eigen::Index states) {
+  return {joined.leftCols(states), joined.rightCols(joined.cols() - states)};
+}
+
+Matrix Plant::ClosedLoop(const Matrix& K) const { return A - B * K; }
+
 Plant EntrySizes(const Plant& plant) {
   Plant sizes{plant.A.cwiseAbs(), plant.B.cwiseAbs()};
-  sizes.A.diagonal() = plant.A.diagonal().array().abs().min((plant.A.diagonal().array() - 1).abs());
+  for (Eigen::Index i = 0; i < plant.A.rows(); ++i) {
+    sizes.A(i, i) = std::min(sizes.A(i, i), std::abs(plant.A(i, i) - 1));
+  }
   return sizes;
 }
 
@@ -68,8 +78,9 @@ Plant Family::Parameter(int i) const {
 Plant Family::Change(const Vector& v) const {
   Plant change{Matrix::Zero(states(), states()), Matrix::Zero(states(), inputs())};
   auto& [A, B] = change;
-  if (HasUnknownA(unknown)) A += v.head(A.size()).reshaped(A.cols(), A.rows()).transpose();
-  if (HasUnknownB(unknown)) B += v.tail(B.size()).reshaped(B.cols(), B.rows()).transpose();
+  if (HasUnknownA(unknown)) A += Matrix::Map(v.data(), A.cols(), A.rows()).transpose();
+  if (HasUnknownB(unknown))
+    B += Matrix::Map(v.tail(B.size()).data(), B.cols(), B.rows()).transpose();
   for (Eigen::Index i = 0; i < std::ssize(parameters); ++i) {
     if (v[i] == 0) continue;
     A += v[i] * parameters[i].A;
@@ -80,8 +91,8 @@ Plant Family::Change(const Vector& v) const {
 
 Vector Family::UnknownEntries(const Plant& change) const {
   Vector v(dimension());
-  if (HasUnknownA(unknown)) v.head(change.A.size()) = change.A.transpose().reshaped();
-  if (HasUnknownB(unknown)) v.tail(change.B.size()) = change.B.transpose().reshaped();
+  if (HasUnknownA(unknown)) v.head(change.A.size()) = Vec(change.A.transpose());
+  if (HasUnknownB(unknown)) v.tail(change.B.size()) = Vec(change.B.transpose());
   return v;
 }
 
@@ -94,6 +105,18 @@ Plant Family::At(const Vector& theta) const {
 
 Family Family::CentredOn(Plant plant) const {
   return {std::move(plant), parameters, Q, R, unknown};
+}
+
+Matrix KroneckerForm::EntriesOf(const Vector& theta) const {
+  Matrix entries(parameters.rows(), parameters.cols());
+  for (Eigen::Index k = 0; k < entries.size(); ++k) entries(k) = theta[parameters(k)];
+  return entries;
+}
+
+Vector KroneckerForm::ThetaOf(const Matrix& entries) const {
+  Vector theta(entries.size());
+  for (Eigen::Index k = 0; k < entries.size(); ++k) theta[parameters(k)] = entries(k);
+  return theta;
 }
 
 std::optional<KroneckerForm> KroneckerFormOf(const Family& family) {

@@ -15,8 +15,11 @@ struct Plant {
   Matrix A;
   Matrix B;
 
-  // [A B].
+  // [A B], and the plant of that many states that it stands for.
   [[nodiscard]] Matrix Joined() const;
+  [[nodiscard]] static Plant Split(const Matrix& joined, Eigen::Index states);
+  // A − BK, the loop under u = −Kx.
+  [[nodiscard]] Matrix ClosedLoop(const Matrix& K) const;
 };
 
 // The size of each entry. On A's diagonal it is the distance to 0 or to 1, whichever is less, as a
@@ -57,6 +60,10 @@ struct Family {
 struct KroneckerForm {
   Matrix selection;            // a row for each unknown column, with a 1 in that column of [A B]
   Eigen::MatrixXi parameters;  // (a, j): the parameter in row a of unknown column j
+
+  // θ laid out as `parameters` is, and back.
+  [[nodiscard]] Matrix EntriesOf(const Vector& theta) const;
+  [[nodiscard]] Vector ThetaOf(const Matrix& entries) const;
 };
 
 // Listed parameters have the form too if each is a single 1, and they fill whole columns once.

@@ -7,13 +7,6 @@ namespace {
 
 constexpr double kFitRoundOff = 1e-12;
 
-Vector ReadOffEntries(const KroneckerForm& form, const Matrix& change) {
-  const Matrix entries = change * form.selection.transpose();
-  Vector theta(entries.size());
-  for (Eigen::Index k = 0; k < theta.size(); ++k) theta[form.parameters(k)] = entries(k);
-  return theta;
-}
-
 // The fit is linear in the change, so one decomposition serves any number of them. The rank is
 // decided on changes of unit norm, so that it is free of the parameters' units.
 class ListedFit {
@@ -21,12 +14,12 @@ class ListedFit {
   explicit ListedFit(const Family& family) : scales_(family.dimension()) {
     Matrix columns(family.nominal.Joined().size(), family.dimension());
     for (int i = 0; i < family.dimension(); ++i) {
-      const Vector column = family.parameters[i].Joined().reshaped();
+      const Vector column = Vec(family.parameters[i].Joined());
       scales_[i] = column.isZero(0) ? 1 : 1 / column.blueNorm();
       columns.col(i) = scales_[i] * column;
     }
     const Svd svd = RightSvd(columns);
-    const Eigen::Index rank = (svd.values.array() > kFitRoundOff).count();
+    const Eigen::Index rank = svd.Rank(kFitRoundOff);
     V_ = svd.V.leftCols(rank);
     range_ = Orthonormalize(columns * V_);
     const Matrix null = svd.V.rightCols(family.dimension() - rank).unaryExpr([](double entry) {
@@ -36,7 +29,7 @@ class ListedFit {
   }
 
   [[nodiscard]] Vector Of(const Matrix& change) const {
-    const Vector weights = range_.T * (range_.Q.transpose() * Vector(change.reshaped()));
+    const Vector weights = range_.T * (range_.Q.transpose() * Vec(change));
     const Vector theta = scales_.cwiseProduct(V_ * weights);
     return theta - redundant_ * (redundant_.transpose() * theta);
   }
@@ -57,7 +50,8 @@ std::vector<PlantFit> FitPlants(const Family& family, std::span<const Plant> pla
   std::vector<PlantFit> fits;
   for (const Plant& plant : plants) {
     const Matrix change = plant.Joined() - family.nominal.Joined();
-    const Vector theta = form ? ReadOffEntries(*form, change) : listed->Of(change);
+    const Vector theta =
+        form ? form->ThetaOf(change * form->selection.transpose()) : listed->Of(change);
     const double distance = (change - family.Change(theta).Joined()).blueNorm();
     const double size = plant.Joined().blueNorm() + change.blueNorm();
     fits.push_back({theta, distance > kFitRoundOff * size ? distance : 0});

@@ -25,7 +25,8 @@ class WhitenedLoop {
     const Matrix noise_root = normalized_.states().States(ForgivingCholesky(W));
     const Matrix noise = Gram(noise_root.transpose());
     const Matrix& F = normalized_.lqr().F;
-    state_root_ = ForgivingCholesky(SolveLyapunov(F, noise).value_or(noise * std::nan("")));
+    state_root_ =
+        ForgivingCholesky(SolveLyapunov(F, noise).value_or(NotANumber(F.rows(), F.cols())));
     loop_ = {SolveLower(state_root_, F * state_root_),
              SolveLower(state_root_, normalized_.plant().B),
              Gram(SolveLower(state_root_, noise_root).transpose()),
@@ -36,15 +37,14 @@ class WhitenedLoop {
 
   // Rows of [A B] as functions of (x, δ).
   [[nodiscard]] Matrix OfRows(const Plant& rows) const {
-    const auto [A, B] = normalized_.OfRows(rows);
-    return SideBySide((A - B * normalized_.lqr().K) * state_root_, B);
+    const Plant moved = normalized_.OfRows(rows);
+    return SideBySide(moved.ClosedLoop(normalized_.lqr().K) * state_root_, moved.B);
   }
 
   // The columns vec(DK), whose Gram matrix is H.
   [[nodiscard]] Matrix GainErrors(std::vector<Plant> changes) const {
     for (Plant& change : changes) change = normalized_.Of(change);
-    return VecColumns(Sensitivities(normalized_.plant(), normalized_.lqr(), changes),
-                      [&](const Sensitivity& along) -> Matrix { return along.DK * state_root_; });
+    return GainDerivatives(normalized_, changes, state_root_);
   }
 
  private:
@@ -64,13 +64,13 @@ Covariances CovariancesOver(const Matrix& F, const Matrix& W, std::uint64_t step
   Matrix sum = X;
   for (int digit = static_cast<int>(std::bit_width(steps)) - 1; digit >= 0; --digit) {
     const auto t = static_cast<double>(steps >> (digit + 1));
-    sum += t * X + Bilinear(power.transpose(), sum, power.transpose());
-    X += Bilinear(power.transpose(), X, power.transpose());
-    power = Product(power, power);
+    sum += t * X + power * sum * power.transpose();
+    X += power * X * power.transpose();
+    power = power * power;
     if ((steps >> digit) % 2 == 0) continue;
     sum += X;
-    X = Bilinear(F.transpose(), X, F.transpose()) + W;
-    power = Product(F, power);
+    X = F * X * F.transpose() + W;
+    power = F * power;
   }
   return {X, sum};
 }
@@ -85,25 +85,25 @@ Matrix WarmupMoments(const WhitenedLoop& whitened, const Knowledge& knowledge) {
   // u + gain·x = σ·η, solved for δ = feedback·x + noise·η.
   const Matrix rows = whitened.OfRows({knowledge.warmup_gain, Matrix::Identity(m, m)});
   const Matrix to_input = Solve(rows.rightCols(m), Matrix::Identity(m, m));
-  const Matrix feedback = -to_input * rows.leftCols(n);
+  const Matrix feedback = -(to_input * rows.leftCols(n));
   Matrix noise = knowledge.warmup_exploration_std * to_input;
-  if (knowledge.warmup_shape.size() > 0) noise *= knowledge.warmup_shape.asDiagonal();
+  if (knowledge.warmup_shape.size() > 0) noise = noise * knowledge.warmup_shape.asDiagonal();
 
   const Matrix loop = F + B * feedback;
   const std::int64_t steps = knowledge.warmup_steps;
   const Matrix states = CovariancesOver(loop, W + Gram((B * noise).transpose()), steps).sum +
                         CovariancesOver(loop, x0 * x0.transpose(), steps).last;
   const Matrix lift = SideBySide(Matrix::Identity(n, n), feedback.transpose());
-  M = Bilinear(lift, states, lift);
+  M = lift.transpose() * states * lift;
   M.bottomRightCorner(m, m) += static_cast<double>(steps) * Gram(noise.transpose());
   return M;
 }
 
 // A group along the parameters themselves, before any warm-up.
 struct RawGroup {
-  Vector precision;    // of the prior
-  Matrix scores;       // as in ParameterGroup
-  Matrix gain_errors;  // H is their Gram matrix
+  std::vector<double> precisions;  // of the prior
+  Matrix scores;                   // as in ParameterGroup
+  Matrix gain_errors;              // H is their Gram matrix
 };
 
 // A root of W whose columns are directions in which the rows of the plant have independent errors,
@@ -112,9 +112,9 @@ std::optional<Matrix> IndependentRows(const KroneckerForm& form, const Matrix& W
                                       const Vector& deviations) {
   const Matrix root = ForgivingCholesky(W);
   if (W.isDiagonal(0)) return root;
-  for (const auto& column : form.parameters.colwise()) {
-    const auto is_like_first = [&](int i) { return deviations[i] == deviations[column[0]]; };
-    if (!std::all_of(column.begin(), column.end(), is_like_first)) return std::nullopt;
+  const Matrix entries = form.EntriesOf(deviations);
+  for (Index a = 1; a < entries.rows(); ++a) {
+    if (entries.row(a) != entries.row(0)) return std::nullopt;
   }
   return root * RightSvd(root).V;
 }
@@ -131,19 +131,17 @@ std::vector<RawGroup> GroupsOfRows(const WhitenedLoop& whitened, const Kronecker
     for (Index j = 0; j < form.selection.rows(); ++j) {
       const double deviation = deviations[form.parameters(a, j)];
       if (deviation == 0) continue;
-      const Matrix row = form.selection.row(j);
-      rows.push_back({row.leftCols(n), row.rightCols(row.cols() - n)});
+      rows.push_back(Plant::Split(form.selection.row(j), n));
       changes.push_back({directions.col(a) * rows.back().A, directions.col(a) * rows.back().B});
       precisions.push_back((directions.col(a) / deviation).squaredNorm());
     }
     if (rows.empty()) continue;
     RawGroup group{
-        Eigen::Map<const Vector>(precisions.data(), std::ssize(precisions)),
+        std::move(precisions),
         VecColumns(rows, [&](const Plant& row) { return whitened.OfRows(row); }).transpose(),
         whitened.GainErrors(std::move(changes))};
     const auto twin = std::ranges::find_if(groups, [&](const RawGroup& other) {
-      return other.precision.size() == group.precision.size() &&
-             other.precision == group.precision && other.scores == group.scores;
+      return other.precisions == group.precisions && other.scores == group.scores;
     });
     if (twin == groups.end()) {
       groups.push_back(std::move(group));
@@ -166,7 +164,7 @@ std::vector<RawGroup> OneGroup(const WhitenedLoop& whitened, const Family& famil
     precisions.push_back(1 / (deviations[i] * deviations[i]));
   }
   if (changes.empty()) return {};
-  const Matrix weight = InvertLower(ForgivingCholesky(W));
+  const Matrix weight = Whitening(W);
   const Matrix all = VecColumns(changes, [&](const Plant& change) -> Matrix {
                        return whitened.OfRows({weight * change.A, weight * change.B}).transpose();
                      }).transpose();
@@ -175,8 +173,7 @@ std::vector<RawGroup> OneGroup(const WhitenedLoop& whitened, const Family& famil
   for (Index first = k; first < all.cols(); first += k) {
     if (!all.middleCols(first, k).isZero(0)) scores = SideBySide(scores, all.middleCols(first, k));
   }
-  return {{Eigen::Map<const Vector>(precisions.data(), std::ssize(precisions)), std::move(scores),
-           whitened.GainErrors(std::move(changes))}};
+  return {{std::move(precisions), std::move(scores), whitened.GainErrors(std::move(changes))}};
 }
 
 std::vector<RawGroup> GroupsOf(const WhitenedLoop& whitened, const Family& family, const Matrix& W,
@@ -195,23 +192,23 @@ std::variant<ParameterGroup, FloorFailure> Whiten(const RawGroup& raw, double j,
                                                   const Matrix& warmup, Index states) {
   const Index k = warmup.rows();
   const Matrix scores = std::sqrt(j) * raw.scores;
-  Matrix precision = raw.precision.asDiagonal();
+  Matrix precision = Vector::Map(raw.precisions.data(), scores.rows()).asDiagonal();
   Matrix feedback(scores.rows(), 0);
   for (Index first = 0; first < scores.cols(); first += k) {
-    const Matrix G = scores.middleCols(first, k).transpose();
-    precision += Bilinear(G, warmup, G);
+    const Matrix G = scores.middleCols(first, k);
+    precision += G * warmup * G.transpose();
     feedback = SideBySide(feedback, scores.middleCols(first, states));
   }
   if (!precision.allFinite()) return FloorFailure::kNoConvergence;
   constexpr double kRoundOff = 1e-14;
-  if (raw.precision.minCoeff() == 0 && !ScaledEigenvaluesExceed(precision, kRoundOff)) {
+  if (std::ranges::min(raw.precisions) == 0 && !ScaledEigenvaluesExceed(precision, kRoundOff)) {
     return FloorFailure::kUninformed;
   }
-  const Matrix whitening = InvertLower(ForgivingCholesky(precision));
+  const Matrix whitening = Whitening(precision);
   if (!whitening.allFinite()) return FloorFailure::kNoConvergence;
   const Matrix basis = whitening.transpose() * RightSvd((whitening * feedback).transpose()).V;
-  return ParameterGroup{SemidefiniteRoot(Gram(Product(raw.gain_errors, basis))),
-                        Product(basis.transpose(), scores)};
+  return ParameterGroup{SemidefiniteRoot(Gram(raw.gain_errors * basis)),
+                        basis.transpose() * scores};
 }
 
 // The recursion at the step t. Until the next node, the cost of a step falls as a power of t.

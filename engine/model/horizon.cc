@@ -13,22 +13,22 @@ std::vector<double> OffsetsAsGiven(const Plant& plant, const Matrix& Q, const Ma
   const Matrix A = plant.A.transpose();  // the kernel reads row by row
   const Matrix B = plant.B.transpose();
   const Matrix K = lqr.K.transpose();
-  const Vector start = x0.size() > 0 ? x0 : Vector::Zero(A.rows());
+
   std::vector<double> offsets(horizons.size());
-  kernels::SolveOffsets({1,
-                         static_cast<int>(K.rows()),
-                         static_cast<int>(K.cols()),
-                         {A.data()},
-                         {B.data()},
-                         {Q.data()},
-                         {R.data()},
-                         {W.data()},
-                         {start.data()},
-                         {lqr.P.data()},
-                         {K.data()},
-                         horizons,
-                         offsets.data(),
-                         /*few=*/true});
+  kernels::SolveOffsets({.count = 1,
+                         .states = static_cast<int>(K.rows()),
+                         .inputs = static_cast<int>(K.cols()),
+                         .A = {A.data()},
+                         .B = {B.data()},
+                         .Q = {Q.data()},
+                         .R = {R.data()},
+                         .W = {W.data()},
+                         .x0 = {x0.data()},
+                         .P = {lqr.P.data()},
+                         .K = {K.data()},
+                         .horizons = horizons,
+                         .offsets = offsets.data(),
+                         .few = true});
   return offsets;
 }
 
@@ -39,9 +39,9 @@ std::vector<double> HorizonOffsets(const Plant& plant, const Matrix& Q, const Ma
                                    std::span<const std::int64_t> horizons) {
   if (DoublingIsAccurate(lqr.P)) return OffsetsAsGiven(plant, Q, R, lqr, W, x0, horizons);
   const NormalizedLoop loop(plant, Q, R, lqr);
-  const Vector start = x0.size() == 0 ? x0 : Vector(loop.states().States(x0));
+
   return OffsetsAsGiven(loop.plant(), loop.Q(), loop.R(), loop.lqr(), loop.states().Covariance(W),
-                        start, horizons);
+                        loop.states().States(x0), horizons);
 }
 
 }  // namespace regretta

@@ -10,8 +10,8 @@
 
 namespace regretta {
 
-// T·J − V*_T for each horizon, as kernels::OffsetProblems defines it. `lqr` solves `plant`, an
-// empty x0 is zero, and the horizons increase.
+// T·J − V*_T for each horizon, as kernels::OffsetProblems defines it. `lqr` solves `plant`, and the
+// horizons increase.
 [[nodiscard]] std::vector<double> HorizonOffsets(const Plant& plant, const Matrix& Q,
                                                  const Matrix& R, const Lqr& lqr, const Matrix& W,
                                                  const Vector& x0,

@@ -1,7 +1,5 @@
 #include "engine/model/local_model.h"
 
-#include <limits>
-
 #include "engine/model/assumptions.h"
 #include "engine/model/decompositions.h"
 #include "engine/model/sensitivity.h"
@@ -12,7 +10,7 @@ namespace {
 // W^(−½) on the user's states. `Sigma` is normalized.
 Matrix NoiseWeight(const Matrix& W, const Coordinates& states, const Matrix& Sigma) {
   constexpr double kFloor = 1e-9;
-  if (IsPositiveDefinite(W)) return InvertLower(ForgivingCholesky(W));
+  if (IsPositiveDefinite(W)) return Whitening(W);
   Matrix raised = states.Covariance(W) + kFloor * Sigma;
   // Some states may get no noise even in the long run.
   raised.diagonal().array() += Sigma.isZero(0) ? 1 : 1e-3 * kFloor * Sigma.diagonal().mean();
@@ -27,8 +25,7 @@ LocalModel::LocalModel(const Family& family, const Lqr& lqr, const Matrix& W,
       single_rows_(directions.form().has_value()),
       noise_root_(loop_.states().States(SemidefiniteRoot(W))) {
   const Matrix noise = loop_.states().Covariance(W);
-  const Matrix Sigma = SolveLyapunov(loop_.lqr().F, noise)
-                           .value_or(noise * std::numeric_limits<double>::quiet_NaN());
+  const Matrix Sigma = SolveLyapunov(loop_.lqr().F, noise).value_or(NotANumber(W.rows(), W.cols()));
   state_root_ = SemidefiniteRoot(Sigma);
   const Matrix weight = single_rows_ ? Matrix::Ones(1, 1) : NoiseWeight(W, loop_.states(), Sigma);
   for (const Plant& change : directions.FactorChanges(family)) {
@@ -41,17 +38,14 @@ LocalModel::LocalModel(const Family& family, const Lqr& lqr, const Matrix& W,
 
 Matrix LocalModel::Scores() const {
   return VecColumns(weighted_changes_, [&](const Plant& change) -> Matrix {
-    return (change.A - change.B * loop_.lqr().K) * state_root_;
+    return change.ClosedLoop(loop_.lqr().K) * state_root_;
   });
 }
 
 Matrix LocalModel::LossMatrix(const Matrix& T) const {
   if (changes_.empty()) return {};
-  if (single_rows_) return LossMatrixOfRows(T);
-  const Matrix D =
-      VecColumns(Sensitivities(loop_.plant(), loop_.lqr(), changes_),
-                 [&](const Sensitivity& along) -> Matrix { return along.DK * state_root_; });
-  return Gram(D * T);
+  return single_rows_ ? LossMatrixOfRows(T)
+                      : Gram(GainDerivatives(loop_, changes_, state_root_) * T);
 }
 
 // For Z = x·r' and B[v] = x·b', and with y = F'Px, equations (35) and (36) give
@@ -81,8 +75,7 @@ Matrix LocalModel::LossMatrixOfRows(const Matrix& T) const {
     }
     return factors;
   };
-  const Matrix r =
-      VecColumns(changes_, [&](const Plant& row) -> Matrix { return row.A - row.B * lqr.K; });
+  const Matrix r = VecColumns(changes_, [&](const Plant& row) { return row.ClosedLoop(lqr.K); });
   const Matrix b = VecColumns(changes_, [](const Plant& row) { return row.B; });
   const std::vector<Factors> rows = factors_of(r * T, b * T);
   const Matrix Px = lqr.P * noise_root_;
@@ -90,7 +83,7 @@ Matrix LocalModel::LossMatrixOfRows(const Matrix& T) const {
   Matrix H = Matrix::Zero(T.cols(), T.cols());
   for (const Factors& x : factors_of(lqr.F.transpose() * Px, B.transpose() * Px)) {
     H += Gram(VecColumns(rows, [&](const Factors& row) -> Matrix {
-      return Product(row.U, x.V.transpose()) + Product(x.U, row.V.transpose());
+      return row.U * x.V.transpose() + x.U * row.V.transpose();
     }));
   }
   return H;

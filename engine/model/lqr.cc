@@ -48,13 +48,13 @@ std::optional<Lqr> WithoutPolish(const Plant& plant, const Matrix& Q, const Matr
   const std::optional<RiccatiStart> start = RiccatiByDoubling(plant, Q, R);
   if (!start || !start->accurate) return std::nullopt;
   const Matrix& P = start->P;
-  const Matrix BtP = Product(plant.B.transpose(), P);
-  const Matrix S = Symmetrized(R + Product(BtP, plant.B));
+  const Matrix BtP = plant.B.transpose() * P;
+  const Matrix S = Symmetrized(R + BtP * plant.B);
   if (!DoublingIsAccurate(P) || !Cholesky(Q - 1e-3 * P) || !ScaledEigenvaluesExceed(S, 1e-3)) {
     return std::nullopt;
   }
-  const Matrix K = SolvePositiveDefinite(S, Product(BtP, plant.A));
-  return Lqr{P, S, K, plant.A - Product(plant.B, K)};
+  const Matrix K = SolvePositiveDefinite(S, BtP * plant.A);
+  return Lqr{P, S, K, plant.ClosedLoop(K)};
 }
 
 }  // namespace
@@ -100,7 +100,7 @@ std::vector<std::optional<Matrix>> OptimalGains(const std::vector<Plant>& plants
                  .few = true});
   std::vector<std::optional<Matrix>> gains(plants.size());
   for (Eigen::Index i = 0; i < Ks.cols(); ++i) {
-    if (Ks.col(i).allFinite()) gains[i] = Ks.col(i).reshaped(n, m).transpose();
+    if (Ks.col(i).allFinite()) gains[i] = Reshaped(Ks.col(i), n, m).transpose();
   }
   return gains;
 }

@@ -84,19 +84,18 @@ std::vector<std::optional<Matrix>> SolveLyapunov(const std::vector<LyapunovEquat
 std::vector<Matrix> LyapunovTerms(const Matrix& F) {
   constexpr double kNegligible = 1e-15;
   const Eigen::Index n = F.rows();
-  Matrix terms = Matrix::Identity(n, n).reshaped();  // a column for each
+  Matrix terms = Vec(Matrix::Identity(n, n));  // a column for each
   Matrix power = F;
   for (int k = 0; k < kMaxSquarings && power.squaredNorm() > kNegligible; ++k) {
-    Matrix doubled(n * n, 2 * terms.cols());
-    doubled << terms,
-        Matrix(power * Matrix(terms.reshaped(n, n * terms.cols()))).reshaped(n * n, terms.cols());
+    const Matrix later = power * Reshaped(terms, n, n * terms.cols());
+    const Matrix doubled = SideBySide(terms, Reshaped(later, n * n, terms.cols()));
     const auto [values, vectors] = DecomposeSymmetric(Gram(doubled));
     const Eigen::Index kept = (values.array() > kNegligible * values.maxCoeff()).count();
     terms = doubled * vectors.rightCols(std::min(kept, n));
     power = power * power;
   }
   std::vector<Matrix> matrices(terms.cols());
-  for (Eigen::Index p = 0; p < terms.cols(); ++p) matrices[p] = terms.col(p).reshaped(n, n);
+  for (Eigen::Index p = 0; p < terms.cols(); ++p) matrices[p] = Reshaped(terms.col(p), n, n);
   return matrices;
 }
 
@@ -106,7 +105,7 @@ bool PowersVanish(Matrix F) {
     const double squared_norm = F.squaredNorm();
     if (squared_norm < 0.99) return true;
     if (!std::isfinite(squared_norm) || std::abs(F.trace()) > static_cast<double>(F.rows())) break;
-    F = Product(F, F);
+    F = F * F;
   }
   return false;
 }

@@ -29,6 +29,8 @@ Plant NormalizedLoop::Of(const Plant& plant) const {
   return {states_.Dynamics(plant.A), states_.States(plant.B) * from_input_};
 }
 
+Matrix NormalizedLoop::UserGain(const Matrix& K) const { return from_input_ * K * states_.to; }
+
 Plant NormalizedLoop::OfRows(const Plant& rows) const {
   return {states_.Gain(rows.A), rows.B * from_input_};
 }

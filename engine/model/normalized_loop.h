@@ -20,7 +20,7 @@ class NormalizedLoop {
   // Rows of [A B] as functions of these states and inputs.
   [[nodiscard]] Plant OfRows(const Plant& rows) const;
   // A gain of these coordinates, or a change of one, in the user's.
-  [[nodiscard]] Matrix UserGain(const Matrix& K) const { return from_input_ * K * states_.to; }
+  [[nodiscard]] Matrix UserGain(const Matrix& K) const;
 
   [[nodiscard]] const Coordinates& states() const { return states_; }
   [[nodiscard]] const Plant& plant() const { return plant_; }

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "engine/model/directions.h"
-#include "engine/model/riccati.h"
 
 namespace regretta {
 namespace {
@@ -58,8 +57,9 @@ void FillDirections(const Vector& effects, const Subspace* space, int count,
   std::vector<int> axes(dimension);
   std::iota(axes.begin(), axes.end(), 0);
   // Single precision, so that round-off does not reorder axes of equal effect.
-  const Eigen::VectorXf ranks = (effects / effects.maxCoeff()).cast<float>();
-  std::ranges::stable_sort(axes, [&](int i, int k) { return ranks[i] > ranks[k]; });
+  const double largest = effects.maxCoeff();
+  std::ranges::stable_sort(axes, {},
+                           [&](int i) { return -static_cast<float>(effects[i] / largest); });
   const Index axis_limit = (std::ssize(directions) + count) / 2;
   for (int k = 0; k < dimension && std::ssize(directions) < axis_limit; ++k) {
     add(Vector::Unit(dimension, axes[k]), axis_limit);

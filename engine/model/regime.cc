@@ -32,12 +32,11 @@ struct UnitChanges {
   [[nodiscard]] int repeats() const { return form ? static_cast<int>(form->parameters.rows()) : 1; }
 };
 
-Vector Stacked(const Plant& change) { return change.Joined().reshaped(); }
-
-Plant Unstacked(const Vector& column, const Matrix& K) {
+// The plant change whose vec([A B]) is the column. It may be a single row.
+Plant ChangeOf(const Vector& column, const NormalizedLoop& loop) {
+  const Matrix& K = loop.lqr().K;
   const Index width = K.cols() + K.rows();
-  const Eigen::Map<const Matrix> joined(column.data(), column.size() / width, width);
-  return {joined.leftCols(K.cols()), joined.rightCols(K.rows())};
+  return Plant::Split(Reshaped(column, column.size() / width, width), K.cols());
 }
 
 UnitChanges NormalizeParameters(const Family& family, const NormalizedLoop& loop) {
@@ -47,9 +46,9 @@ UnitChanges NormalizeParameters(const Family& family, const NormalizedLoop& loop
   unit.columns.resize(family.nominal.Joined().size() / unit.repeats(), count);
   Vector uses = Vector::Zero(unit.columns.rows());
   for (Index i = 0; i < count; ++i) {
-    const Plant change =
-        unit.form ? Unstacked(unit.form->selection.row(i), loop.lqr().K) : family.parameters[i];
-    const Vector column = Stacked(unit.form ? loop.OfRows(change) : loop.Of(change));
+    const Plant change = unit.form ? Plant::Split(unit.form->selection.row(i), family.states())
+                                   : family.parameters[i];
+    const Vector column = Vec((unit.form ? loop.OfRows(change) : loop.Of(change)).Joined());
     const double norm = column.blueNorm();
     if (norm == 0) {
       unit.zeros.push_back(i);
@@ -58,10 +57,10 @@ UnitChanges NormalizeParameters(const Family& family, const NormalizedLoop& loop
     unit.columns.col(std::ssize(unit.norms)) = column / norm;
     unit.parameters.push_back(i);
     unit.norms.push_back(norm);
-    uses += Stacked(change).cwiseAbs().cwiseSign();
+    uses += Vec(change.Joined()).cwiseAbs().cwiseSign();
     unit.known_input = unit.known_input && change.B.isZero(0);
   }
-  unit.columns.conservativeResize(Eigen::NoChange, std::ssize(unit.norms));
+  unit.columns = Matrix(unit.columns.leftCols(std::ssize(unit.norms)));
   unit.disjoint = uses.maxCoeff() <= 1;
   return unit;
 }
@@ -71,8 +70,7 @@ Matrix Visibility(const Matrix& changes, const NormalizedLoop& loop) {
   const Matrix& K = loop.lqr().K;
   Matrix Z(changes.rows() / (K.cols() + K.rows()) * K.cols(), changes.cols());
   for (Index i = 0; i < Z.cols(); ++i) {
-    const Plant change = Unstacked(changes.col(i), K);
-    Z.col(i) = Matrix(change.A - change.B * K).reshaped() / loop.amplification();
+    Z.col(i) = Vec(ChangeOf(changes.col(i), loop).ClosedLoop(K)) / loop.amplification();
   }
   return Z;
 }
@@ -84,7 +82,7 @@ Matrix Harm(const Matrix& changes, const UnitChanges& unit, const NormalizedLoop
   if (unit.form) return SpectralNorm(PF) * changes.bottomRows(loop.lqr().K.rows());
   Matrix harm(loop.lqr().K.size(), changes.cols());
   for (Index i = 0; i < harm.cols(); ++i) {
-    harm.col(i) = Matrix(Unstacked(changes.col(i), loop.lqr().K).B.transpose() * PF).reshaped();
+    harm.col(i) = Vec(ChangeOf(changes.col(i), loop).B.transpose() * PF);
   }
   return harm;
 }
@@ -94,12 +92,9 @@ Matrix Harm(const Matrix& changes, const UnitChanges& unit, const NormalizedLoop
 Matrix MixedRows(const Matrix& rows, int states) {
   const int dimension = states * static_cast<int>(rows.cols());
   const int count = std::min<int>(dimension, kChangesTriedFirst);
-  Matrix changes(states * rows.rows(), count);
-  for (Index i = 0; const Vector& v : ScatteredDirections(dimension, count)) {
-    changes.col(i++) =
-        Matrix(Matrix(v.reshaped(states, rows.cols())) * rows.transpose()).reshaped();
-  }
-  return OrthonormalBasis(changes);
+  return OrthonormalBasis(VecColumns(ScatteredDirections(dimension, count), [&](const Vector& v) {
+    return Reshaped(v, states, rows.cols()) * rows.transpose();
+  }));
 }
 
 // The norm of DK/k on orthonormal changes, or on the first few of them if that exceeds `enough`.
@@ -108,11 +103,9 @@ double GainSensitivity(Matrix changes, const UnitChanges& unit, const Normalized
   if (unit.form) changes = MixedRows(changes, unit.repeats());
   const auto norm_on_first = [&](Index count) {
     std::vector<Plant> plants(count);
-    for (Index i = 0; i < count; ++i) plants[i] = Unstacked(changes.col(i), loop.lqr().K);
-    const auto sensitivities = Sensitivities(loop.plant(), loop.lqr(), plants);
-    Matrix DK(loop.lqr().K.size(), count);
-    for (Index i = 0; i < count; ++i) DK.col(i) = sensitivities[i].DK.reshaped();
-    return SpectralNorm(DK) / loop.amplification();
+    for (Index i = 0; i < count; ++i) plants[i] = ChangeOf(changes.col(i), loop);
+    const Matrix identity = Matrix::Identity(loop.Q().rows(), loop.Q().cols());
+    return SpectralNorm(GainDerivatives(loop, plants, identity)) / loop.amplification();
   };
   const double first = norm_on_first(std::min(changes.cols(), kChangesTriedFirst));
   if (first > enough || changes.cols() <= kChangesTriedFirst) return first;
@@ -127,9 +120,9 @@ struct Decision {
   Margins margins;
   std::vector<double> close_calls;  // values that were kept but are below the loose tolerance
 
-  // How many of the values, which come largest first, exceed the tolerance.
-  Index Rank(const Vector& values, double tolerance, Gap& gap) {
-    const Index rank = (values.array() > tolerance).count();
+  Index Rank(const Svd& svd, double tolerance, Gap& gap) {
+    const Vector& values = svd.values;
+    const Index rank = svd.Rank(tolerance);
     if (rank > 0) gap.smallest_kept = values[rank - 1];
     if (rank < values.size()) gap.largest_dropped = values[rank];
     for (const double value : values) Exceeds(value, tolerance);
@@ -149,7 +142,7 @@ Orthonormalized DropRedundant(const UnitChanges& unit, double tolerance, Decisio
   decision.redundant.resize(unit.columns.cols(), 0);
   if (unit.disjoint) return Orthonormalize(unit.columns);
   const Svd svd = RightSvd(unit.columns);
-  const Index rank = decision.Rank(svd.values, tolerance, decision.margins.redundancy);
+  const Index rank = decision.Rank(svd, tolerance, decision.margins.redundancy);
   decision.redundant = svd.V.rightCols(svd.V.cols() - rank);
   Matrix T = svd.V.leftCols(rank) * svd.values.head(rank).cwiseInverse().asDiagonal();
   return {unit.columns * T, std::move(T)};
@@ -183,7 +176,7 @@ Decision Decide(const UnitChanges& unit, const NormalizedLoop& loop, double tole
   Margins& margins = decision.margins;
   const auto [changes, T] = DropRedundant(unit, tolerance, decision);
   const Svd svd = RightSvd(Visibility(changes, loop));
-  const Index rank = decision.Rank(svd.values, tolerance, margins.visibility);
+  const Index rank = decision.Rank(svd, tolerance, margins.visibility);
   const Matrix hidden = svd.V.rightCols(svd.V.cols() - rank);
   decision.hidden = T * hidden;
   if (hidden.cols() > 0) {
@@ -208,7 +201,7 @@ Matrix InUserParameters(const Matrix& span, const UnitChanges& unit) {
   const Vector inverse_norms =
       Eigen::Map<const Vector>(unit.norms.data(), span.rows()).cwiseInverse();
   Matrix basis = OrthonormalBasis(span);
-  basis *= OrthonormalBasis(basis.transpose() * inverse_norms.asDiagonal());
+  basis = basis * OrthonormalBasis(basis.transpose() * inverse_norms.asDiagonal());
   Matrix vectors = Matrix::Zero(std::ssize(unit.parameters) + std::ssize(unit.zeros), basis.cols());
   for (Index k = 0; k < basis.cols(); ++k) {
     for (Index i = 0; i < basis.rows(); ++i) {
@@ -253,7 +246,7 @@ Vector MostHarmful(const Subspace& hidden, const UnitChanges& unit, const Normal
   if (unit.form) {
     rows = RightSvd(loop.lqr().F.transpose() * loop.lqr().P * loop.states().to).V.leftCols(1);
   }
-  return Oriented(hidden.At(Matrix(rows * mixture.transpose()).reshaped()));
+  return Oriented(hidden.At(Vec(rows * mixture.transpose())));
 }
 
 std::optional<Borderline> DecideLoosely(const Decision& first, const UnitChanges& unit,
@@ -305,8 +298,8 @@ Structure AnalyzeStructure(const Family& family, const Lqr& lqr,
 
 int DimensionBound(const Family& family, const Lqr& lqr, double tolerance) {
   const NormalizedLoop loop(family, lqr);
-  const Vector values = RightSvd(loop.plant().A).values;
-  return family.inputs() * static_cast<int>((values.array() <= tolerance).count());
+  const auto rank = static_cast<int>(RightSvd(loop.plant().A).Rank(tolerance));
+  return family.inputs() * (family.states() - rank);
 }
 
 }  // namespace regretta

@@ -28,17 +28,17 @@ struct WideLqr {
 };
 
 WideLqr FeedbackOf(const WideEquation& equation, WideMatrix P) {
-  const WideMatrix BtP = Times(P, equation.B).transpose();
-  WideMatrix S = equation.R + Times(BtP, equation.B);
-  WideMatrix K = SolveWide(S, Times(BtP, equation.A));
-  WideMatrix F = equation.A - Times(equation.B, K);
+  const WideMatrix PB = P * equation.B;
+  WideMatrix S = equation.R + PB.transpose() * equation.B;
+  WideMatrix K = RightDivide(equation.A.transpose() * PB, S).transpose();
+  WideMatrix F = equation.A - equation.B * K;
   return {std::move(P), std::move(S), std::move(K), std::move(F)};
 }
 
 // Q + K'RK + F'PF, in which an error in K is of second order.
 WideMatrix BellmanStep(const WideEquation& equation, const WideLqr& lqr) {
   const auto& [P, S, K, F] = lqr;
-  return equation.Q + Times(K.transpose(), equation.R, K) + Times(F.transpose(), P, F);
+  return equation.Q + K.transpose() * equation.R * K + F.transpose() * P * F;
 }
 
 // The largest |step_ik| / √(scale_i · scale_k), which is free of units.
@@ -103,12 +103,12 @@ std::optional<WideLqr> SolveFromDoubling(const WideEquation& equation) {
 std::optional<WideLqr> SolveNormalized(const WideEquation& equation, const WideMatrix& L) {
   const WideMatrix Lt = L.transpose();
   const std::optional<WideLqr> moved =
-      SolveFromDoubling({.A = SolveWide(L, Times(Lt, equation.A).transpose()).transpose(),
-                         .B = Times(Lt, equation.B),
-                         .Q = SolveWide(L, SolveWide(L, equation.Q).transpose()),
+      SolveFromDoubling({.A = RightDivide(Lt * equation.A, Lt),
+                         .B = Lt * equation.B,
+                         .Q = RightDivide(RightDivide(equation.Q, Lt).transpose(), Lt),
                          .R = equation.R});
   if (!moved) return std::nullopt;
-  return FeedbackOf(equation, Times(L, moved->P, Lt));
+  return FeedbackOf(equation, L * moved->P * Lt);
 }
 
 // When the input barely reaches an unstable mode that lies along no axis, P is nearly singular, and
@@ -135,8 +135,9 @@ std::optional<WideLqr> SolveFromFiniteHorizon(const WideEquation& equation) {
 // 1 for each state from which some chain of A's entries leads to a state that Q weighs, or else 0.
 Vector StatesWithACost(const Matrix& A, const Matrix& Q) {
   Vector seen = Q.diagonal().cwiseAbs().cwiseSign();
+  const Matrix links = A.cwiseAbs();
   for (Eigen::Index k = 1; k < seen.size() && seen.minCoeff() == 0; ++k) {
-    seen = Vector(seen + A.cwiseAbs().transpose() * seen).cwiseSign();
+    seen = (seen + links.transpose() * seen).cwiseSign();
   }
   return seen;
 }
@@ -179,7 +180,7 @@ std::optional<Lqr> RiccatiByNewton(const Plant& plant, const Matrix& Q, const Ma
   std::optional<WideLqr> lqr = SolveFromDoubling(equation);
   if (!lqr) lqr = SolveFromFiniteHorizon(equation);
   if (!lqr) return std::nullopt;
-  if (cut) lqr->F = Widened(plant.A) - Times(Widened(plant.B), lqr->K);
+  if (cut) lqr->F = Widened(plant.A) - Widened(plant.B) * lqr->K;
   return Lqr{Symmetrized(Rounded(lqr->P)), Symmetrized(Rounded(lqr->S)), Rounded(lqr->K),
              Rounded(lqr->F)};
 }

@@ -1,6 +1,5 @@
 #include "engine/model/sensitivity.h"
 
-#include <limits>
 #include <utility>
 
 #include "engine/model/decompositions.h"
@@ -14,17 +13,14 @@ std::vector<Sensitivity> Sensitivities(const Plant& plant, const Lqr& lqr,
   std::vector<Matrix> forcing(changes.size());
   std::vector<Matrix> direct(changes.size());  // the terms of (36) without DP
   for (std::size_t i = 0; i < changes.size(); ++i) {
-    const Matrix Z = changes[i].A - changes[i].B * lqr.K;
-    const Matrix ZtPF = Z.transpose() * PF;
-    forcing[i] = ZtPF + ZtPF.transpose();
+    const Matrix Z = changes[i].ClosedLoop(lqr.K);
+    forcing[i] = 2 * Symmetrized(Z.transpose() * PF);
     direct[i] = changes[i].B.transpose() * PF + BtP * Z;
   }
 
   std::optional<std::vector<Matrix>> DPs = SolveLyapunov(lqr.F.transpose(), forcing);
-  if (!DPs) {
-    DPs.emplace(changes.size(), lqr.P * std::numeric_limits<double>::quiet_NaN());
-  }
-  const Matrix inverse_root = InvertLower(ForgivingCholesky(lqr.S));
+  if (!DPs) DPs.emplace(changes.size(), NotANumber(PF.rows(), PF.cols()));
+  const Matrix inverse_root = Whitening(lqr.S);
   std::vector<Sensitivity> sensitivities(changes.size());
   for (std::size_t i = 0; i < changes.size(); ++i) {
     Matrix& DP = (*DPs)[i];
@@ -32,6 +28,12 @@ std::vector<Sensitivity> Sensitivities(const Plant& plant, const Lqr& lqr,
     sensitivities[i] = {std::move(DP), inverse_root.transpose() * (inverse_root * SDK)};
   }
   return sensitivities;
+}
+
+Matrix GainDerivatives(const NormalizedLoop& loop, const std::vector<Plant>& changes,
+                       const Matrix& state_root) {
+  return VecColumns(Sensitivities(loop.plant(), loop.lqr(), changes),
+                    [&](const Sensitivity& along) { return along.DK * state_root; });
 }
 
 std::vector<Sensitivity> Sensitivities(const NormalizedLoop& loop, std::vector<Plant> changes) {
@@ -49,13 +51,6 @@ std::vector<Sensitivity> ParameterSensitivities(const Family& family, const Lqr&
   std::vector<Plant> changes(family.dimension());
   for (int i = 0; i < family.dimension(); ++i) changes[i] = family.Parameter(i);
   return Sensitivities(NormalizedLoop(family, lqr), std::move(changes));
-}
-
-std::vector<Plant> ChangesAlong(const Family& family, const Matrix& directions) {
-  std::vector<Plant> changes(directions.cols());
-  for (Eigen::Index k = 0; k < directions.cols(); ++k)
-    changes[k] = family.Change(directions.col(k));
-  return changes;
 }
 
 }  // namespace regretta

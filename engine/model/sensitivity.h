@@ -31,7 +31,9 @@ struct Sensitivity {
 [[nodiscard]] std::vector<Sensitivity> Sensitivities(const Plant& plant, const Lqr& lqr,
                                                      const std::vector<Plant>& changes);
 
-// (A[v], B[v]) for each column v of `directions`.
-[[nodiscard]] std::vector<Plant> ChangesAlong(const Family& family, const Matrix& directions);
+// The columns vec(DK·Σ^½) for changes in the loop's coordinates. As S = I there, their Gram matrix
+// is the H of information.h.
+[[nodiscard]] Matrix GainDerivatives(const NormalizedLoop& loop, const std::vector<Plant>& changes,
+                                     const Matrix& state_root);
 
 }  // namespace regretta

@@ -20,15 +20,13 @@ bool ExcitesEveryState(const LocalModel& model) {
 // T make of `visible`. Its left inverse (15) weighs the entries alike in the user's coordinates.
 Matrix FceErrorFactor(const Family& family, const Lqr& lqr, const Matrix& W,
                       const Subspace& visible, const LocalModel& model, const Matrix& T) {
-  const Matrix L = VecColumns(visible.FactorChanges(family), [&](const Plant& change) -> Matrix {
-    return change.A - change.B * lqr.K;
-  });
+  const Matrix L = VecColumns(visible.FactorChanges(family),
+                              [&](const Plant& change) { return change.ClosedLoop(lqr.K); });
   auto [basis, inverse] = Orthonormalize(L * T);  // (LT)⁺ = inverse·basis'
   const Matrix left = visible.form() ? Matrix::Ones(1, 1) : Matrix(SemidefiniteRoot(W).transpose());
   const Matrix right = Solve(model.state_root(), model.loop().states().to).transpose();
   for (Eigen::Index i = 0; i < basis.cols(); ++i) {
-    Eigen::Map<Matrix> X(basis.col(i).data(), left.rows(), right.rows());
-    X = left * X * right;
+    basis.col(i) = Vec(left * Reshaped(basis.col(i), left.rows(), right.rows()) * right);
   }
   return basis * inverse.transpose();
 }

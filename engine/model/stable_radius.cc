@@ -41,8 +41,7 @@ class InjectivityTest {
 
  private:
   [[nodiscard]] Matrix Restriction(const Matrix& K) const {
-    return VecColumns(changes_,
-                      [&](const Plant& change) -> Matrix { return change.A - change.B * K; });
+    return VecColumns(changes_, [&](const Plant& change) { return change.ClosedLoop(K); });
   }
 
   Matrix nominal_gain_;
@@ -124,11 +123,11 @@ class RadiusSearch {
     const NormalizedLoop& loop = sample_.loop();
     ForEachGain(sample_, pairs, radius, [&](std::size_t i, const std::optional<Matrix>& K) {
       if (!K || (injectivity_ != nullptr && !injectivity_->Passes(loop.UserGain(*K)))) return;
-      const Matrix on_nominal = loop.plant().A - Product(loop.plant().B, *K);
+      const Matrix on_nominal = loop.plant().ClosedLoop(*K);
       std::erase_if(pairs[i].truths, [&](int truth) {
         const Plant& change = sample_.TruthChange(truth);
         Matrix G = on_nominal + radius * change.A;
-        if (!change.B.isZero(0)) G -= radius * Product(change.B, *K);
+        if (!change.B.isZero(0)) G -= radius * (change.B * (*K));
         return PowersVanish(std::move(G));
       });
     });
@@ -183,7 +182,7 @@ double DefaultMatrixRadius(const Family& family, const Lqr& lqr, const Subspace&
                 const Matrix K = sample.loop().UserGain(*gain);
                 const Matrix on_nominal = family.nominal.B * (lqr.K - K);
                 for (const Plant& change : changes) {
-                  const Matrix offset = on_nominal + change.A - Product(change.B, K);  // G − F0
+                  const Matrix offset = on_nominal + change.ClosedLoop(K);  // G − F0
                   distances[i] = std::max(distances[i], offset.blueNorm());
                 }
               });

@@ -14,18 +14,12 @@
 namespace regretta {
 namespace {
 
-using ByRows = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
-
 Matrix Nth(kernels::MatrixStack stack, std::ptrdiff_t k, int rows, int cols) {
-  return Eigen::Map<const ByRows>(stack.data + k * stack.stride, rows, cols);
+  return CopyOf(kernels::Constant::RowMajor(stack.data + k * stack.stride, rows, cols));
 }
 
 void SetNth(double* stack, std::ptrdiff_t k, const Matrix& X) {
-  Eigen::Map<ByRows>(stack + k * X.size(), X.rows(), X.cols()) = X;
-}
-
-Matrix NoSolution(int rows, int cols) {
-  return Matrix::Constant(rows, cols, std::numeric_limits<double>::quiet_NaN());
+  Matrix::Map(stack + k * X.size(), X.cols(), X.rows()) = X.transpose();
 }
 
 // Calls take(k, equation, X) for each equation_of(k), a few at a time to bound the memory.
@@ -55,8 +49,8 @@ void SolveLqrStack(const kernels::LqrProblems& problems) {
     const Matrix R = Nth(problems.R, k, m, m);
     const bool solvable = Q.allFinite() && R.allFinite() && IsStabilizable(plant);
     const std::optional<Lqr> lqr = solvable ? RiccatiByNewton(plant, Q, R) : std::nullopt;
-    SetNth(problems.K, k, lqr ? lqr->K : NoSolution(m, n));
-    SetNth(problems.P, k, lqr ? lqr->P : NoSolution(n, n));
+    SetNth(problems.K, k, lqr ? lqr->K : NotANumber(m, n));
+    SetNth(problems.P, k, lqr ? lqr->P : NotANumber(n, n));
   }
 }
 
@@ -69,7 +63,7 @@ void SolveLyapunovStack(std::ptrdiff_t count, int states, kernels::MatrixStack F
         return LyapunovEquation{Nth(F, k, n, n), Symmetrized(Nth(W, k, n, n))};
       },
       [&](std::ptrdiff_t k, const LyapunovEquation&, const std::optional<Matrix>& solution) {
-        SetNth(X, k, solution ? *solution : NoSolution(n, n));
+        SetNth(X, k, solution ? *solution : NotANumber(n, n));
       });
 }
 
@@ -79,8 +73,8 @@ void AverageCosts(const CostProblems& problems, double* costs) {
   // The cost is tr(PW), where P = F'PF + Q + K'RK.
   const auto cost_to_go = [&](std::ptrdiff_t k) {
     const Matrix K = Nth(problems.K, k, m, n);
-    const Matrix F = Nth(problems.A, k, n, n) - Product(Nth(problems.B, k, n, m), K);
-    const Matrix stage = Nth(problems.Q, k, n, n) + Bilinear(K, Nth(problems.R, k, m, m), K);
+    const Matrix F = Nth(problems.A, k, n, n) - Nth(problems.B, k, n, m) * K;
+    const Matrix stage = Nth(problems.Q, k, n, n) + K.transpose() * Nth(problems.R, k, m, m) * K;
     return LyapunovEquation{F.transpose(), Symmetrized(stage)};
   };
   ForEachCovariance(

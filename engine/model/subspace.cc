@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "engine/model/decompositions.h"
+
 namespace regretta {
 
 Subspace::Subspace(Matrix factor, std::optional<KroneckerForm> form)
@@ -12,19 +14,13 @@ int Subspace::dimension() const {
 }
 
 Vector Subspace::CoordinatesOf(const Vector& theta) const {
-  if (!form_) return factor_.transpose() * theta;
-  const Matrix entries = form_->parameters.unaryExpr([&](int i) { return theta[i]; });
-  return Matrix(entries * factor_).reshaped();
+  return form_ ? Vec(form_->EntriesOf(theta) * factor_) : factor_.transpose() * theta;
 }
 
 Vector Subspace::At(const Vector& coordinates) const {
   if (!form_) return factor_ * coordinates;
-  const Eigen::MatrixXi& parameters = form_->parameters;
-  const Matrix entries =
-      Matrix(coordinates.reshaped(parameters.rows(), factor_.cols())) * factor_.transpose();
-  Vector theta(parameters.size());
-  for (Eigen::Index k = 0; k < theta.size(); ++k) theta[parameters(k)] = entries(k);
-  return theta;
+  const Matrix by_row = Reshaped(coordinates, form_->parameters.rows(), factor_.cols());
+  return form_->ThetaOf(by_row * factor_.transpose());
 }
 
 Matrix Subspace::Basis() const {
@@ -37,12 +33,9 @@ Matrix Subspace::Basis() const {
 std::vector<Plant> Subspace::FactorChanges(const Family& family) const {
   std::vector<Plant> changes(factor_.cols());
   for (Eigen::Index j = 0; j < factor_.cols(); ++j) {
-    if (form_) {
-      const Matrix row = factor_.col(j).transpose() * form_->selection;
-      changes[j] = {row.leftCols(family.states()), row.rightCols(family.inputs())};
-    } else {
-      changes[j] = family.Change(factor_.col(j));
-    }
+    changes[j] = form_
+                     ? Plant::Split(factor_.col(j).transpose() * form_->selection, family.states())
+                     : family.Change(factor_.col(j));
   }
   return changes;
 }

@@ -4,7 +4,7 @@
 
 #include <qd/dd_real.h>
 
-#include "engine/model/family.h"
+#include "engine/model/product.h"
 
 namespace regretta {
 
@@ -13,11 +13,13 @@ using WideMatrix = Eigen::Matrix<dd_real, Eigen::Dynamic, Eigen::Dynamic>;
 [[nodiscard]] WideMatrix Widened(const Matrix& X);
 [[nodiscard]] Matrix Rounded(const WideMatrix& X);
 
-// XY and XYZ. Eigen's own products would take longer to compile, and skip no zeros.
-[[nodiscard]] WideMatrix Times(const WideMatrix& X, const WideMatrix& Y);
-[[nodiscard]] WideMatrix Times(const WideMatrix& X, const WideMatrix& Y, const WideMatrix& Z);
+// Eigen's own product would take longer to compile, and skip none of the zeros of Y.
+[[nodiscard]] WideMatrix WideProduct(const WideMatrix& X, const WideMatrix& Y);
+WideMatrix operator*(const MatrixOf<dd_real> auto& X, const MatrixOf<dd_real> auto& Y) {
+  return WideProduct(X, Y);
+}
 
-// X⁻¹ Y by elimination without pivoting, for a definite or a triangular X.
-[[nodiscard]] WideMatrix SolveWide(WideMatrix X, WideMatrix Y);
+// Y X⁻¹ by elimination without pivoting, for an X that is definite, triangular or near I.
+[[nodiscard]] WideMatrix RightDivide(WideMatrix Y, WideMatrix X);
 
 }  // namespace regretta

@@ -1,6 +1,7 @@
 #include "engine/plan/basis.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "engine/model/decompositions.h"
 #include "engine/plan/views.h"
@@ -10,9 +11,8 @@ namespace {
 
 // What cancels in theory is left as round-off. Least squares without a ridge takes no notice of
 // units, so it would fit a huge parameter to that.
-template <class Rows>
-void DropRoundOff(Rows&& rows, double size) {
-  rows = (rows.array().abs() <= 1e-12 * size).select(0, rows);
+void DropRoundOff(Eigen::Block<Matrix> entries, double size) {
+  entries = entries.unaryExpr([size](double x) { return std::abs(x) <= 1e-12 * size ? 0 : x; });
 }
 
 // The factors of the visible, redundant and hidden directions, in that order.
@@ -30,10 +30,11 @@ ParameterBasis InOrder(const Matrix& visible, const Structure& structure) {
 ParameterBasis KroneckerBasis(const KroneckerForm& form, const Matrix& K0,
                               const Structure& structure) {
   ParameterBasis basis = InOrder(structure.visible_space.factor(), structure);
-  basis.row_space = basis.space.factor().transpose() * form.selection;
-  basis.row_space.leftCols(K0.cols()) -= basis.row_space.rightCols(K0.rows()) * K0;
-  DropRoundOff(basis.row_space.bottomLeftCorner(structure.hidden_space.factor().cols(), K0.cols()),
+  const Plant rows = Plant::Split(basis.space.factor().transpose() * form.selection, K0.cols());
+  Matrix R = SideBySide(rows.ClosedLoop(K0), rows.B);
+  DropRoundOff(R.bottomLeftCorner(structure.hidden_space.factor().cols(), K0.cols()),
                1 + K0.norm());
+  basis.row_space = basis.numbers.Keep(R);
   return basis;
 }
 
@@ -45,29 +46,30 @@ ParameterBasis ChooseBasis(const Family& family, const Matrix& K0, const Structu
 
   const Eigen::Index n = family.states();
   const Eigen::Index d = family.dimension();
-  Matrix E(d, n * (n + family.inputs()));
+  const Eigen::Index width = n + family.inputs();
+  Matrix E(n * width, d);
   Matrix Z(n * n, d);
   double largest = 0;
   for (Eigen::Index i = 0; i < d; ++i) {
     const auto& [A, B] = family.parameters[i];
-    const Matrix seen = A - B * K0;
-    E.row(i) = RowByRow(SideBySide(seen, B));
-    Z.col(i) = seen.reshaped();
+    const Matrix seen = family.parameters[i].ClosedLoop(K0);
+    E.col(i) = RowByRow(SideBySide(seen, B));
+    Z.col(i) = Vec(seen);
     largest = std::max({largest, A.norm(), B.norm()});
   }
   // Along the singular vectors of L_K0 the normal equations are nearly diagonal, so forming them
   // loses no accuracy. Where the parameters' sizes differ widely, they are better left unmixed.
   const Matrix& visible = structure.visible_space.factor();
-  const Vector sizes = (Z * visible).colwise().norm();
+  const Matrix L = Z * visible;
+  const Vector sizes = L.colwise().norm();
   const bool alike = sizes.size() > 0 && sizes.maxCoeff() < 1e3 * sizes.minCoeff();
-  ParameterBasis basis = InOrder(alike ? visible * RightSvd(Z * visible).V : visible, structure);
-  basis.directions = basis.space.factor().transpose() * E;
-  DropRoundOff(basis.directions.middleRows(basis.visible, basis.redundant), largest);
+  ParameterBasis basis = InOrder(alike ? visible * RightSvd(L).V : visible, structure);
+  Matrix directions = basis.space.factor().transpose() * E.transpose();
+  DropRoundOff(directions.block(basis.visible, 0, basis.redundant, n * width), largest);
   for (Eigen::Index row = 0; row < n; ++row) {
-    DropRoundOff(
-        basis.directions.block(basis.visible, row * (n + family.inputs()), d - basis.visible, n),
-        largest);
+    DropRoundOff(directions.block(basis.visible, row * width, d - basis.visible, n), largest);
   }
+  basis.directions = basis.numbers.Keep(directions);
   return basis;
 }
 

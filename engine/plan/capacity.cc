@@ -12,7 +12,9 @@
 #include <numeric>
 
 #include "engine/epoch_limit.h"
+#include "engine/plan/blocks.h"
 #include "engine/study/limits.h"
+#include "kernels/pack.h"
 
 namespace regretta {
 namespace {
@@ -50,8 +52,11 @@ double BytesPerCell(const Study& study, std::size_t epochs) {
 // A policy that acts at every step gets the whole path of its warm-up, for a batch at a time.
 void RequireRoomForPaths(const Study& study) {
   constexpr double kCopies = 4;
-  const double batch = std::clamp(static_cast<double>(study.sampling.trajectories), 16.0, 1024.0);
-  const double width = study.system.family.states() + study.system.family.inputs();
+  const Family& family = study.system.family;
+  const int width = family.states() + family.inputs();
+  const auto batch = static_cast<double>(
+      std::clamp<std::int64_t>(study.sampling.trajectories, kernels::kLanes,
+                               Blocks::ForBatches(width, family.dimension()).size));
   for (const Policy& policy : study.policies) {
     if (!policy.step_policy || !policy.warmup) continue;
     const auto steps = static_cast<double>(policy.warmup->steps.value_or(0));

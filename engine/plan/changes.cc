@@ -1,7 +1,6 @@
 #include "engine/plan/changes.h"
 
 #include <fmt/format.h>
-#include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +8,7 @@
 #include "engine/model/decompositions.h"
 #include "engine/model/fit.h"
 #include "engine/plan/capacity.h"
+#include "engine/plan/for_each.h"
 
 namespace regretta {
 namespace {
@@ -30,11 +30,11 @@ struct Stop {
 // One step of the Riccati recursion, in the frame's coordinates.
 struct RiccatiStep {
   RiccatiStep(const Frame& frame, const Plant& plant, const Matrix& P_next) {
-    const Matrix R = MapOf(frame.shared().R);
-    const Matrix BtP = Product(plant.B.transpose(), P_next);
-    K = Solve(R + Product(BtP, plant.B), Product(BtP, plant.A));
-    F = plant.A - Product(plant.B, K);
-    P = Symmetrized(Matrix(MapOf(frame.shared().Q)) + Bilinear(K, R, K) + Bilinear(F, P_next, F));
+    const Matrix R = CopyOf(frame.shared().R);
+    const Matrix BtP = plant.B.transpose() * P_next;
+    K = SolvePositiveDefinite(R + BtP * plant.B, BtP * plant.A);
+    F = plant.ClosedLoop(K);
+    P = Symmetrized(CopyOf(frame.shared().Q) + K.transpose() * R * K + F.transpose() * P_next * F);
   }
 
   Matrix K, F, P;
@@ -58,17 +58,17 @@ std::vector<Stop> StopsOf(const Study& study, const Nominal& nominal, const True
 }
 
 // The gap to the stationary P shrinks by the square of the loop's spectral radius in each step.
+double StepsToSettle(const Lqr& lqr) {
+  return std::log(kSettled) / (2 * std::log(SpectralRadius(lqr.F)));
+}
+
 void RequireRoomFor(const Study& study, const Frame& frame, const std::vector<Stop>& stops) {
   double rows = 1;
   for (std::size_t k = 1; k < stops.size(); ++k) {
     const auto steady = static_cast<double>(stops[k].at - stops[k].ramp - stops[k - 1].at);
     rows += static_cast<double>(stops[k].ramp) + 1;
-    if (steady < 1000) {
-      rows += steady;
-    } else {
-      rows +=
-          std::min(steady, std::log(kSettled) / (2 * std::log(SpectralRadius(stops[k - 1].lqr.F))));
-    }
+    // A short stay is counted whole, which spares an eigenvalue problem.
+    rows += steady < 1000 ? steady : std::min(steady, StepsToSettle(stops[k - 1].lqr));
   }
   const double bytes = 8 * rows * frame.row_size();
   if (rows < 1e9 && FitsInMemory(4 * bytes)) return;
@@ -94,15 +94,15 @@ class BackwardWalk {
   // Back to the step at which the stop is reached.
   void Stay(const Stop& stop) {
     const Matrix stationary = frame_.coordinates().Cost(stop.lqr.P);
-    const Matrix F = stop.framed.A - Product(stop.framed.B, frame_.coordinates().Gain(stop.lqr.K));
+    const Matrix F = stop.framed.ClosedLoop(frame_.coordinates().Gain(stop.lqr.K));
     // As a product the gap keeps shrinking, where a difference would stall at its round-off.
     for (Matrix gap = P_ - stationary; time_ > stop.at && !IsSettled(gap, stationary);) {
-      gap = Bilinear(Step(stop.framed, stop.theta), gap, F);
+      gap = Step(stop.framed, stop.theta).transpose() * gap * F;
     }
     if (time_ == stop.at) return;
     if (stop.at < horizon_) {
       frame_.Write(stop.framed, stop.lqr, stop.theta, NewRow());
-      EndRow();
+      EndRow(/*looks_ahead=*/false);
     }
     P_ = stationary;
     time_ = stop.at;
@@ -133,9 +133,8 @@ class BackwardWalk {
   Matrix Step(const Plant& plant, const Vector& theta) {
     RiccatiStep step(frame_, plant, P_);
     if (time_ <= horizon_) {
-      const RowMajorMatrix A = plant.A, B = plant.B, P = P_, K = step.K;
-      frame_.Write({A, B, P, K}, theta, NewRow());
-      Writable(EndRow().safe_gain_error()) = -1;  // K is not the stationary gain
+      frame_.Write(plant, P_, step.K, theta, NewRow());
+      EndRow(/*looks_ahead=*/true);
     }
     P_ = std::move(step.P);
     --time_;
@@ -147,10 +146,12 @@ class BackwardWalk {
     return &numbers_.back() + 1 - frame_.row_size();
   }
 
-  kernels::PlantFields<double> EndRow() {
-    const auto fields = frame_.FieldsOf(&numbers_.back() + 1 - frame_.row_size());
-    if (time_ < horizon_) Writable(fields.until()) = static_cast<double>(time_);
-    return fields;
+  void EndRow(bool looks_ahead) {
+    const PlantSlots row = frame_.SlotsOf(&numbers_.back() + 1 - frame_.row_size());
+    if (time_ < horizon_) row.until() = static_cast<double>(time_);
+    if (!looks_ahead) return;
+    row.looks_ahead() = 1;
+    row.safe_gain_error() = 0;
   }
 
   const Frame& frame_;
@@ -162,9 +163,9 @@ class BackwardWalk {
 
 void AddCostSurpluses(const Frame& frame, RowMajorMatrix& rows) {
   for (Eigen::Index r = 1; r < rows.rows(); ++r) {
-    const auto before = frame.FieldsOf(&rows(r - 1, 0));
-    const auto after = frame.FieldsOf(&rows(r, 0));
-    Writable(after.cost_surplus()) =
+    const PlantRow before = frame.FieldsOf(&rows(r - 1, 0));
+    const PlantSlots after = frame.SlotsOf(&rows(r, 0));
+    after.cost_surplus() =
         before.cost_surplus() + before.until() * (before.average_cost() - after.average_cost());
   }
 }
@@ -173,22 +174,23 @@ void AddCostSurpluses(const Frame& frame, RowMajorMatrix& rows) {
 // ends at T.
 double HorizonOffset(const TruePlant& truth, std::int64_t T) {
   const kernels::Truth& shared = truth.frame.shared();
-  const Matrix R = MapOf(shared.R);
-  const Matrix W = MapOf(shared.W);
-  Matrix gap = MapOf(truth.At(T - 1).P);
+  const Matrix R_inverse = InvertPositiveDefinite(CopyOf(shared.R));
+  const Matrix W = CopyOf(shared.W);
+  Matrix gap = CopyOf(truth.At(T - 1).P);
   Matrix P = Matrix::Zero(gap.rows(), gap.cols());
   double sum = 0;
   for (std::int64_t t = T - 1; t >= 0; --t) {
-    const kernels::PlantFields<double> row = truth.At(t);
-    if (IsSettled(gap, MapOf(row.P))) return sum - truth.start_value;
+    const PlantRow row = truth.At(t);
+    if (IsSettled(gap, CopyOf(row.P))) return sum - truth.start_value;
     sum += gap.cwiseProduct(W).sum();
-    const Matrix F = MapOf(row.F);
-    const Matrix B = MapOf(row.B);
-    RiccatiStep step(truth.frame, {F + Product(B, Solve(R, MapOf(row.RK))), B}, P);
-    gap = Bilinear(step.F, gap, F);
+    const Matrix F = CopyOf(row.F);
+    const Matrix B = CopyOf(row.B);
+    RiccatiStep step(truth.frame, {F + B * (R_inverse * CopyOf(row.RK)), B}, P);
+    gap = step.F.transpose() * gap * F;
     P = std::move(step.P);
   }
-  return sum - Bilinear(MapOf(shared.x0), P, MapOf(shared.x0)).value();
+  const Vector x0 = CopyOf(shared.x0);
+  return sum - x0.dot(P * x0);
 }
 
 }  // namespace
@@ -215,9 +217,9 @@ void ApplyChanges(const Study& study, const Nominal& nominal, TruePlant& truth) 
   truth.rows = walk.Rows();
   AddCostSurpluses(truth.frame, truth.rows);
 
-  const Matrix x0 = MapOf(truth.frame.shared().x0);
-  truth.start_value = Bilinear(x0, walk.P(), x0).value();
-  tbb::parallel_for(std::size_t{0}, truth.horizons.size(), [&](std::size_t h) {
+  const Vector x0 = CopyOf(truth.frame.shared().x0);
+  truth.start_value = x0.dot(walk.P() * x0);
+  ForEach(truth.horizons.size(), [&](std::size_t h) {
     truth.horizon_offsets[h] = HorizonOffset(truth, truth.horizons[h]);
   });
 }

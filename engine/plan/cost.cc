@@ -10,7 +10,7 @@ CostModel::CostModel(const Family& family, const Nominal& nominal, const Resolve
     : policy_(policy), leap_after_(leap_after), regressors_(family.states() + family.inputs()) {
   const double n = family.states();
   const double width = policy.schedule.explores() || policy.safeguard ? regressors_ : n;
-  const bool dense = policy.learns() && nominal.basis.row_space.size() == 0;
+  const bool dense = policy.learns() && !nominal.basis.space.form();
   const double estimated = dense ? family.dimension() : 0;
   step_ = (0.4 * width + 0.125 * width * width) * (policy.timetabled() ? 1 : 3);
   update_ = 150 + 6 * n * n * n + 0.1 * estimated * width * (estimated + width * width);

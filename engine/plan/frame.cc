@@ -1,12 +1,13 @@
 #include "engine/plan/frame.h"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "engine/model/decompositions.h"
 
 namespace regretta {
+
+void Slot::Set(const Matrix& X) const { Matrix::Map(data, cols, rows) = X.transpose(); }
 
 Frame::Frame(const Study& study, const Nominal& nominal, Coordinates contracting)
     : n_(study.system.family.states()),
@@ -37,36 +38,32 @@ Frame::Frame(const Study& study, const Nominal& nominal, Coordinates contracting
              .plants = {}};
 }
 
-// This runs for each trajectory's plant, so it takes no memory of its own.
-void Frame::Write(const FramedPlant& plant, const Vector& theta, double* row) const {
-  const auto& [A, B, P, K] = plant;
-  const kernels::PlantFields<double> fields = FieldsOf(row);
-  auto S = Writable(fields.S);
-  auto RK = Writable(fields.RK);
-  RK = B.transpose().lazyProduct(P);  // as room for B'P
-  S = MapOf(shared_.R) + RK.lazyProduct(B);
-  RK = MapOf(shared_.R).lazyProduct(K);
-  Writable(fields.F) = A - B.lazyProduct(K);
-  Writable(fields.B) = B;
-  Writable(fields.P) = P;
-  Writable(fields.stage_cost) = MapOf(shared_.Q) + K.transpose().lazyProduct(RK);
-  Writable(fields.K) = K.lazyProduct(MapOf(shared_.coordinates.to));
-  std::ranges::copy(theta, &Writable(*fields.theta.data));
-  Writable(fields.until()) = std::numeric_limits<double>::infinity();
-  Writable(fields.average_cost()) = P.cwiseProduct(MapOf(shared_.W)).sum();
-  Writable(fields.cost_surplus()) = 0;
+void Frame::Write(const Plant& framed, const Matrix& P, const Matrix& K, const Vector& theta,
+                  double* row) const {
+  const Matrix R = CopyOf(shared_.R);
+  const Matrix RK = R * K;
+  const Matrix S = R + framed.B.transpose() * (P * framed.B);
+  const PlantSlots slots = SlotsOf(row);
+  slots.F.Set(framed.ClosedLoop(K));
+  slots.B.Set(framed.B);
+  slots.P.Set(P);
+  slots.stage_cost.Set(CopyOf(shared_.Q) + K.transpose() * RK);
+  slots.RK.Set(RK);
+  slots.K.Set(K * coordinates_.to);
+  slots.S.Set(S);
+  slots.theta.Set(theta);
+  slots.until() = std::numeric_limits<double>::infinity();
+  slots.average_cost() = P.cwiseProduct(CopyOf(shared_.W)).sum();
+  slots.cost_surplus() = 0;
   // Under a gain K + D, the value x'Px falls by at least x'(Q − D'SD)x in each step.
-  Writable(fields.safe_gain_error()) = std::sqrt(least_state_weight_ / (2 * S.norm()));
+  slots.safe_gain_error() = std::sqrt(least_state_weight_ / (2 * S.norm()));
+  slots.looks_ahead() = 0;
 }
 
 void Frame::Write(const Plant& framed, const Lqr& lqr, const Vector& theta, double* row) const {
-  const RowMajorMatrix A = framed.A;
-  const RowMajorMatrix B = framed.B;
-  const RowMajorMatrix P = coordinates_.Cost(lqr.P);
-  const RowMajorMatrix K = coordinates_.Gain(lqr.K);
-  Write({A, B, P, K}, theta, row);
-  Writable(FieldsOf(row).K) = lqr.K;
-  Writable(FieldsOf(row).S) = lqr.S;
+  Write(framed, coordinates_.Cost(lqr.P), coordinates_.Gain(lqr.K), theta, row);
+  SlotsOf(row).K.Set(lqr.K);
+  SlotsOf(row).S.Set(lqr.S);
 }
 
 }  // namespace regretta

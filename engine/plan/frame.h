@@ -2,15 +2,23 @@
 #pragma once
 
 #include "engine/plan/nominal.h"
-#include "engine/plan/numbers.h"
+#include "engine/plan/views.h"
 #include "kernels/truth.h"
 
 namespace regretta {
 
-// A plant with its cost-to-go and its gain, all in the coordinates of a Frame.
-struct FramedPlant {
-  Eigen::Ref<const RowMajorMatrix> A, B, P, K;
+// A matrix in a row that is being written.
+struct Slot {
+  static Slot RowMajor(double* data, int rows, int cols) { return {data, rows, cols}; }
+  void Set(const Matrix& X) const;
+
+  double* data = nullptr;
+  int rows = 0;
+  int cols = 0;
 };
+
+using PlantRow = kernels::PlantFields<kernels::Constant>;
+using PlantSlots = kernels::PlantFields<Slot>;
 
 class Frame {
  public:
@@ -22,13 +30,14 @@ class Frame {
   // All that its plants share. `plants` is empty.
   [[nodiscard]] const kernels::Truth& shared() const { return shared_; }
 
-  [[nodiscard]] int row_size() const { return kernels::PlantFields<double>::Size(n_, m_, d_); }
-  [[nodiscard]] kernels::PlantFields<double> FieldsOf(const double* row) const {
-    return {row, n_, m_, d_};
-  }
+  [[nodiscard]] int row_size() const { return PlantRow::Size(n_, m_, d_); }
+  [[nodiscard]] PlantRow FieldsOf(const double* row) const { return {row, n_, m_, d_}; }
+  [[nodiscard]] PlantSlots SlotsOf(double* row) const { return {row, n_, m_, d_}; }
 
-  // Writes the row of a plant that is in force for ever. θ is in the model's basis.
-  void Write(const FramedPlant& plant, const Vector& theta, double* row) const;
+  // Writes the row of a plant that is in force for ever. It comes in these coordinates, as do its
+  // cost-to-go and its gain. θ is in the model's basis.
+  void Write(const Plant& framed, const Matrix& P, const Matrix& K, const Vector& theta,
+             double* row) const;
   // The same for one whose regulator is known in the user's coordinates, to the last bit.
   void Write(const Plant& framed, const Lqr& lqr, const Vector& theta, double* row) const;
 
@@ -39,11 +48,5 @@ class Frame {
   Numbers numbers_;
   kernels::Truth shared_;
 };
-
-// A field of a row that the caller owns, to be written.
-inline double& Writable(const double& number) { return const_cast<double&>(number); }
-inline Eigen::Map<RowMajorMatrix> Writable(kernels::Constant X) {
-  return {&Writable(*X.data), X.rows, X.cols};
-}
 
 }  // namespace regretta

@@ -3,34 +3,6 @@
 #include "engine/plan/views.h"
 
 namespace regretta {
-namespace {
-
-kernels::Coordinates MapsOf(const Coordinates& coordinates) {
-  return {ViewOf(coordinates.to), ViewOf(coordinates.from)};
-}
-
-// The kernel reads matrices fastest row by row.
-kernels::Constant ViewOfSymmetric(const Matrix& X) { return ViewOf(X).T(); }
-
-}  // namespace
-
-kernels::Model KernelModel(const Plan& plan) {
-  const Family& family = plan.study.system.family;
-  const Nominal& nominal = plan.nominal;
-  const ParameterBasis& basis = nominal.basis;
-  return {.Q = ViewOfSymmetric(family.Q),
-          .R = ViewOfSymmetric(family.R),
-          .B0 = ViewOf(nominal.B0),
-          .K0 = ViewOf(nominal.K0),
-          .F0 = ViewOf(nominal.F0),
-          .W = ViewOfSymmetric(plan.study.noise.W),
-          .W_inverse = ViewOf(nominal.W_inverse),
-          .W_floor = ViewOf(nominal.W_floor),
-          .frame = {MapsOf(nominal.frame), ViewOf(nominal.frame_Q), ViewOf(nominal.frame_P0)},
-          .inverse_weights = {ViewOf(nominal.Q_inverse), ViewOf(nominal.R_inverse)},
-          .basis = {basis.dimension, basis.visible, basis.redundant, ViewOf(basis.directions),
-                    ViewOf(basis.row_space)}};
-}
 
 kernels::NoiseSource KernelNoise(const Plan& plan) {
   const Noise& noise = plan.study.noise;
@@ -69,11 +41,7 @@ kernels::Pass KernelPass(const Plan& plan, const Pass& pass) {
   input.epochs = policy.epochs;
   input.conditional = pass.conditional;
   input.leap_after = pass.leap_after;
-  if (const auto& expansion = pass.expansion) {
-    input.control_variate = {ViewOf(expansion->left_inverse), ViewOf(expansion->gradient),
-                             ViewOf(expansion->hessian),      ViewOf(expansion->bias),
-                             ViewOf(expansion->trace_weight), expansion->weights};
-  }
+  input.control_variate = pass.expansion;
   return input;
 }
 

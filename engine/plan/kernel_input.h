@@ -6,7 +6,6 @@
 
 namespace regretta {
 
-[[nodiscard]] kernels::Model KernelModel(const Plan& plan);
 [[nodiscard]] kernels::NoiseSource KernelNoise(const Plan& plan);
 // For a pack that is not thinned.
 [[nodiscard]] kernels::Pass KernelPass(const Plan& plan, const Pass& pass);

@@ -12,8 +12,10 @@ namespace {
 // smaller than that. A state that the noise never reaches borrows the scale of the others.
 Matrix NoiseFloor(const Lqr& lqr, const Matrix& W) {
   const Matrix Sigma = SolveLyapunov(lqr.F, W).value_or(W);
-  const Vector variances = (Sigma.diagonal().array() > 0).select(Sigma.diagonal(), Sigma.trace());
-  return 1e-10 * Sigma + 1e-12 * Matrix(variances.asDiagonal());
+  Matrix floor = 1e-10 * Sigma;
+  for (Eigen::Index i = 0; i < W.rows(); ++i)
+    floor(i, i) += 1e-12 * (Sigma(i, i) > 0 ? Sigma(i, i) : Sigma.trace());
+  return floor;
 }
 
 Lqr RegulatorOfNoPlant(const Family& family) {
@@ -22,17 +24,31 @@ Lqr RegulatorOfNoPlant(const Family& family) {
 }
 
 // Whether the estimates, which lie about the nominal plant, will mostly pass the tests of
-// kernels/algebra/cyclic_reduction-inl.h. The inverse of a singular Q is NaN, which fails here.
+// kernels/algebra/cyclic_reduction-inl.h. The inverse of a singular Q is huge or NaN, and fails.
 bool SuitsCyclicReduction(const Family& family, const Lqr& lqr, const Matrix& Q_inverse,
                           const Matrix& R_inverse) {
   const auto& [A, B] = family.nominal;
-  const Vector scales = Q_inverse.diagonal() +
-                        Product(B, R_inverse).cwiseProduct(B).rowwise().sum() +
-                        Product(A, Q_inverse).cwiseProduct(A).rowwise().sum();
-  const double condition = scales.cwiseProduct(lqr.P.diagonal()).mean();
+  const Matrix scales = Q_inverse + B * R_inverse * B.transpose() + A * Q_inverse * A.transpose();
+  const double condition = scales.diagonal().cwiseProduct(lqr.P.diagonal()).mean();
   return condition <= kernels::kLargestCyclicCondition / 2 &&
          IsWellConditioned(family.R, R_inverse) &&
          SpectralRadius(lqr.F) <= 0.93;  // which takes all but one of the rounds
+}
+
+kernels::DoublingFrame DoublingFrameOf(const Family& family, const Lqr& lqr, Numbers& numbers) {
+  const Coordinates frame = ContractingCoordinates(family.nominal, family.Q, family.R, lqr);
+  if (IsWellConditioned(frame.to, frame.from))
+    return {{}, numbers.Keep(family.Q), numbers.Keep(lqr.P)};
+  return {{numbers.Keep(frame.to), numbers.Keep(frame.from)},
+          numbers.Keep(frame.Cost(family.Q)),
+          numbers.Keep(frame.Cost(lqr.P))};
+}
+
+kernels::InverseWeights InverseWeightsOf(const Family& family, const Lqr& lqr, Numbers& numbers) {
+  const Matrix Q_inverse = InvertPositiveDefinite(family.Q);
+  const Matrix R_inverse = InvertPositiveDefinite(family.R);
+  if (!SuitsCyclicReduction(family, lqr, Q_inverse, R_inverse)) return {};
+  return {numbers.Keep(Q_inverse), numbers.Keep(R_inverse)};
 }
 
 }  // namespace
@@ -50,32 +66,24 @@ Nominal AnalyzeNominal(const CheckedStudy& checked) {
   nominal.structure = AnalyzeStructure(family, nominal.lqr, system.rank_tolerance);
   nominal.basis = ChooseBasis(family, nominal.lqr.K, nominal.structure);
   nominal.first_gain = system.gain.value_or(nominal.lqr.K);
-
-  nominal.B0 = family.nominal.B;
-  nominal.K0 = nominal.lqr.K;
-  nominal.F0 = nominal.lqr.F;
-  nominal.singular_noise = !IsPositiveDefinite(W);
-  nominal.W_root = SemidefiniteRoot(W);
-  const Matrix W_floor = NoiseFloor(nominal.lqr, W);
-  nominal.W_floor = W_floor;
-  nominal.W_inverse = InvertPositiveDefinite(nominal.singular_noise ? W + W_floor : W);
-
-  nominal.frame_Q = family.Q;
-  nominal.frame_P0 = nominal.lqr.P;
-  const Coordinates frame = ContractingCoordinates(family.nominal, family.Q, family.R, nominal.lqr);
-  if (!IsWellConditioned(frame.to, frame.from)) {
-    nominal.frame = frame;
-    nominal.frame_Q = frame.Cost(family.Q);
-    nominal.frame_P0 = frame.Cost(nominal.lqr.P);
-  }
-
-  const Matrix Q_inverse = InvertPositiveDefinite(family.Q);
-  const Matrix R_inverse = InvertPositiveDefinite(family.R);
-  if (SuitsCyclicReduction(family, nominal.lqr, Q_inverse, R_inverse)) {
-    nominal.Q_inverse = Q_inverse;
-    nominal.R_inverse = R_inverse;
-  }
   nominal.least_state_weight = std::max(0.0, SymmetricEigenvalues(family.Q)(0));
+  nominal.W_root = SemidefiniteRoot(W);
+  nominal.singular_noise = !IsPositiveDefinite(W);
+
+  Numbers& numbers = nominal.numbers;
+  const Matrix W_floor = NoiseFloor(nominal.lqr, W);
+  nominal.model = {
+      .Q = numbers.Keep(family.Q),
+      .R = numbers.Keep(family.R),
+      .B0 = numbers.Keep(family.nominal.B),
+      .K0 = numbers.Keep(nominal.lqr.K),
+      .F0 = numbers.Keep(nominal.lqr.F),
+      .W = numbers.Keep(W),
+      .W_inverse = numbers.Keep(InvertPositiveDefinite(nominal.singular_noise ? W + W_floor : W)),
+      .W_floor = numbers.Keep(W_floor),
+      .frame = DoublingFrameOf(family, nominal.lqr, numbers),
+      .inverse_weights = InverseWeightsOf(family, nominal.lqr, numbers),
+      .basis = nominal.basis};
   return nominal;
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "engine/model/coordinates.h"
 #include "engine/model/lqr.h"
 #include "engine/model/regime.h"
@@ -16,19 +14,12 @@ struct Nominal {
   Lqr lqr;
   Structure structure;
   ParameterBasis basis;
-  Matrix first_gain;  // system.gain, or else K0
-
-  // kernels::Model describes these. It reads matrices fastest row by row.
-  RowMajorMatrix B0, K0, F0;
-  RowMajorMatrix W_inverse, W_floor;
-  Coordinates frame;
-  RowMajorMatrix frame_Q, frame_P0;
-  RowMajorMatrix Q_inverse, R_inverse;
-
+  Matrix first_gain;              // system.gain, or else K0
   double least_state_weight = 0;  // λ_min(Q)
-
-  Matrix W_root;  // W = L L', with Cholesky's L unless W is singular
+  Matrix W_root;                  // W = L L', with Cholesky's L unless W is singular
   bool singular_noise = false;
+  kernels::Model model;
+  Numbers numbers;  // of the model
 };
 
 [[nodiscard]] Nominal AnalyzeNominal(const CheckedStudy& checked);

@@ -1,7 +1,6 @@
 #include "engine/plan/own_plants.h"
 
 #include <fmt/format.h>
-#include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cmath>
@@ -9,6 +8,7 @@
 #include "engine/model/decompositions.h"
 #include "engine/model/fit.h"
 #include "engine/model/stacks.h"
+#include "engine/plan/for_each.h"
 #include "kernels/kernel.h"
 
 namespace regretta {
@@ -23,7 +23,7 @@ Plant StackedPlant(const Study& study, std::int64_t i) {
           truth.B_stack.empty() ? truth.plant->B : Matrix(truth.B_stack[i])};
 }
 
-// One pack's plants in the frame of the study's truth, with a row for each in every matrix.
+// One pack's plants in the frame of the study's truth.
 class PackOfPlants {
  public:
   PackOfPlants(const Plan& plan, std::int64_t first, int count)
@@ -36,11 +36,11 @@ class PackOfPlants {
   }
 
   void WriteTo(OwnPlants& plants, int place) const {
-    const RowMajorMatrix start = Gram(MapOf(shared_.x0).transpose());
+    const Matrix start = Gram(CopyOf(shared_.x0.T()));
     const std::vector<bool> stabilized = StabilizedByFirstGain();
     for (int k = 0; k < count_; ++k) {
-      const auto P = Nth(P_, k, n_);
-      truth_.frame.Write({Nth(A_, k, n_), Nth(B_, k, n_), P, Nth(K_, k, m_)},
+      const Matrix P = Nth(P_, k, n_);
+      truth_.frame.Write(framed_[k], P, Nth(K_, k, m_),
                          plan_.nominal.basis.space.CoordinatesOf(thetas_.col(k)),
                          &plants.rows(place + k, 0));
       plants.start_values.push_back(P.cwiseProduct(start).sum());
@@ -63,33 +63,33 @@ class PackOfPlants {
   }
 
  private:
-  static kernels::MatrixStack StackOf(const RowMajorMatrix& X) { return {X.data(), X.cols()}; }
-  static Eigen::Map<const RowMajorMatrix> Nth(const RowMajorMatrix& X, int k, int rows) {
-    return {&X(k, 0), rows, X.cols() / rows};
+  static kernels::MatrixStack StackOf(const Matrix& X) { return {X.data(), X.rows()}; }
+  [[nodiscard]] Matrix Nth(const Matrix& X, int k, int rows) const {
+    return CopyOf(kernels::Constant::RowMajor(&X(0, k), rows, n_));
   }
 
   // Only the difference from the frame's own plant is moved, so that little can cancel.
   void Set(int k, const Plant& change) {
-    const auto to = MapOf(shared_.coordinates.to);
-    moved_ = to.lazyProduct(change.A);
-    RowMajorMatrix::Map(&A_(k, 0), n_, n_) =
-        truth_.framed.A + moved_.lazyProduct(MapOf(shared_.coordinates.from));
-    RowMajorMatrix::Map(&B_(k, 0), n_, m_) = truth_.framed.B + to.lazyProduct(change.B);
+    const Coordinates& frame = truth_.frame.coordinates();
+    framed_[k] = {truth_.framed.A + frame.to * change.A * frame.from,
+                  truth_.framed.B + frame.to * change.B};
+    Slot{&A_(0, k), n_, n_}.Set(framed_[k].A);
+    Slot{&B_(0, k), n_, m_}.Set(framed_[k].B);
   }
 
   void Solve() {
-    SolveLqrStack({count_,
-                   n_,
-                   m_,
-                   StackOf(A_),
-                   StackOf(B_),
-                   {shared_.Q.data},
-                   {shared_.R.data},
-                   K_.data(),
-                   P_.data()});
+    SolveLqrStack({.count = count_,
+                   .states = n_,
+                   .inputs = m_,
+                   .A = StackOf(A_),
+                   .B = StackOf(B_),
+                   .Q = {shared_.Q.data},
+                   .R = {shared_.R.data},
+                   .K = K_.data(),
+                   .P = P_.data()});
   }
 
-  [[nodiscard]] bool HasGain(int k) const { return !std::isnan(K_(k, 0)); }
+  [[nodiscard]] bool HasGain(int k) const { return !std::isnan(K_(0, k)); }
 
   void TakeFromStack() {
     const Study& study = plan_.study;
@@ -137,13 +137,13 @@ class PackOfPlants {
 
   // A loop is stable if its Lyapunov equation has a solution.
   [[nodiscard]] std::vector<bool> StabilizedByFirstGain() const {
-    const RowMajorMatrix gain = truth_.frame.coordinates().Gain(plan_.nominal.first_gain);
-    RowMajorMatrix loops(count_, n_ * n_);
-    RowMajorMatrix solutions(count_, n_ * n_);
+    const Matrix gain = truth_.frame.coordinates().Gain(plan_.nominal.first_gain);
+    Matrix loops(n_ * n_, count_);
+    Matrix solutions(n_ * n_, count_);
     std::vector<kernels::LyapunovProblem> problems(count_);
     for (int k = 0; k < count_; ++k) {
-      RowMajorMatrix::Map(&loops(k, 0), n_, n_) = Nth(A_, k, n_) - Nth(B_, k, n_).lazyProduct(gain);
-      problems[k] = {&loops(k, 0), shared_.W.data, &solutions(k, 0)};
+      Slot{&loops(0, k), n_, n_}.Set(framed_[k].ClosedLoop(gain));
+      problems[k] = {&loops(0, k), shared_.W.data, &solutions(0, k)};
     }
     kernels::SolveLyapunov(n_, problems);
     std::vector<bool> stable(count_);
@@ -158,10 +158,11 @@ class PackOfPlants {
   const kernels::Truth& shared_ = truth_.frame.shared();
   int n_ = shared_.Q.rows;
   int m_ = shared_.R.rows;
-  RowMajorMatrix A_{count_, n_*n_}, B_{count_, n_*m_}, P_{count_, n_*n_}, K_{count_, m_*n_};
+  std::array<Plant, kLanes> framed_;
+  // For the kernel: a column holds one plant's matrix, row by row.
+  Matrix A_{n_ * n_, count_}, B_{n_ * m_, count_}, P_{n_ * n_, count_}, K_{m_ * n_, count_};
   Matrix thetas_{plan_.study.system.family.dimension(), count_};
   std::array<int, kLanes> redraws_{};
-  RowMajorMatrix moved_;  // room to work in
 };
 
 }  // namespace
@@ -184,7 +185,7 @@ std::vector<TruePlant> FirstOwnPlants(const Plan& plan, int count) {
   for (int k = 0; k < count; ++k) {
     TruePlant& truth = plants[k];
     truth.theta = plan.nominal.basis.space.At(
-        MapOf(plan.truths.front().frame.FieldsOf(&own.rows(k, 0)).theta));
+        CopyOf(plan.truths.front().frame.FieldsOf(&own.rows(k, 0)).theta));
     truth.plant = study.truth.drawn ? study.system.family.At(truth.theta) : StackedPlant(study, k);
     truth.lqr =
         RegulatorOf(study, truth.plant, "truth", fmt::format("The plant of trajectory {}", k));
@@ -205,7 +206,8 @@ Matrix StackedParameters(const Study& study) {
 
 void RequireSolvablePlants(const Plan& plan) {
   const std::int64_t count = plan.study.truth.drawn ? kLanes : plan.study.truth.stacked();
-  tbb::parallel_for(std::int64_t{0}, count, std::int64_t{kLanes}, [&](std::int64_t first) {
+  ForEach((count + kLanes - 1) / kLanes, [&](std::size_t pack) {
+    const auto first = static_cast<std::int64_t>(pack) * kLanes;
     PackOfPlants(plan, first, static_cast<int>(std::min<std::int64_t>(kLanes, count - first)));
   });
 }

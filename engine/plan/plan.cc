@@ -1,19 +1,17 @@
 #include "engine/plan/plan.h"
 
 #include <fmt/format.h>
-#include <oneapi/tbb/parallel_for.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <exception>
 #include <map>
-#include <mutex>
 #include <set>
 
 #include "engine/model/decompositions.h"
 #include "engine/plan/capacity.h"
 #include "engine/plan/cost.h"
+#include "engine/plan/for_each.h"
 #include "engine/plan/own_plants.h"
 #include "engine/plan/prediction.h"
 #include "engine/plan/warnings.h"
@@ -21,29 +19,15 @@
 namespace regretta {
 namespace {
 
-// The list of make(i) for i below `count`, made on all threads. If some throw, the first of them is
-// the one that is reported, as it would be on one thread.
+// The list of make(i) for i below `count`, made on all threads.
 template <class Make>
 auto MakeEach(std::size_t count, std::string_view stage, const PlanObserver& observer, Make make) {
   std::vector<decltype(make(count))> list(count);
   std::atomic<std::size_t> done = 0;
-  std::atomic<std::size_t> first_failed = count;
-  std::exception_ptr failure;
-  std::mutex mutex;
-  const auto make_one = [&](std::size_t i) {
-    if (i > first_failed) return;
+  ForEach(count, [&](std::size_t i) {
     observer(stage, static_cast<double>(done++) / static_cast<double>(count));
-    try {
-      list[i] = make(i);
-    } catch (const InputError&) {
-      const std::scoped_lock lock(mutex);
-      if (i > first_failed) return;
-      first_failed = i;
-      failure = std::current_exception();
-    }
-  };
-  tbb::parallel_for(std::size_t{0}, count, make_one);
-  if (failure) std::rethrow_exception(failure);
+    list[i] = make(i);
+  });
   return list;
 }
 
@@ -184,7 +168,7 @@ std::vector<Floor> FindFloors(const Plan& plan, const PlanObserver& observer) {
 
 Stacked RecordingsOf(const Noise& noise) {
   if (!noise.recordings.empty()) return noise.recordings;
-  const Eigen::RowVectorXd entries = RowByRow(noise.samples);
+  const Vector entries = RowByRow(noise.samples);
   return {{entries.begin(), entries.end()}, noise.samples.rows(), noise.samples.cols()};
 }
 

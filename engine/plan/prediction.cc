@@ -1,10 +1,9 @@
 #include "engine/plan/prediction.h"
 
-#include <oneapi/tbb/parallel_for.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "engine/plan/for_each.h"
 #include "kernels/policies/shared_keys.h"
 
 namespace regretta {
@@ -90,7 +89,7 @@ std::vector<double> PredictedSlopes(const Plan& plan) {
   const std::size_t per_curve = plan.PassesPerCurve();
   const std::size_t curves = plan.truths.size() / per_curve;
   std::vector<double> predicted(plan.passes.size() / per_curve, std::nan(""));
-  tbb::parallel_for(std::size_t{0}, curves, [&](std::size_t curve) {
+  ForEach(curves, [&](std::size_t curve) {
     std::optional<Slopes> slopes;
     for (std::size_t c = curve; c < predicted.size(); c += curves) {
       const Pass& last = plan.passes[(c + 1) * per_curve - 1];

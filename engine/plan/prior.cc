@@ -21,26 +21,30 @@ Vector UsualVariances(const Study& study, const Nominal& nominal) {
   const Matrix& W = study.noise.W;
   const Lqr& lqr = nominal.lqr;
   const Matrix& K = study.system.has_model ? lqr.K : nominal.first_gain;
-  const Matrix P = study.system.has_model ? lqr.P : family.Q + Bilinear(K, family.R, K);
+  const Matrix P = study.system.has_model ? lqr.P : family.Q + K.transpose() * family.R * K;
   const double cost = P.cwiseProduct(W).sum();
   const double J = cost > 0 ? cost : 1;
   const Vector noise = 0.1 * J / family.inputs() * lqr.S.diagonal().cwiseInverse();
-  const Matrix driven = W + Gram(noise.cwiseSqrt().asDiagonal() * family.nominal.B.transpose());
+  const Matrix& B = family.nominal.B;
+  const Matrix driven = W + Symmetrized(B * noise.asDiagonal() * B.transpose());
   const Matrix Sigma = SolveLyapunov(lqr.F, driven).value_or(driven);
 
-  Vector variances(family.states() + family.inputs());
-  variances << Sigma.diagonal(), noise + Bilinear(K.transpose(), Sigma, K.transpose()).diagonal();
-  for (int i = 0; i < family.states(); ++i) {
-    if (!(variances[i] > 0)) variances[i] = P(i, i) > 0 ? J / P(i, i) : 1;
+  const int n = family.states();
+  Vector variances(n + family.inputs());
+  for (int i = 0; i < n; ++i) {
+    const double at_rest = P(i, i) > 0 ? J / P(i, i) : 1;
+    variances[i] = Sigma(i, i) > 0 ? Sigma(i, i) : at_rest;
   }
+  variances.tail(family.inputs()) = noise + (K * Sigma * K.transpose()).diagonal();
   return variances;
 }
 
 // W, raised so that no combination of the states seems to be measured without any error.
-Matrix DefiniteNoise(const Matrix& W, const Vector& usual) {
+Matrix DefiniteNoise(Matrix W, const Vector& usual) {
   constexpr double kShare = 1e-6;
-  const Vector sizes = (W.diagonal().array() > 0).select(W.diagonal(), usual.head(W.rows()));
-  return W + Matrix(kShare * sizes.asDiagonal());
+  for (Eigen::Index i = 0; i < W.rows(); ++i)
+    W(i, i) += kShare * (W(i, i) > 0 ? W(i, i) : usual[i]);
+  return W;
 }
 
 // The error in each state's next value that is worth looking for: a tenth of that state's size. An
@@ -48,8 +52,8 @@ Matrix DefiniteNoise(const Matrix& W, const Vector& usual) {
 // There the search would cost more than the model's real errors do, so the size shrinks. The power
 // 1/2 would make every row cost the same; trials on physical models favour a little more.
 Vector AffordableErrors(const Lqr& lqr, const Matrix& W, const Vector& usual) {
-  const Matrix FtP = Product(lqr.F.transpose(), lqr.P);
-  const Vector G = Bilinear(FtP, SolveLyapunov(lqr.F, W).value_or(W), FtP).diagonal();
+  const Matrix FtP = lqr.F.transpose() * lqr.P;
+  const Vector G = (FtP.transpose() * SolveLyapunov(lqr.F, W).value_or(W) * FtP).diagonal();
   const double J = lqr.P.cwiseProduct(W).sum();
   Vector errors(W.rows());
   for (Eigen::Index i = 0; i < W.rows(); ++i) {
@@ -62,12 +66,13 @@ Vector AffordableErrors(const Lqr& lqr, const Matrix& W, const Vector& usual) {
 // The default deviations of the entries of [A B], in parts whose variances add up.
 std::vector<Matrix> DefaultParts(const Study& study, const Lqr& lqr, const Vector& usual) {
   const Matrix& W = study.noise.W;
-  const Eigen::RowVectorXd per_regressor = usual.cwiseSqrt().cwiseInverse();
-  const Matrix against_noise = DefiniteNoise(W, usual).diagonal().cwiseSqrt() * per_regressor;
+  const Vector per_regressor = usual.cwiseSqrt().cwiseInverse();
+  const Vector noise = DefiniteNoise(W, usual).diagonal().cwiseSqrt();
+  const Matrix against_noise = noise * per_regressor.transpose();
   if (!study.system.has_model) return {against_noise / std::sqrt(kStepsWithoutModel)};
   // A physical model is good to a fifth or so. The second part lets the data overrule its zeros,
   // and is never so far below the noise that they would take long to show it.
-  const Matrix affordable = AffordableErrors(lqr, W, usual) * per_regressor;
+  const Matrix affordable = AffordableErrors(lqr, W, usual) * per_regressor.transpose();
   return {0.2 * EntrySizes(study.system.family.nominal).Joined(),
           affordable.cwiseMax(0.002 * against_noise)};
 }
@@ -87,8 +92,7 @@ Matrix DefaultVariances(const Study& study, const Lqr& lqr, const Vector& usual)
   Matrix deviations(parts.size(), family.dimension());
   for (Eigen::Index c = 0; const Matrix& D : parts) {
     if (family.unknown != Unknown::kListed) {
-      deviations.row(c) =
-          family.UnknownEntries({D.leftCols(family.states()), D.rightCols(family.inputs())});
+      deviations.row(c) = family.UnknownEntries(Plant::Split(D, family.states()));
     }
     for (Eigen::Index i = 0; i < std::ssize(family.parameters); ++i) {
       deviations(c, i) = MatchingDeviation(family.parameters[i].Joined(), D, usual);
@@ -105,35 +109,46 @@ Matrix DefaultVariances(const Study& study, const Lqr& lqr, const Vector& usual)
   return deviations.cwiseAbs2();
 }
 
+Vector TotalDeviations(const Matrix& variances) { return variances.colwise().sum().cwiseSqrt(); }
+
 // Takes a matrix on (x, u) to the same map on (x, u + K0 x).
-Matrix AboutGain(Matrix E, const Matrix& K0) {
-  E.leftCols(K0.cols()) -= Product(E.rightCols(K0.rows()), K0);
-  return E;
+Matrix AboutGain(const Plant& change, const Matrix& K0) {
+  return SideBySide(change.ClosedLoop(K0), change.B);
 }
 
 void SetNoiseRoot(const Matrix& root, Prior& prior) {
-  prior.mixing = root;
-  prior.unmixing = InvertLower(root);
+  prior.mixing = prior.numbers.Keep(root);
+  prior.unmixing = prior.numbers.Keep(InvertLower(root));
 }
 
 // From a change of the plant on (x, u + K0 x) to its coordinates in a Kronecker basis.
 Matrix RowsToBasis(const Nominal& nominal) {
   const Subspace& space = nominal.basis.space;
-  Matrix map = space.factor().transpose() * space.form()->selection;
-  map.rightCols(nominal.K0.rows()) += map.leftCols(nominal.K0.cols()) * nominal.K0.transpose();
-  return map;
+  const Matrix& K0 = nominal.lqr.K;
+  const auto [A, B] = Plant::Split(space.factor().transpose() * space.form()->selection, K0.cols());
+  return SideBySide(A, B + A * K0.transpose());
 }
 
 // A factor G of the covariance of the visible part, θ = Gφ for standard normal φ. The columns of M
 // span the visible space, and `sizes` are deviations of the right order that are never 0.
 Matrix VisibleFactor(const Matrix& M, const Vector& deviations, const Vector& sizes) {
-  const auto uncertain = deviations.array() > 0;
-  Matrix axes = OrthonormalBasis(Vector(uncertain.select(deviations, sizes)).asDiagonal() * M);
-  if (!uncertain.all()) {
-    const Svd svd = ThinSvd(Vector(uncertain.cast<double>()).asDiagonal() * axes);
-    axes = svd.U * Vector((svd.values.array() > kRankTolerance).cast<double>()).asDiagonal();
+  const Vector uncertain = deviations.cwiseSign();
+  const Vector scales = (deviations.array() > 0).select(deviations, sizes);
+  const Matrix axes = OrthonormalBasis(scales.asDiagonal() * M);
+  if (uncertain.minCoeff() > 0) return deviations.asDiagonal() * axes;
+  const Matrix G = deviations.asDiagonal() * Range(uncertain.asDiagonal() * axes, kRankTolerance);
+  return SideBySide(G, Matrix::Zero(M.rows(), M.cols() - G.cols()));
+}
+
+// A column of I for each parameter that is uncertain, and at least one, as the kernel takes no
+// empty matrix.
+Matrix UncertainAxes(const Vector& deviations) {
+  std::vector<Eigen::Index> kept;
+  for (Eigen::Index i = 0; i < deviations.size(); ++i) {
+    if (deviations[i] > 0) kept.push_back(i);
   }
-  return deviations.asDiagonal() * axes;
+  if (kept.empty()) kept.push_back(0);
+  return VecColumns(kept, [&](Eigen::Index i) { return Vector::Unit(deviations.size(), i); });
 }
 
 // The variances of θ, and the forms that the kernel takes them in.
@@ -141,12 +156,12 @@ class PriorBuilder {
  public:
   PriorBuilder(const Study& study, const Nominal& nominal) : study_(study), nominal_(nominal) {}
 
-  [[nodiscard]] Vector Deviations() const { return variances_.colwise().sum().cwiseSqrt(); }
+  [[nodiscard]] Vector Deviations() const { return TotalDeviations(variances_); }
 
   [[nodiscard]] Prior Build(bool visible_part) const {
     Prior prior = SplitsIntoRows() ? ByRows(visible_part) : Joint(visible_part);
     prior.fitted = study_.system.has_model && !stated_;
-    prior.gram = Gram();
+    prior.gram = EquivalentGram();
     return prior;
   }
 
@@ -160,7 +175,7 @@ class PriorBuilder {
   }
 
   [[nodiscard]] Vector Sizes() const {
-    const Vector sizes = defaults_.colwise().sum().cwiseSqrt();
+    const Vector sizes = TotalDeviations(defaults_);
     return (sizes.array() > 0).select(sizes, 1);
   }
 
@@ -170,28 +185,33 @@ class PriorBuilder {
     Prior prior;
     SetNoiseRoot(flat_ ? ForgivingCholesky(W_) : Matrix(W_.diagonal().cwiseSqrt().asDiagonal()),
                  prior);
-    prior.to_basis = RowsToBasis(nominal_);
-    const Matrix R = AboutGain(form_->selection, nominal_.lqr.K);
-    prior.row_space = R;
-    prior.variances.resize(variances_.rows(), index.size());
+    prior.to_basis = prior.numbers.Keep(RowsToBasis(nominal_));
+    const Matrix R = AboutGain(Plant::Split(form_->selection, W_.rows()), nominal_.lqr.K);
+    Matrix variances(variances_.rows(), index.size());
     for (Eigen::Index a = 0; a < index.rows(); ++a) {
       // A flat prior has the same variances in every row, which then share their factorization.
       const Eigen::Index like = flat_ ? 0 : a;
-      prior.variances.middleCols(a * width, width) =
-          variances_(Eigen::indexing::all, index.row(like)) / W_(like, like);
+      for (Eigen::Index j = 0; j < width; ++j) {
+        variances.col(a * width + j) = variances_.col(index(like, j)) / W_(like, like);
+      }
     }
-    if (!visible_part) return prior;
+    if (!visible_part) {
+      prior.row_space = prior.numbers.Keep(R);
+      prior.variances = prior.numbers.Keep(variances);
+      return prior;
+    }
 
     const Matrix& M = nominal_.structure.visible_space.factor();
-    const Vector deviations = prior.variances.colwise().sum().cwiseSqrt();
-    const Vector sizes = Sizes();
-    prior.row_space.resize(index.rows() * M.cols(), R.cols());
+    const Vector deviations = TotalDeviations(variances);
+    const Matrix sizes = form_->EntriesOf(Sizes());
+    Matrix rows(index.rows() * M.cols(), R.cols());
     for (Eigen::Index a = 0; a < index.rows(); ++a) {
       const Matrix G = VisibleFactor(M, deviations.segment(a * width, width),
-                                     sizes(index.row(a)) / std::sqrt(W_(a, a)));
-      prior.row_space.middleRows(a * M.cols(), M.cols()) = Product(G.transpose(), R);
+                                     sizes.row(a) / std::sqrt(W_(a, a)));
+      rows.middleRows(a * M.cols(), M.cols()) = G.transpose() * R;
     }
-    prior.variances.setOnes(1, prior.row_space.rows());
+    prior.row_space = prior.numbers.Keep(rows);
+    prior.variances = prior.numbers.Keep(Matrix::Ones(1, rows.rows()));
     return prior;
   }
 
@@ -199,34 +219,26 @@ class PriorBuilder {
     Prior prior;
     SetNoiseRoot(ForgivingCholesky(W_), prior);
     const Vector deviations = Deviations();
-    Matrix G;  // θ = Gφ
-    if (visible_part) {
-      G = VisibleFactor(nominal_.structure.visible_space.Basis(), deviations, Sizes());
-      prior.variances.setOnes(1, G.cols());
-    } else {
-      std::vector<int> kept;
-      for (int i = 0; i < deviations.size(); ++i) {
-        if (deviations[i] > 0) kept.push_back(i);
-      }
-      if (kept.empty()) kept.push_back(0);  // the kernel takes no empty matrix
-      G.setZero(deviations.size(), std::ssize(kept));
-      for (Eigen::Index k = 0; k < G.cols(); ++k) G(kept[k], k) = 1;
-      prior.variances = variances_(Eigen::indexing::all, kept);
-    }
-    prior.directions.resize(G.cols(), W_.rows() * usual_.size());
-    prior.to_basis.resize(G.rows(), G.cols());
+    const Matrix G =
+        visible_part ? VisibleFactor(nominal_.structure.visible_space.Basis(), deviations, Sizes())
+                     : UncertainAxes(deviations);  // θ = Gφ
+    const Matrix unmixing = CopyOf(prior.unmixing);
+    Matrix directions(W_.rows() * usual_.size(), G.cols());
+    Matrix to_basis(G.rows(), G.cols());
     for (Eigen::Index i = 0; i < G.cols(); ++i) {
-      const Matrix E = AboutGain(family_.Change(G.col(i)).Joined(), nominal_.lqr.K);
-      prior.directions.row(i) = RowByRow(Product(prior.unmixing, E));
-      prior.to_basis.col(i) = nominal_.basis.space.CoordinatesOf(G.col(i));
+      directions.col(i) = RowByRow(unmixing * AboutGain(family_.Change(G.col(i)), nominal_.lqr.K));
+      to_basis.col(i) = nominal_.basis.space.CoordinatesOf(G.col(i));
     }
+    prior.variances = prior.numbers.Keep(visible_part ? Matrix::Ones(1, G.cols()) : variances_ * G);
+    prior.directions = prior.numbers.Keep(directions.transpose());
+    prior.to_basis = prior.numbers.Keep(to_basis);
     return prior;
   }
 
   // Data with Σ z_j² = V leave entry (a, j) the variance W_aa/V. The rows are averaged. No column
   // counts as more than a hundred steps, so that the trigger soon puts a confident prior to the
   // test.
-  [[nodiscard]] Vector Gram() const {
+  [[nodiscard]] Vector EquivalentGram() const {
     constexpr double kMostSteps = 100;
     const Vector theta = variances_.colwise().sum();
     Matrix entries = Matrix::Zero(W_.rows(), usual_.size());
@@ -252,17 +264,6 @@ class PriorBuilder {
 
 }  // namespace
 
-kernels::Prior Prior::View(double scale) const {
-  return {ViewOf(variances),
-          scale,
-          fitted,
-          ViewOf(mixing),
-          ViewOf(unmixing),
-          ViewOf(row_space),
-          ViewOf(directions),
-          ViewOf(to_basis)};
-}
-
 bool HasBallForPrior(const Study& study) {
   return study.system.has_model && !study.truth.plant && study.system.deviations.size() == 0;
 }
@@ -287,21 +288,26 @@ Prior IsotropicPrior(const Study& study, const Nominal& nominal) {
   if (basis.space.form()) {
     // Along the eigenvectors of W, both the noise and this prior are independent between the rows.
     const auto [values, vectors] = DecomposeSymmetric(W);
-    const Vector variances = values.cwiseMax(W.diagonal().minCoeff() * 1e-6);
-    prior.mixing = vectors * variances.cwiseSqrt().asDiagonal();
-    prior.unmixing = variances.cwiseSqrt().cwiseInverse().asDiagonal() * vectors.transpose();
-    prior.row_space = basis.row_space;
-    prior.to_basis = RowsToBasis(nominal);
-    prior.variances = RowByRow(variances.cwiseInverse().replicate(1, basis.row_space.rows()));
+    const Vector roots = values.cwiseMax(W.diagonal().minCoeff() * 1e-6).cwiseSqrt();
+    const Vector inverse_roots = roots.cwiseInverse();
+    Matrix variances(basis.row_space.rows, n);
+    for (Eigen::Index a = 0; a < n; ++a) variances.col(a).setConstant(1 / (roots[a] * roots[a]));
+    prior.mixing = prior.numbers.Keep(vectors * roots.asDiagonal());
+    prior.unmixing = prior.numbers.Keep(inverse_roots.asDiagonal() * vectors.transpose());
+    prior.row_space = prior.numbers.Keep(CopyOf(basis.row_space));
+    prior.to_basis = prior.numbers.Keep(RowsToBasis(nominal));
+    prior.variances = prior.numbers.Keep(Reshaped(variances, 1, variances.size()));
     return prior;
   }
   SetNoiseRoot(ForgivingCholesky(W), prior);
-  prior.directions = basis.directions;
-  for (auto row : prior.directions.rowwise()) {
-    row = RowByRow(Product(prior.unmixing, row.reshaped(row.size() / n, n).transpose()));
+  Matrix directions(basis.directions.cols, basis.dimension);
+  for (int i = 0; i < basis.dimension; ++i) {
+    const kernels::Constant E = basis.directions.Rows(i, 1).Reshaped(n, directions.rows() / n);
+    directions.col(i) = RowByRow(Product(prior.unmixing, E));
   }
-  prior.to_basis.setIdentity(basis.dimension, basis.dimension);
-  prior.variances.setOnes(1, basis.dimension);
+  prior.directions = prior.numbers.Keep(directions.transpose());
+  prior.to_basis = prior.numbers.Keep(Matrix::Identity(basis.dimension, basis.dimension));
+  prior.variances = prior.numbers.Keep(Matrix::Ones(1, basis.dimension));
   return prior;
 }
 

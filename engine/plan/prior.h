@@ -6,16 +6,10 @@
 
 namespace regretta {
 
-// kernels::Prior describes the fields that it shares.
-struct Prior {
-  RowMajorMatrix variances;
-  bool fitted = false;
-  RowMajorMatrix mixing, unmixing;
-  RowMajorMatrix row_space, directions, to_basis;
+struct Prior : kernels::Prior {
   // The diagonal of the Σ z z', for z = (x, u), that would tell about as much as this prior.
   Vector gram;
-
-  [[nodiscard]] kernels::Prior View(double scale) const;
+  Numbers numbers;
 };
 
 // The paper's setting: the truth is a θ or a radius about a model, and no uncertainty is stated.

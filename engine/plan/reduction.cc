@@ -41,64 +41,72 @@ std::optional<LossExpansion> ExpandLoss(const Study& study, const Nominal& nomin
   const auto solution = SolveLqr(plant, family.Q, family.R);
   const auto* lqr = std::get_if<Lqr>(&solution);
   if (lqr == nullptr) return std::nullopt;
-  const Matrix G = truth.plant.A - truth.plant.B * lqr->K;
+  const Matrix G = truth.plant.ClosedLoop(lqr->K);
   const std::optional<Matrix> Sigma = SolveLyapunov(G, study.noise.W);
   if (!Sigma) return std::nullopt;
 
   // A gain error ΔK costs ‖S_root ΔK chol(Σ)‖² a step.
   const Matrix S_root = ForgivingCholesky(truth.lqr.S).transpose();
   const Matrix Sigma_root = ForgivingCholesky(*Sigma);
-  const auto weighted = [&](const Matrix& gain) {
-    return Vector((S_root * gain * Sigma_root).reshaped());
-  };
-  const std::vector<Plant> changes = ChangesAlong(family, U);
+  const auto weighted = [&](const Matrix& gain) { return Vec(S_root * gain * Sigma_root); };
+  const std::vector<Plant> changes = Subspace(U).FactorChanges(family);
   const std::vector<Sensitivity> derivatives =
       Sensitivities(NormalizedLoop(plant, family.Q, family.R, *lqr), changes);
   Matrix DK(lqr->K.size(), r);
   Matrix L_K(n * n, r);
   for (Eigen::Index i = 0; i < r; ++i) {
     DK.col(i) = weighted(derivatives[i].DK);
-    L_K.col(i) = (changes[i].A - changes[i].B * lqr->K).reshaped();
+    L_K.col(i) = Vec(changes[i].ClosedLoop(lqr->K));
   }
-  const Matrix left_inverse = SolvePositiveDefinite(Gram(L_K), L_K.transpose());
-  if (!left_inverse.allFinite()) return std::nullopt;
+  // Column i is row i of the left inverse of L_K.
+  const Matrix dual_basis = L_K * InvertPositiveDefinite(Gram(L_K));
 
-  LossExpansion expansion{Matrix(r, n * n),   2 * DK.transpose() * weighted(lqr->K - truth.lqr.K),
-                          Gram(DK),           Matrix(r, lqr->K.size()),
-                          Matrix::Zero(n, n), {0}};
   const Matrix B_invisible = family.Change(truth.theta - mu).B;
   const Matrix Sigma_inverse = InvertPositiveDefinite(*Sigma);
   const Matrix& to = truth.frame.coordinates().to;
   const Matrix& from = truth.frame.coordinates().from;
-  const Matrix W = MapOf(truth.frame.shared().W);
+  Matrix in_frame(n * n, r);
+  Matrix bias(lqr->K.size(), r);
   double spread = 0;  // tr C: the estimate's squared error, times the epoch's length
   for (Eigen::Index i = 0; i < r; ++i) {
-    const Matrix M = Vector(left_inverse.row(i)).reshaped(n, n);
-    expansion.left_inverse.row(i) = RowByRow(from.transpose() * M * to.transpose());
-    expansion.bias.row(i) = RowByRow(-B_invisible.transpose() * M);
+    const Matrix M = Reshaped(dual_basis.col(i), n, n);
+    in_frame.col(i) = RowByRow(from.transpose() * M * to.transpose());
+    bias.col(i) = RowByRow(-(B_invisible.transpose() * M));
     spread += (M.transpose() * study.noise.W * M * Sigma_inverse).trace();
   }
-  const Matrix loss_rows = DK * expansion.left_inverse;
-  for (const auto& row : loss_rows.rowwise()) {
-    const Matrix M = Vector(row).reshaped(n, n);
-    expansion.trace_weight += M * W * M.transpose();
+  if (!std::isfinite(spread)) return std::nullopt;
+
+  const Matrix W = CopyOf(truth.frame.shared().W);
+  const Matrix losses = in_frame * DK.transpose();
+  Matrix trace_weight = Matrix::Zero(n, n);
+  for (Eigen::Index k = 0; k < losses.cols(); ++k) {
+    const Matrix M = Reshaped(losses.col(k), n, n);
+    trace_weight += M * W * M.transpose();
   }
 
   // The correction follows the loss only while no projection acts and the Gram matrix is near its
   // mean.
   const double matrix_spread = study.noise.W.trace() * Sigma_inverse.trace();
   const double gram_spread = (to * Sigma_root).squaredNorm() * static_cast<double>(n) / W.trace();
-  if (!std::isfinite(spread)) return std::nullopt;
   const double matrix_radius = policy.Option(kernels::kMatrixRadius);
-  for (const kernels::Epoch& epoch : std::span(policy.epochs).first(policy.epochs.size() - 1)) {
-    const auto N = static_cast<double>(epoch.steps);
-    const double radius = policy.Radius(epoch.steps);
-    expansion.weights.push_back(
-        UnprojectedShare(spread / N, radius, mu.squaredNorm()) *
+  Vector weights = Vector::Zero(std::ssize(policy.epochs));
+  for (Eigen::Index j = 1; j < weights.size(); ++j) {
+    const std::int64_t steps = policy.epochs[j - 1].steps;
+    const auto N = static_cast<double>(steps);
+    weights[j] =
+        UnprojectedShare(spread / N, policy.Radius(steps), mu.squaredNorm()) *
         UnprojectedShare(matrix_spread / N, matrix_radius, (G - nominal.lqr.F).squaredNorm()) /
-        (1 + gram_spread / N));
+        (1 + gram_spread / N);
   }
-  return expansion;
+  Numbers numbers;
+  return LossExpansion{
+      {.left_inverse = numbers.Keep(in_frame.transpose()),
+       .gradient = numbers.Keep(2 * (DK.transpose() * weighted(lqr->K - truth.lqr.K))),
+       .hessian = numbers.Keep(Gram(DK)),
+       .bias = numbers.Keep(bias.transpose()),
+       .trace_weight = numbers.Keep(trace_weight),
+       .weights = {numbers.Keep(weights).data, policy.epochs.size()}},
+      numbers};
 }
 
 // Neyman's allocation, share ∝ √(variance / cost). An epoch's variance is what the control variate

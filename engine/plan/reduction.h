@@ -11,14 +11,8 @@
 
 namespace regretta {
 
-// kernels::ControlVariate describes the fields.
-struct LossExpansion {
-  Matrix left_inverse;
-  Vector gradient;
-  Matrix hessian;
-  Matrix bias;
-  Matrix trace_weight;
-  std::vector<double> weights;
+struct LossExpansion : kernels::ControlVariate {
+  Numbers numbers;
 };
 
 // FCE's loss per step, expanded about the visible part of the truth. Empty if that plant has no

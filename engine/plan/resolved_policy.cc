@@ -205,8 +205,11 @@ void PolicyResolver::ResolvePrior(ResolvedPolicy& resolved) const {
 }
 
 kernels::Prior ResolvedPolicy::KernelPrior() const {
+  if (!prior) return {};
   const double ridge = Option(kernels::kRidge, 1);
-  return prior ? prior->View(1 / (ridge > 0 ? ridge : kTinyRidge)) : kernels::Prior();
+  kernels::Prior scaled = *prior;
+  scaled.scale = 1 / (ridge > 0 ? ridge : kTinyRidge);
+  return scaled;
 }
 
 ResolvedPolicy PolicyResolver::Resolve(const Policy& policy, double radius,

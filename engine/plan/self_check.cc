@@ -13,27 +13,27 @@ double LossBySquaring(const TruePlant& truth, Matrix power, const Matrix& D, con
                       int squarings) {
   Matrix sum = Gram(truth.frame.coordinates().States(x).transpose());
   for (int k = 0; k < squarings; ++k) {
-    sum += Product(Product(power, sum), power.transpose());
-    power = Product(power, power);
+    sum += power * sum * power.transpose();
+    power = power * power;
   }
-  return truth.lqr.S.cwiseProduct(Product(Product(D, sum), D.transpose())).sum();
+  return truth.lqr.S.cwiseProduct(D * sum * D.transpose()).sum();
 }
 
 double LossByStepping(const TruePlant& truth, const Matrix& gain, const Vector& x, int squarings) {
   const WideMatrix D = Widened(truth.lqr.K) - Widened(gain);
-  const WideMatrix G = Widened(truth.plant.A) - Times(Widened(truth.plant.B), Widened(gain));
+  const WideMatrix G = Widened(truth.plant.A) - Widened(truth.plant.B) * Widened(gain);
   WideMatrix states(x.size(), Eigen::Index{1} << squarings);
   states.col(0) = Widened(x);
-  for (Eigen::Index t = 1; t < states.cols(); ++t) states.col(t) = G.lazyProduct(states.col(t - 1));
-  const Matrix gaps = Rounded(Times(D, states));
-  return Product(ForgivingCholesky(truth.lqr.S).transpose(), gaps).squaredNorm();
+  for (Eigen::Index t = 1; t < states.cols(); ++t) states.col(t) = G * states.col(t - 1);
+  const Matrix gaps = Rounded(D * states);
+  return (ForgivingCholesky(truth.lqr.S).transpose() * gaps).squaredNorm();
 }
 
 }  // namespace
 
 double HeldLossError(const TruePlant& truth, const Matrix& gain, const Vector& x) {
   const Matrix D = (truth.lqr.K - gain) * truth.frame.coordinates().from;
-  const Matrix G = MapOf(truth.At(0).F) + Product(MapOf(truth.At(0).B), D);
+  const Matrix G = CopyOf(truth.At(0).F) + CopyOf(truth.At(0).B) * D;
   // The squarings of a large loop cancel, and that error shows only after many of them.
   const bool large = G.squaredNorm() > 100 * static_cast<double>(G.rows());
   const int squarings = large ? 10 : 5;

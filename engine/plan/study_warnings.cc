@@ -56,7 +56,7 @@ double MisfitPerStep(const Plan& plan) {
   const std::optional<Matrix> K = OptimalGains({family.At(truth.theta)}, family.Q, family.R)[0];
   if (!K || !truth.IsStabilizedBy(*K)) return kUnstable;
   const std::optional<Matrix> covariance =
-      SolveLyapunov(truth.plant.A - truth.plant.B * *K, plan.study.noise.W);
+      SolveLyapunov(truth.plant.ClosedLoop(*K), plan.study.noise.W);
   const Matrix D = *K - truth.lqr.K;
   return covariance ? (truth.lqr.S * D * *covariance * D.transpose()).trace() : kUnstable;
 }

@@ -1,7 +1,6 @@
 #include "engine/plan/truth.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -60,10 +59,12 @@ std::vector<Vector> ResolveDirections(const Study& study, const Structure& struc
 std::string NameOfTruth(const Study& study, const Vector& theta) {
   if (study.truth.plant)
     return study.truth.stacked() > 0 ? "Plant 0 of the stack" : "The true plant";
-  const Eigen::Index shown = std::min<Eigen::Index>(theta.size(), 8);
-  return fmt::format("The true plant at θ = ({:.4g}{})",
-                     fmt::join(theta.data(), theta.data() + shown, ", "),
-                     shown < theta.size() ? ", ..." : "");
+  constexpr Eigen::Index kShown = 8;
+  std::string entries;
+  for (Eigen::Index i = 0; i < std::min(theta.size(), kShown); ++i) {
+    entries += fmt::format("{}{:.4g}", i > 0 ? ", " : "", theta[i]);
+  }
+  return fmt::format("The true plant at θ = ({}{})", entries, theta.size() > kShown ? ", ..." : "");
 }
 
 // A wrong loss looks like any other, so none is reported for a plant that fails this check. A gain
@@ -74,7 +75,7 @@ void RequireAccurateLosses(const Study& study, const Nominal& nominal, const Tru
   const Vector noise =
       nominal.W_root * ScatteredDirections(study.system.family.states(), 1).front();
   const double error = HeldLossError(truth, gain, noise);
-  if (error <= kLargestError || SpectralRadius(truth.plant.A - truth.plant.B * gain) >= 1) return;
+  if (error <= kLargestError || SpectralRadius(truth.plant.ClosedLoop(gain)) >= 1) return;
   throw StudyError(
       study.source,
       {{"truth",
@@ -141,7 +142,7 @@ TruePlant SolveTruth(const Study& study, const Nominal& nominal, const Vector& t
   return truth;
 }
 
-kernels::PlantFields<double> TruePlant::At(std::int64_t t) const {
+PlantRow TruePlant::At(std::int64_t t) const {
   const auto until = rows.col(0);
   const auto row =
       std::upper_bound(until.begin(), until.end(), static_cast<double>(t)) - until.begin();
@@ -149,12 +150,12 @@ kernels::PlantFields<double> TruePlant::At(std::int64_t t) const {
 }
 
 double TruePlant::AverageCost(std::int64_t T) const {
-  const kernels::PlantFields<double> last = At(T - 1);
+  const PlantRow last = At(T - 1);
   return last.average_cost() + last.cost_surplus() / static_cast<double>(T);
 }
 
 bool TruePlant::IsStabilizedBy(const Matrix& gain) const {
-  return SpectralRadius(framed.A - framed.B * frame.coordinates().Gain(gain)) < 1;
+  return SpectralRadius(framed.ClosedLoop(frame.coordinates().Gain(gain))) < 1;
 }
 
 double HiddenNorm(const Structure& structure, const Vector& theta) {

@@ -42,7 +42,7 @@ struct TruePlant {
   std::vector<double> horizon_offsets;  // T·J − V*_T
 
   // The plant of step t.
-  [[nodiscard]] kernels::PlantFields<double> At(std::int64_t t) const;
+  [[nodiscard]] PlantRow At(std::int64_t t) const;
   // The mean of J over the first T steps.
   [[nodiscard]] double AverageCost(std::int64_t T) const;
   [[nodiscard]] bool IsStabilizedBy(const Matrix& gain) const;

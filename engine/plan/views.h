@@ -1,20 +1,31 @@
 // Between Eigen's matrices and the kernel's views.
 #pragma once
 
-#include "engine/model/family.h"
-#include "kernels/algebra/view.h"
+#include <deque>
+#include <memory>
+
+#include "engine/model/decompositions.h"
+#include "engine/study/stacked.h"
 
 namespace regretta {
 
-template <class Derived>
-kernels::Constant ViewOf(const Eigen::PlainObjectBase<Derived>& X) {
-  return {X.data(), static_cast<int>(X.rows()), static_cast<int>(X.cols()), X.rowStride(),
-          X.colStride()};
+// Owns matrices that the kernel reads through views. Copies share them, so a view is good for as
+// long as any copy lives.
+class Numbers {
+ public:
+  // Row by row, as the kernel reads fastest.
+  kernels::Constant Keep(const Matrix& X);
+
+ private:
+  std::shared_ptr<std::deque<Matrix>> transposes_ = std::make_shared<std::deque<Matrix>>();
+};
+
+// A view that Keep has given, or one whose entries lie in the same order, as Eigen sees it.
+inline Eigen::Map<const RowMajorMatrix> MapOf(kernels::Constant X) {
+  return {X.data, X.rows, X.cols};
 }
 
 // The entries in the order of the kernel's Vec().
-inline Eigen::RowVectorXd RowByRow(const Matrix& X) {
-  return Matrix(X.transpose()).reshaped(1, X.size());
-}
+[[nodiscard]] Vector RowByRow(const Matrix& X);
 
 }  // namespace regretta

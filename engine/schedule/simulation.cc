@@ -10,7 +10,7 @@ namespace regretta {
 
 Simulation::Simulation(const Plan& plan, const kernels::Kernel& kernel)
     : plan_(plan),
-      model_(KernelModel(plan)),
+      model_(plan.nominal.model),
       noise_(KernelNoise(plan)),
       layout_(kernel.For(model_.states())) {}
 

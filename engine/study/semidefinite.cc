@@ -8,7 +8,7 @@ namespace regretta::study {
 bool MakeSemidefinite(Matrix& X) {
   if (IsPositiveSemidefinite(X)) return true;
   const Vector size = X.diagonal().cwiseSqrt();
-  const Matrix sizes = Product(size, size.transpose());
+  const Matrix sizes = size * size.transpose();
   // This also fails for a NaN, and so for a negative entry on the diagonal.
   if (!(X.array().abs() <= (1 + kSingleRoundOff) * sizes.array()).all()) return false;
   const Matrix scaled = (sizes.array() > 0).select(X.array() / sizes.array(), 0);

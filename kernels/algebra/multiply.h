@@ -1,9 +1,11 @@
 #pragma once
 
+#include "kernels/algebra/view.h"
+
 namespace regretta::kernels {
 
-// C = AB, for dense row-major matrices with no size below 1. C may not overlap A or B. Targets with
-// fused multiply-adds give the same bits.
-void Multiply(int rows, int inner, int cols, const double* A, const double* B, double* C);
+// Writes C = AB row by row. No size is below 1, each row of B is contiguous, and C overlaps neither
+// A nor B. Targets with fused multiply-adds give the same bits.
+void Multiply(Constant A, Constant B, double* C);
 
 }  // namespace regretta::kernels

@@ -27,7 +27,7 @@ inline Lanes ExcessCost(const TruePlant& truth, const ClosedLoop& loop, const Ma
     return Select(stable & !Exploded(excess), Max(excess, 0), kUnlimited);
   };
   const Lanes excess = price(loop.D.Cols(0, n), truth.S);
-  const Mask changing = truth.safe_gain_error() < 0;
+  const Mask changing = 0 < truth.looks_ahead();
   if (!Any(changing)) return excess;
 
   // K_t looks ahead to the changes, while J is that of the plant in force if it stayed.

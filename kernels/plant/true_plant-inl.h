@@ -11,7 +11,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
-class TruePlant : public Truth, public PlantFields<Lanes> {
+class TruePlant : public Truth, public PlantFields<View<Lanes>> {
  public:
   // `place` counts the trajectories of the call that come before these.
   TruePlant(const Truth& truth, const Model& model, int place)

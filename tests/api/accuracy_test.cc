@@ -44,16 +44,16 @@ double WideLoss(const Study& study, int doublings) {
   const Plant truth = family.At(VectorOf({0.2}));
   const Matrix K0 = std::get<Lqr>(SolveLqr(family.nominal, family.Q, family.R)).K;
   const Lqr best = std::get<Lqr>(SolveLqr(truth, family.Q, family.R));
-  WideMatrix power = Widened(truth.A) - Times(Widened(truth.B), Widened(K0));
+  WideMatrix power = Widened(truth.A) - Widened(truth.B) * Widened(K0);
   WideMatrix covariance = Widened(study.noise.W);
   WideMatrix sum = Widened(0 * study.noise.W);
   for (int k = 0; k < doublings; ++k) {
-    sum += Times(power, sum, power.transpose()) + dd_real(std::ldexp(1, k)) * covariance;
-    covariance += Times(power, covariance, power.transpose());
-    power = Times(power, power);
+    sum += power * sum * power.transpose() + dd_real(std::ldexp(1, k)) * covariance;
+    covariance += power * covariance * power.transpose();
+    power = power * power;
   }
   const WideMatrix gap = Widened(K0 - best.K);
-  return (best.S * Rounded(Times(gap, sum, gap.transpose()))).trace();
+  return (best.S * Rounded(gap * sum * gap.transpose())).trace();
 }
 
 double HeldLoss(const Study& study, std::int64_t horizon) {

@@ -137,7 +137,7 @@ TEST_P(Restated, EveryLearnerAgreesWhenWholeColumnsAreUnknown) {
   for (Study study :
        {UnknownColumns(1, 1, 0, 2), UnknownColumns(3, 2, 0, 5), UnknownColumns(3, 2, 0, 3),
         UnknownColumns(3, 2, 3, 2), UnknownColumns(2, 3, 2, 3), UnknownColumns(5, 2, 3, 3)}) {
-    ASSERT_GT(MakePlan(With(study, "kind='nominal'", {1})).nominal.basis.row_space.size(), 0);
+    ASSERT_GT(MakePlan(With(study, "kind='nominal'", {1})).nominal.basis.row_space.rows, 0);
     for (int k = 0; k < 3; ++k) ExpectAgreement(study, kEachLearner[k]);
     study.noise.W = Matrix(Vector(study.noise.W.diagonal()).asDiagonal());
     ExpectAgreement(study, kEachLearner[3]);

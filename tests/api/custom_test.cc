@@ -126,7 +126,7 @@ class Shaker final : public CustomPolicy {
   Action Update(const Observation& seen) override {
     Matrix to_noise(2, 5);  // u + K x
     to_noise << context->gain, Matrix::Identity(2, 2);
-    energy_ += Bilinear(to_noise.transpose(), seen.zz, to_noise.transpose()).diagonal();
+    energy_ += (to_noise * seen.zz * to_noise.transpose()).diagonal();
     steps_ += static_cast<double>(seen.steps);
     Action action = Start();
     action.record = {{"steps", steps_}, {"u1", energy_(0) / steps_}, {"u2", energy_(1) / steps_}};

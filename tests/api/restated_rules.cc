@@ -33,10 +33,10 @@ std::optional<Solution> Regulate(const Matrix& Theta, const Matrix& H, Matrix P)
   const Eigen::Index n = Theta.rows();
   const Eigen::Index m = Theta.cols() - n;
   for (int pass = 0; pass < 10000; ++pass) {
-    const Matrix M = H + Bilinear(Theta, P, Theta);
+    const Matrix M = H + Theta.transpose() * P * Theta;
     if (!Cholesky(M.bottomRightCorner(m, m))) break;
     const Matrix K = SolvePositiveDefinite(M.bottomRightCorner(m, m), M.bottomLeftCorner(m, n));
-    const Matrix next = Symmetrized(Bilinear(Lift(K), M, Lift(K)));
+    const Matrix next = Symmetrized(Lift(K).transpose() * M * Lift(K));
     if ((next - P).norm() < 1e-14 * P.norm()) return Solution{K, next};
     P = next;
   }
@@ -50,11 +50,11 @@ Vector Usual(const Study& study) {
   const bool has_model = study.system.has_model;
   const Lqr lqr = IterateRiccati(family, Vector::Zero(family.dimension()));
   const Matrix K = has_model ? lqr.K : study.system.gain.value();
-  const double J = Inner(has_model ? lqr.P : family.Q + Bilinear(K, family.R, K), W);
+  const double J = Inner(has_model ? lqr.P : family.Q + K.transpose() * family.R * K, W);
   const Matrix U = (J / 10 / family.inputs() * lqr.S.diagonal().cwiseInverse()).asDiagonal();
   const Matrix Bt = family.nominal.B.transpose();
-  const Matrix Sigma = SolveLyapunov(lqr.F, W + Bilinear(Bt, U, Bt)).value();
-  return (Bilinear(Lift(K).transpose(), Sigma, Lift(K).transpose()) + Blocks(0 * W, U)).diagonal();
+  const Matrix Sigma = SolveLyapunov(lqr.F, W + Bt.transpose() * U * Bt).value();
+  return (Lift(K) * Sigma * Lift(K).transpose() + Blocks(0 * W, U)).diagonal();
 }
 
 Matrix DefaultVariances(const Study& study, const Matrix& W) {
@@ -62,8 +62,8 @@ Matrix DefaultVariances(const Study& study, const Matrix& W) {
   const Vector s2 = Usual(study);
   const Matrix size = EntrySizes(family.nominal).Joined();
   const Lqr lqr = IterateRiccati(family, Vector::Zero(family.dimension()));
-  const Matrix FtP = Product(lqr.F.transpose(), lqr.P);
-  const Matrix G = Bilinear(FtP, SolveLyapunov(lqr.F, study.noise.W).value(), FtP);
+  const Matrix FtP = lqr.F.transpose() * lqr.P;
+  const Matrix G = FtP.transpose() * SolveLyapunov(lqr.F, study.noise.W).value() * FtP;
   const double J = Inner(lqr.P, study.noise.W);
   Matrix parts(family.dimension(), 2);
   for (int k = 0; k < family.dimension(); ++k) {
@@ -117,8 +117,9 @@ Matrix LaglqGain(const Study& study, const Matrix& Theta, const Matrix& V) {
   while (high > low * (1 + 1e-7)) {
     const double mu = std::sqrt(low * high);
     const std::optional<Solution> at = gain_at(mu);
-    const auto Sigma = at ? SolveLyapunov(Product(wide, Lift(at->K)), Identity(n)) : std::nullopt;
-    const bool too_small = at && Sigma && Inner(Bilinear(Lift(at->K), C, Lift(at->K)), *Sigma) > 0;
+    const auto Sigma = at ? SolveLyapunov(wide * Lift(at->K), Identity(n)) : std::nullopt;
+    const bool too_small =
+        at && Sigma && Inner(Lift(at->K).transpose() * C * Lift(at->K), *Sigma) > 0;
     (too_small ? low : high) = mu;
   }
   return gain_at(low).value().K.topRows(Theta.cols() - n);
@@ -127,13 +128,13 @@ Matrix LaglqGain(const Study& study, const Matrix& Theta, const Matrix& V) {
 // The nearest point to D with tr(D V D') ≤ bound, by bisection on its multiplier.
 Matrix IntoEllipsoid(const Matrix& D, const Matrix& V, double bound) {
   const auto at = [&](double nu) {
-    return Product(D, InvertPositiveDefinite(Identity(V.rows()) + nu * V));
+    return D * InvertPositiveDefinite(Identity(V.rows()) + nu * V);
   };
   double low = 0;
   double high = 1e3;
   for (int k = 0; k < 70; ++k) {
     const double nu = (low + high) / 2;
-    (Inner(Product(at(nu), V), at(nu)) > bound ? low : high) = nu;
+    (Inner(at(nu) * V, at(nu)) > bound ? low : high) = nu;
   }
   return at(high);
 }
@@ -142,9 +143,9 @@ Matrix OfuGain(const Study& study, const Matrix& centre, const Matrix& V) {
   Matrix Theta = centre;
   Solution best = Regulate(Theta, StageCost(study), study.system.family.Q).value();
   for (int step = 0; step < 100; ++step) {
-    const Matrix F = Product(Theta, Lift(best.K));
+    const Matrix F = Theta * Lift(best.K);
     const Matrix Sigma = SolveLyapunov(F, Identity(F.rows())).value();
-    const Matrix gradient = 2 * Product(Bilinear(best.P, F, Sigma), Lift(best.K).transpose());
+    const Matrix gradient = 2 * (best.P.transpose() * F * Sigma * Lift(best.K).transpose());
     Theta =
         centre + IntoEllipsoid(Theta - centre - 0.01 * gradient, V, OptionOf(study, "ellipsoid"));
     const Solution next = Regulate(Theta, StageCost(study), best.P).value();
@@ -172,7 +173,7 @@ Belief::Belief(const Study& study)
 void Belief::Condition(const Sums& sums) {
   const Family& family = study_.system.family;
   if (fitted_ && mean.size() > 0) {
-    const Eigen::ArrayXd v = Product(parts_, scales_).array();
+    const Eigen::ArrayXd v = (parts_ * scales_).array();
     for (Eigen::Index c = 0; c < scales_.size(); ++c) {
       const Eigen::ArrayXd share = scales_[c] * parts_.col(c).array() / v;
       scales_[c] = (scales_[c] * (share * mean.array().square() / v).sum() + 1) /
@@ -182,9 +183,9 @@ void Belief::Condition(const Sums& sums) {
   const auto [Gamma, b] = NormalEquations(family, Identity(family.dimension()), sums.zz, sums.yz,
                                           InvertPositiveDefinite(W), 0);
   precision = Gamma;
-  precision.diagonal() += Product(parts_, scales_).cwiseInverse();
+  precision.diagonal() += (parts_ * scales_).cwiseInverse();
   covariance = InvertPositiveDefinite(precision);
-  mean = Product(covariance, b);
+  mean = covariance * b;
 }
 
 struct Dual::Loop {
@@ -198,21 +199,21 @@ Dual::Dual(const Study& study)
       study_(study),
       first_gain_(
           study.system.gain.value_or(IterateRiccati(family_, Vector::Zero(family_.dimension())).K)),
-      P_(Bilinear(Lift(first_gain_), StageCost(study), Lift(first_gain_))) {}
+      P_(Lift(first_gain_).transpose() * StageCost(study) * Lift(first_gain_)) {}
 
 Dual::Loop Dual::Close(const Matrix& K) const {
-  const Matrix F = Product(family_.At(belief.mean).Joined(), Lift(K));
+  const Matrix F = family_.At(belief.mean).Joined() * Lift(K);
   if (SpectralRadius(F) >= 1) return {K, F};
   return {K, F, true,
-          SolveLyapunov(F.transpose(), Bilinear(Lift(K), StageCost(study_), Lift(K))).value(),
+          SolveLyapunov(F.transpose(), Lift(K).transpose() * StageCost(study_) * Lift(K)).value(),
           SolveLyapunov(F, study_.noise.W).value()};
 }
 
 Matrix Dual::Risk() const {
   Matrix risk = 0 * StageCost(study_);
   for (int i = 0; i < family_.dimension(); ++i) {
-    risk += Bilinear(family_.Parameter(i).Joined(), P_,
-                     family_.Change(belief.covariance.col(i)).Joined());
+    risk += family_.Parameter(i).Joined().transpose() * P_ *
+            family_.Change(belief.covariance.col(i)).Joined();
   }
   return Symmetrized(risk) / Inner(P_, study_.noise.W);
 }
@@ -222,14 +223,14 @@ Matrix Dual::Noise(const Loop& loop, const Matrix& risk, bool doubted, double t,
   if (!loop.stable) return Matrix::Zero(m, m);
   const double J = Inner(loop.P, study_.noise.W);
   const Matrix B = family_.At(belief.mean).B;
-  const Matrix S = family_.R + Bilinear(B, loop.P, B) + J * risk.bottomRightCorner(m, m);
+  const Matrix S = family_.R + B.transpose() * loop.P * B + J * risk.bottomRightCorner(m, m);
   const Matrix on_inputs = Blocks(0 * loop.P, InvertPositiveDefinite(S));
-  const Matrix FtP = Product(loop.F.transpose(), loop.P);
-  const Matrix H = Pairs(family_, Bilinear(FtP, loop.Sigma, FtP), on_inputs);
+  const Matrix FtP = loop.F.transpose() * loop.P;
+  const Matrix H = Pairs(family_, FtP.transpose() * loop.Sigma * FtP, on_inputs);
   const Matrix& C = belief.covariance;
-  const Matrix X = Product(C, Pairs(family_, InvertPositiveDefinite(belief.W), on_inputs));
-  const double rate = Inner(H, Product(X, C));
-  const double bend = Inner(H, Product(X, Product(X, C)));
+  const Matrix X = C * Pairs(family_, InvertPositiveDefinite(belief.W), on_inputs);
+  const double rate = Inner(H, X * C);
+  const double bend = Inner(H, X * (X * C));
   const double price = m / (t + N);
   const double e = rate > price ? rate * (std::sqrt(rate / price) - 1) / bend : 0;
   const double step = std::min(J, observed_cost_);
@@ -240,7 +241,7 @@ Matrix Dual::Noise(const Loop& loop, const Matrix& risk, bool doubted, double t,
 Feedback Dual::Start(double N) {
   const Matrix& R = family_.R;
   if (!study_.system.has_model) {
-    const double cost = Inner(Bilinear(first_gain_, R, first_gain_), study_.noise.W);
+    const double cost = Inner(first_gain_.transpose() * R * first_gain_, study_.noise.W);
     return {first_gain_,
             std::sqrt(cost / family_.inputs()) * InvertLower(Cholesky(R).value()).transpose()};
   }
@@ -260,7 +261,7 @@ Feedback Dual::Update(const Sums& sums, double t, double N) {
   Loop loop = Close(Regulate(family_.At(belief.mean).Joined(), cost, P_).value().K);
   bool supported = loop.stable && (study_.system.has_model || sums.steps >= 2.0 * risk.rows());
   if (supported) {
-    const double share = Inner(Bilinear(Lift(loop.K), risk, Lift(loop.K)), loop.Sigma);
+    const double share = Inner(Lift(loop.K).transpose() * risk * Lift(loop.K), loop.Sigma);
     supported = share < 0.1 && share * Inner(loop.P, loop.Sigma) / Inner(loop.P, W) <= 1.0 / 36;
   }
   Matrix K = loop.K;

@@ -200,7 +200,7 @@ class Runner {
     Matrix Omega = Eye(n_);
     if (policy_.kind == "pooled_fce") {
       U = M_;
-      Omega = MoorePenrose(Gram(Transposed(y)) / y.cols() + plan_.nominal.W_floor);
+      Omega = MoorePenrose(Gram(Transposed(y)) / y.cols() + MapOf(plan_.nominal.model.W_floor));
     } else if (policy_.kind == "thompson") {
       U = plan_.nominal.basis.space.Basis();
       Omega = InvertPositiveDefinite(study_.noise.W);
@@ -217,7 +217,7 @@ class Runner {
   // With whole columns unknown, the draws go to one row of the plant after another. That holds for
   // a diagonal W; otherwise the kernel takes another square root of N.
   [[nodiscard]] Matrix ThompsonDraw(std::int64_t j) const {
-    const Eigen::Index rows = plan_.nominal.basis.row_space.size() > 0 ? n_ : 1;
+    const Eigen::Index rows = plan_.nominal.basis.row_space.rows > 0 ? n_ : 1;
     Matrix xi = Draws({}, Purpose::kPolicy, j, family_.dimension() / rows, rows);
     if (rows == 1) xi.middleRows(M_.cols(), plan_.nominal.basis.redundant).setZero();
     return policy_.scale.value() * Transposed(xi).reshaped();

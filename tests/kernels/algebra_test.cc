@@ -180,7 +180,8 @@ TEST(PlainProducts, AreExact) {
     const Plain A = Plain::Dyadic(n + 1, 5, 1, random);
     const Plain B = Plain::Dyadic(5, n, 1, random);
     Plain C{n + 1, n};
-    Multiply(n + 1, 5, n, A.entries.data(), B.entries.data(), C.entries.data());
+    Multiply(Constant::RowMajor(A.entries.data(), n + 1, 5),
+             Constant::RowMajor(B.entries.data(), 5, n), C.entries.data());
     EXPECT_EQ(C.entries, (A * B).entries) << n;
   }
 }

@@ -171,11 +171,11 @@ class Inputs {
   // Appends the row of the plant (F_, B_), and then moves that plant a little.
   void AddPlant(double until) {
     std::vector<double>& row = plants_.entries;
-    row.insert(row.end(), {until, 1, 0, 0});
+    row.insert(row.end(), {until, 1, 0, 0, 0});
     for (const Plain* part : {&F_, &Q_, &Q_, &B_, &K0_, &K0_, &R_, &theta_}) {
       row.insert(row.end(), part->entries.begin(), part->entries.end());
     }
-    plants_.cols = PlantFields<double>::Size(n_, m_, d_);
+    plants_.cols = PlantFields<Constant>::Size(n_, m_, d_);
     ++plants_.rows;
     F_ = F_ + Random(n_, n_, unit_ / 16);
   }

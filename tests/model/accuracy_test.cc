@@ -215,7 +215,8 @@ TEST_P(SampledPlants, HorizonOffsetsAreAccurate) {
     const Family& family = sampled.family;
     const std::vector<std::int64_t> horizons{100, 3001};
     const std::vector<double> offsets =
-        HorizonOffsets(family.nominal, family.Q, family.R, lqr, sampled.W, Vector(), horizons);
+        HorizonOffsets(family.nominal, family.Q, family.R, lqr, sampled.W,
+                       Vector::Zero(family.states()), horizons);
     EXPECT_LT(RelativeError(offsets[0], exact.Offset(100)), 1e-9);
     EXPECT_LT(RelativeError(offsets[1], exact.Offset(3001)), 1e-9);
   });

@@ -57,7 +57,8 @@ Constructed Construct(RandomMatrices& random) {
   const int redundant = visible + harmless + harmful > 0 ? Between(0, 1) : 0;
   Family family = RandomFamily(random, n, m, 2);
   const Lqr lqr = Solved(family);
-  const Matrix directions = ThinSvd(lqr.P * lqr.F).U;  // B[v]'PF = 0 along the last two
+  const Matrix directions =
+      RightSvd((lqr.P * lqr.F).transpose()).V;  // B[v]'PF = 0 along the last two
   const auto add_invisible = [&](const Matrix& B) { family.parameters.push_back({B * lqr.K, B}); };
   for (int i = 0; i < visible; ++i) family.parameters.push_back({random(n, n), random(n, m)});
   for (int i = 0; i < harmless; ++i) add_invisible(directions.col(n - 1 - i) * random(1, m));
@@ -143,7 +144,7 @@ RC_GTEST_PROP(Property, Corollary2sBoundIsAttainedAndCannotBeExceeded, ()) {
   const Lqr lqr = Solved(family);
   RC_ASSERT(DimensionBound(family, lqr, kRankTolerance) == m * nullity);
 
-  const Matrix directions = ThinSvd(lqr.P * lqr.F).U;
+  const Matrix directions = RightSvd((lqr.P * lqr.F).transpose()).V;
   for (int i = 0; i <= m * nullity; ++i) {
     const Structure within = AnalyzeStructure(family, lqr, std::nullopt);
     RC_ASSERT(within.controller_identifiable);

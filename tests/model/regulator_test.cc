@@ -15,17 +15,44 @@
 namespace regretta::examples {
 namespace {
 
+TEST(Products, MatchEigensForEveryKindOfOperand) {
+  RandomMatrices random(4);
+  const Matrix X = random(9, 9);
+  const Matrix Y = random(9, 9);
+  const auto expect_alike = [](const auto& left, const auto& right) {
+    const Matrix plain_left = left;
+    const Matrix plain_right = right;
+    EXPECT_TRUE(Near(left * right, plain_left.lazyProduct(plain_right)));
+  };
+  expect_alike(X.transpose(), Y.transpose());
+  expect_alike(X.block(1, 2, 3, 4), Y.block(4, 1, 4, 5));
+  expect_alike(X.transpose(), Y.row(2).transpose());
+  expect_alike(X.row(1), Y);
+  expect_alike(X.col(1), Y.row(3));
+  expect_alike(X - Y, X.cwiseAbs());
+  expect_alike(X.col(0).asDiagonal(), Y);
+  expect_alike(X, Y.col(0).asDiagonal());
+  expect_alike(X.leftCols(0), Y.topRows(0));
+}
+
+// X V = U diag(values), for a U with orthonormal columns.
+void ExpectAnSvd(const Matrix& X, const Svd& svd) {
+  EXPECT_TRUE(Near(Gram(svd.V), Identity(X.cols())));
+  EXPECT_TRUE(Near(Gram(X * svd.V), svd.values.cwiseAbs2().asDiagonal(), 1e-13));
+}
+
 TEST(Decompositions, SvdResolvesValuesTwelveDigitsApart) {
   RandomMatrices random(1);
   const Matrix values = Column({1, 1, 1e-2, 1e-5, 1e-9, 1e-12, 0});
   const Matrix tall =
       OrthonormalBasis(random(12, 7)) * values.col(0).asDiagonal() * OrthonormalBasis(random(7, 7));
   for (const Matrix& X : {tall, Matrix(tall.transpose())}) {
-    const Svd svd = ThinSvd(X);
-    EXPECT_TRUE(Near(svd.values, values, 3e-14));
-    EXPECT_TRUE(Near(svd.U * svd.values.asDiagonal() * svd.V.transpose(), X, 1e-13));
-    EXPECT_TRUE(Near(Gram(svd.U), Identity(7)));
-    EXPECT_TRUE(Near(Gram(svd.V), Identity(7)));
+    const Svd svd = RightSvd(X);
+    EXPECT_TRUE(Near(svd.values.head(7), values, 3e-14));
+    ExpectAnSvd(X, svd);
+    const Matrix U = Range(X, 1e-13);
+    EXPECT_TRUE(Near(Gram(U), Identity(6)));
+    EXPECT_TRUE(Near(U * U.transpose() * X, X, 1e-13));
   }
 }
 
@@ -36,8 +63,7 @@ TEST(Decompositions, SvdHandlesManyEqualValues) {
     const Vector values = (random(n, 1).array() > -0.3).cast<double>();
     const Matrix X =
         OrthonormalBasis(random(n, n)) * values.asDiagonal() * OrthonormalBasis(random(n, n));
-    const Svd svd = ThinSvd(X);
-    EXPECT_TRUE(Near(svd.U * svd.values.asDiagonal() * svd.V.transpose(), X, 1e-13)) << n;
+    ExpectAnSvd(X, RightSvd(X));
   }
 }
 
@@ -311,7 +337,7 @@ TEST(Horizon, AnIntegratorOfTimeConstantOneBillionMatchesItsContinuousLimit) {
   const Plant plant{Scalar(1), Scalar(1 / kTau)};
   const double offset =
       HorizonOffsets(plant, Scalar(1), Scalar(1), Solved(plant, Scalar(1), Scalar(1)), Scalar(1),
-                     Vector(), std::vector{std::int64_t{1} << 50})
+                     Vector::Zero(1), std::vector{std::int64_t{1} << 50})
           .front();
   EXPECT_NEAR(offset / (kTau * kTau), std::log(2.0), 1e-6);
 }

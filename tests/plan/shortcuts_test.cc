@@ -29,14 +29,14 @@ TEST(Shortcuts, ASingularQAllowsNone) {
   study.system.family.Q = Gram(Matrix::Ones(1, 3));
   const Plan plan = PlanOf(study);
   EXPECT_LT(plan.TruthOf(plan.passes[0]).At(0).safe_gain_error(), 1e-7);
-  EXPECT_EQ(plan.nominal.Q_inverse.size(), 0);
+  EXPECT_EQ(plan.nominal.model.inverse_weights.Q.rows, 0);
 }
 
 TEST(Shortcuts, CyclicReductionIsNotTriedWhereControlIsCheap) {
   Study study = Dense(3, 1, 1);
-  EXPECT_EQ(PlanOf(study).nominal.Q_inverse.size(), 9);
+  EXPECT_EQ(PlanOf(study).nominal.model.inverse_weights.Q.rows, 3);
   study.system.family.R *= 1e-6;
-  EXPECT_EQ(PlanOf(study).nominal.Q_inverse.size(), 0);
+  EXPECT_EQ(PlanOf(study).nominal.model.inverse_weights.Q.rows, 0);
 }
 
 }  // namespace
