@@ -13,7 +13,13 @@ test_packages=("${bench_packages[@]}" "${mpi_packages[@]}" "${python_packages[@]
   python3-pytest:.pytest python3-pint:.pint python3-sympy:.sympy
   python3-h5py:.h5py python3-netcdf4:.netCDF4 hdf5-tools:h5dump
   netcdf-bin:ncdump locales)
-lint_packages=(clang-format:clang-format clang-tidy:clang-tidy shellcheck:shellcheck
+# From version 22 on, clang-tidy skips the libraries' headers, which more than halves its time.
+if grep -qs '^12\.' /etc/debian_version && [[ -z $CONDA_PREFIX ]]; then
+  tidy=clang-tidy-22
+else
+  tidy=clang-tidy
+fi
+lint_packages=(clang-format:clang-format "$tidy:$tidy" shellcheck:shellcheck
   python3-flake8:.flake8 python3-mypy:.mypy)
 fuzz_packages=(clang:clang++ libclang-rt-dev)
 aarch64_packages=(g++-aarch64-linux-gnu:aarch64-linux-gnu-g++ qemu-user:qemu-aarch64 googletest)

@@ -89,7 +89,7 @@ test_aarch64() {
   run_ctest "$builds/aarch64"
 }
 
-test_lint() { "$root/.ci/lint" "$release" "$python" "$jobs"; }
+test_lint() { "$root/.ci/lint" "$release" "$python" "$tidy" "$jobs"; }
 
 # run_steps STEPS...: runs them in turn. A step's output is shown whole, when it ends.
 run_steps() {

@@ -92,7 +92,7 @@ class NoFeedback final : public CustomPolicy {
 };
 
 template <class Kind, class Factory>
-void Custom(benchmark::State& state, Kind /*kind*/, Factory Policy::*factory) {
+void Custom(benchmark::State& state, const Kind& /*kind*/, Factory Policy::*factory) {
   constexpr std::int64_t kHorizon = 4096;
   Study study = DenseStudy(4);
   study.system.family.nominal.A /= 2;  // so that it is stable without feedback

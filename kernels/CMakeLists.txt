@@ -22,7 +22,7 @@ set(kernel_options ${options} PARENT_SCOPE)
 set(algebra cholesky cyclic_reduction doubling inverse largest_eigenvalue moments offsets riccati
   spectrum)
 list(TRANSFORM algebra REPLACE ".+" "algebra/\\0.cc")
-list(APPEND algebra policies/least_squares.cc policies/regulator.cc)
+list(APPEND algebra policies/least_squares.cc policies/posterior.cc policies/regulator.cc)
 set(plant layout.cc noise/normals.cc policies/learners.cc policies/outside.cc)
 set_source_files_properties(${algebra} algebra/pack_product.cc algebra/single_product.cc
   PROPERTIES UNITY_GROUP algebra)

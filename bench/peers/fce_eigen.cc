@@ -166,7 +166,7 @@ void Answer(const std::string& path, long trajectories) {
     steps += static_cast<double>(horizon * trajectories);
   }
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-  std::cout << steps / seconds.count() << ' ' << losses.mean() << std::endl;
+  std::cout << steps / seconds.count() << ' ' << losses.mean() << '\n';
 }
 
 }  // namespace

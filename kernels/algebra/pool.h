@@ -49,7 +49,7 @@ class Scratch {
 
   template <class T>
   [[nodiscard]] T* As() const {
-    return static_cast<T*>(static_cast<void*>(block_));
+    return reinterpret_cast<T*>(block_);
   }
 
  private:
