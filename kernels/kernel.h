@@ -22,7 +22,7 @@ class Supervisor {
   virtual void Reached(double /*share*/) {}
 };
 
-// The trajectories first, ..., first + kLanes − 1 of some passes, which share their noise.
+// The trajectories from `first` on, of some passes, which share their noise.
 struct Pack {
   const Model& model;
   const NoiseSource& noise;

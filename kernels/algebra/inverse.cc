@@ -145,7 +145,7 @@ Mask InvertWithoutPivoting(Matrix& a) {
 }
 
 Matrix Mended(const View<Lanes>& inverse, const Mask& safe, const View<Lanes>& a) {
-  const Mask needed = (!safe) & (Dot(a, 0 * a) == 0);  // a lane that has overflowed is past mending
+  const Mask needed = (!safe) & IsFinite(a);  // a lane that has overflowed is past mending
   return Any(needed) ? Select(needed, WithPivoting(Matrix(a)), inverse) : Matrix(inverse);
 }
 

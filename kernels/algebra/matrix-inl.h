@@ -243,6 +243,9 @@ HWY_NOINLINE Lanes Dot(const View<EntryA>& a, const View<EntryB>& b) {
 // The squared Frobenius norm.
 HWY_INLINE Lanes SquaredNorm(const AnyMatrix auto& a) { return Dot(a, a); }
 
+// The lanes in which no entry is infinite or NaN, as those alone give 0 when multiplied by 0.
+HWY_INLINE Mask IsFinite(const AnyMatrix auto& a) { return Dot(a, 0 * a) == 0; }
+
 // The row of Σ_i a_ij².
 inline Matrix SquaredColumnNorms(const Matrix& a) {
   Matrix norms(1, a.cols);

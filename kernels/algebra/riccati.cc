@@ -105,7 +105,7 @@ Solution Doubling(M A, M G, M H, const Matrix& base) {
     if (All(done) || k == kMaxDoublings) {
       SumRemainder(D, F, solved, D_norm, F_norm);
       H += D;
-      const Mask finite = Dot(H, 0 * H) == 0;
+      const Mask finite = IsFinite(H);
       return {Matrix(std::move(H)), solved & finite};
     }
 
