@@ -17,10 +17,10 @@ inline constexpr int kLargestFixedSize = 8;
 // Pairs gain nothing on fewer states. On more, what they store drives H out of the L1 cache.
 constexpr bool Pairs(int states) { return 10 < states && states < 26; }
 
-// Whether the sums of N states and M entries of η fit in registers beside the states.
+// Whether the sums of N states and M entries of η nearly all fit in registers.
 constexpr bool Fuses(int N, int M) {
   const int sums = (N + M) * (N + M + 1) / 2 + N * (N + M);
-  return !kScalarTarget && M <= N && sums <= (kRegisters == 32 ? 26 : 12);
+  return !kScalarTarget && M <= N && sums <= (kRegisters == 32 ? 35 : 12);
 }
 
 // Adds some columns of H, each times its entry of the regressor, to the next state.
