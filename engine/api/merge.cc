@@ -156,7 +156,7 @@ ResultsFile SumOfShards(const std::map<std::int64_t, fs::path>& paths) {
   }
   sum.shard = {};
   for (auto& [blocks, whole_blocks, reached] : sum.progress)
-    whole_blocks = blocks.Covering(reached + 1) - 1;
+    whole_blocks = blocks.Covering(reached + 1) - 1;  // those before the next trajectory's
   ResultsFile file = FileOf(sum);
   sum.tallies.JoinTail();
   file.results = ResultsOf(sum, std::move(first.results));

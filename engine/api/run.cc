@@ -160,16 +160,19 @@ void Simulate(const Plan& plan, const kernels::Kernel& kernel, const RunOptions&
   }
 }
 
-// Whether stored results were finished for the policies, count, precision and quantiles that are
-// asked for now.
-bool AnswerRequest(const Dataset& results, const Sampling& sampling, const std::string& settings) {
+// Whether stored results are finished, and hold all that the study now asks for.
+bool AnswerRequest(const Dataset& results, const Study& study, const std::string& settings) {
+  const Sampling& sampling = study.sampling;
   const double precision = results.Get<double>("relative_stderr");
-  return results.Get<std::int64_t>("complete") != 0 && results.Get("settings") == settings &&
-         (results.Has("loss_floor") || !sampling.floor) &&
-         results.Get<std::int64_t>("trajectories_requested") >= sampling.trajectories &&
-         results["quantile"].all() == sampling.quantiles &&
-         (sampling.relative_stderr ? *sampling.relative_stderr == precision
-                                   : std::isnan(precision));
+  const bool same_precision =
+      sampling.relative_stderr ? *sampling.relative_stderr == precision : std::isnan(precision);
+  const bool has_enough =
+      results.Get<std::int64_t>("complete") != 0 && same_precision &&
+      results.Get<std::int64_t>("trajectories_requested") >= sampling.trajectories;
+  const bool shows_the_same = results.Get("title") == study.title &&
+                              results["quantile"].all() == sampling.quantiles &&
+                              (results.Has("loss_floor") || !sampling.floor);
+  return has_enough && shows_the_same && results.Get("settings") == settings;
 }
 
 Dataset StoppedAtTheStart(const RunOptions& options, std::string_view stage) {
@@ -214,7 +217,7 @@ Dataset RunAsCoordinator(const std::function<CheckedStudy()>& load, const RunOpt
                             options.checkpoint_every);
   const std::vector<BlockRange> remaining = checkpointer.Remaining();
   const bool unchanged =
-      earlier && remaining.empty() && AnswerRequest(earlier->results, sampling, settings);
+      earlier && remaining.empty() && AnswerRequest(earlier->results, plan->study, settings);
   if (earlier && !unchanged) output->Extend();
   if (earlier && options.on_note) {
     options.on_note(

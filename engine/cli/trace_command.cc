@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <iostream>
+#include <numeric>
 
 #include "engine/api/run.h"
 #include "engine/report/table.h"
@@ -13,19 +14,24 @@ namespace regretta::cli {
 namespace {
 
 report::Table TraceTable(const Dataset& trace) {
-  const auto steps = static_cast<Eigen::Index>(trace.Size("time"));
-  const auto states = static_cast<Eigen::Index>(trace.Size("state"));
+  const Variable& x = trace["x"];
+  const Variable& loss_by_step = trace["loss"];
   report::Column losses{"", "Bellman loss", {}};
   report::Column peaks{"", "largest ‖x‖", {}};
   report::Column times{"", "at t", {}};
   for (std::size_t p = 0; p < trace.Size("policy"); ++p) {
-    const auto x = Matrix::Map(&trace["x"].at({p, 0, 0}), states, steps);
-    const auto loss = Vector::Map(&trace["loss"].at({p, 0}), steps);
-    Eigen::Index t = 0;
-    const double peak = x.colwise().norm().maxCoeff<Eigen::PropagateNumbers>(&t);
-    losses.entries.push_back(fmt::format("{:.6g}", loss.hasNaN() ? kInfinity : loss.sum()));
-    peaks.entries.push_back(report::ThreeDigits(peak));
-    times.entries.push_back(Grouped(t));
+    double loss = 0;
+    double peak = 0;  // of ‖x‖²
+    std::size_t peak_time = 0;
+    for (std::size_t t = 0; t < loss_by_step.shape[1]; ++t) {
+      loss += loss_by_step.at({p, t});
+      const std::span state(&x.at({p, t, 0}), x.shape[2]);
+      const double squares = std::inner_product(state.begin(), state.end(), state.begin(), 0.0);
+      if (squares > peak) std::tie(peak, peak_time) = std::pair(squares, t);
+    }
+    losses.entries.push_back(fmt::format("{:.6g}", std::isnan(loss) ? kInfinity : loss));
+    peaks.entries.push_back(report::ThreeDigits(std::sqrt(peak)));
+    times.entries.push_back(Grouped(peak_time));
   }
   report::Table table;
   table.Add({"", "policy", trace["policy"].all<std::string>(), true});

@@ -131,8 +131,7 @@ void DescribePolicies(const Plan& plan, Columns& columns) {
     columns.Of<std::string>("techniques").push_back(Techniques(plan, plan.PassesOf(p)));
     for (std::size_t r = 0; r < plan.grid.radii.size(); ++r) {
       columns.Of<std::string>("policy_settings").push_back(SettingsLine(plan, p, r));
-      const ResolvedPolicy& last =
-          plan.resolved[(p * plan.grid.radii.size() + r + 1) * plan.PassesPerCurve() - 1];
+      const ResolvedPolicy& last = OverHorizons(plan, p, r).back();
       columns.Of<std::int64_t>("triggered").push_back(last.schedule.triggered() ? 1 : 0);
       columns.Of("rho_max").push_back(last.fixed_radius ? kInfinity : last.rho_max);
       columns.Of("safeguard_state_norm")

@@ -55,7 +55,7 @@ Json SystemJson(const Plan& plan) {
     parameter["B"] = Entries(parameters[i].B);
   }
   if (unknown != Unknown::kListed) {
-    json["unknown"] = std::array{"A", "B", "AB"}.at(static_cast<int>(unknown) - 1);
+    json["unknown"] = unknown == Unknown::kAB ? "AB" : unknown == Unknown::kA ? "A" : "B";
   }
   if (gain) json["gain"] = JsonRows(*gain);
   if (!has_model) json["has_model"] = false;

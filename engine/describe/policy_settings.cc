@@ -73,13 +73,6 @@ Json KeysOf(const Policy& policy, const ResolvedPolicy& resolved) {
   return keys;
 }
 
-std::span<const ResolvedPolicy> OverHorizons(const Plan& plan, std::size_t policy,
-                                             std::size_t radius) {
-  const std::size_t count = plan.PassesPerCurve();
-  return std::span(plan.resolved)
-      .subspan((policy * plan.grid.radii.size() + radius) * count, count);
-}
-
 std::string Shown(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
   if (value.is_number_float()) return fmt::format("{:.6g}", value.get<double>());
@@ -100,12 +93,11 @@ std::string Shown(const Json& value) {
 // Where a default radius came from.
 std::string_view OriginOf(const std::string& key, const Policy& policy,
                           const ResolvedPolicy& resolved) {
-  if (key == kernels::kMatrixRadius.name && !policy.matrix_radius &&
-      std::isfinite(resolved.rho_max))
-    return " (sampled)";
+  const bool has_default_ball = !policy.matrix_radius && std::isfinite(resolved.rho_max);
+  if (key == kernels::kMatrixRadius.name && has_default_ball) return " (sampled)";
   if (key != "rho_max" || !resolved.stable_radius) return "";
-  return resolved.rho_max > FourDigits(kStableRadiusShare * *resolved.stable_radius) ? " (1.2 ‖θ‖)"
-                                                                                     : " (sampled)";
+  const double sampled = FourDigits(kStableRadiusShare * *resolved.stable_radius);
+  return resolved.rho_max > sampled ? " (1.2 ‖θ‖)" : " (sampled)";
 }
 
 }  // namespace
@@ -122,6 +114,13 @@ Json JsonRows(const Matrix& X) {
   Json rows = Json::array();
   for (const auto& row : X.rowwise()) rows.push_back(JsonList(row.transpose()));
   return rows;
+}
+
+std::span<const ResolvedPolicy> OverHorizons(const Plan& plan, std::size_t policy,
+                                             std::size_t radius) {
+  const std::size_t count = plan.PassesPerCurve();
+  return std::span(plan.resolved)
+      .subspan((policy * plan.grid.radii.size() + radius) * count, count);
 }
 
 Json PolicyKeys(const Plan& plan, std::size_t policy, std::size_t radius) {

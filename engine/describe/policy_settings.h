@@ -16,6 +16,10 @@ using Json = nlohmann::ordered_json;
 [[nodiscard]] Json JsonList(const Vector& values);
 [[nodiscard]] Json JsonRows(const Matrix& X);
 
+// The policy at one radius: once for each horizon if the truth shrinks with T, and otherwise once.
+[[nodiscard]] std::span<const ResolvedPolicy> OverHorizons(const Plan& plan, std::size_t policy,
+                                                           std::size_t radius);
+
 // At one radius. A key whose value changes with the horizon gets a list of them.
 [[nodiscard]] Json PolicyKeys(const Plan& plan, std::size_t policy, std::size_t radius);
 

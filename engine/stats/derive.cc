@@ -45,10 +45,11 @@ bool Lacks(const CellView& cell, std::size_t reading) {
 
 Estimate MeanOf(const CellView& cell, std::size_t reading) {
   if (reading == PlaceOf("bellman_loss")) return cell.Reported(cell.tally.Loss());
-  // The cost regret is the realized regret's expectation.
-  const bool held = cell.pass.exact || (cell.tally.with_own_offset.count > 0 &&
-                                        cell.tally.moments["updates"].Mean().value == 0);
-  if (Lacks(cell, reading)) return held ? CostRegret(cell) : Estimate();
+  // The cost regret is the realized regret's expectation, and a held gain has it exactly.
+  const bool held_on_own_plants =
+      cell.tally.with_own_offset.count > 0 && cell.tally.moments["updates"].Mean().value == 0;
+  if (Lacks(cell, reading))
+    return cell.pass.exact || held_on_own_plants ? CostRegret(cell) : Estimate();
   const bool of_path = kReadings[reading].statistics == Statistics::kPath;
   if (of_path && cell.tally.diverged > 0) return {kInfinity, kNaN};
   return cell.Reported(cell.tally.moments[reading].Mean());
@@ -92,9 +93,8 @@ void DeriveFromLosses(Cells cells, Columns& columns) {
     const Estimate cost = CostRegret(cell);
     cost_regret.Add(cost);
     const bool own_plants = tally.with_own_offset.count > 0 && tally.diverged == 0;
-    regret.Add(
-        Shifted(own_plants ? Shifted(tally.with_own_offset.Mean(), cell.facts.start_value) : cost,
-                cell.facts.horizon_offset));
+    const Estimate with_own_offsets = Shifted(tally.with_own_offset.Mean(), cell.facts.start_value);
+    regret.Add(Shifted(own_plants ? with_own_offsets : cost, cell.facts.horizon_offset));
     const bool has_spread = !cell.pass.conditional && tally.diverged == 0;
     deviations.push_back(has_spread ? tally.moments["bellman_loss"].StandardDeviation() : kNaN);
     worst.push_back(cell.pass.exact ? -1 : static_cast<std::int64_t>(tally.worst.index));

@@ -126,7 +126,8 @@ std::uint16_t Histogram::FindOrAdd(int index) {
 }
 
 inline Histogram::Octave& Histogram::OctaveAt(int index) {
-  std::uint16_t& place = places_[(index & 31) + (index < 0 ? 32 : 0)];
+  const int hash = (index & 31) + (index < 0 ? 32 : 0);  // 32 octaves in a row, of each sign
+  std::uint16_t& place = places_[hash];
   if (place >= octaves_.size() || octaves_[place].index != index) place = FindOrAdd(index);
   return octaves_[place];
 }

@@ -84,11 +84,12 @@ class ResultCell {
                          Count("worst_trajectory"));
     }
     const std::string& seed = results_.Get("seed");
+    const bool is_default = seed == "1" && results_.Get("study").find("seed") == std::string::npos;
     return fmt::format(
         " `regretta trace STUDY.toml --trajectory {}{}{}{}{}` replays the worst one.",
         Count("worst_trajectory"), Along("radius", " --radius {}", Radius()),
         Along("direction", " --direction {}", Place().direction),
-        Along("horizon", " --horizon {}", Horizon()), seed == "1" ? "" : " --seed " + seed);
+        Along("horizon", " --horizon {}", Horizon()), is_default ? "" : " --seed " + seed);
   }
 
  private:

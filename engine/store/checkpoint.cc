@@ -186,9 +186,11 @@ bool SameLosses(const Checkpoint& a, std::span<const double> in_a, const Checkpo
   both.Merge(b.contributors);
   const bool may_be_other_draws =
       both.simd_targets.contains("scalar") && both.simd_targets.size() > 1;
-  if (!may_be_other_draws) return gaps.back() <= 1e-8;
+  constexpr double kBetweenBuilds = 1e-8;
+  constexpr double kBetweenDraws = 1e-4;
+  if (!may_be_other_draws) return gaps.back() <= kBetweenBuilds;
   const bool were_same_draws = quartile < 1e-12;
-  return (were_same_draws ? gaps.back() : quartile) <= 1e-4;
+  return (were_same_draws ? gaps.back() : quartile) <= kBetweenDraws;
 }
 
 }  // namespace regretta

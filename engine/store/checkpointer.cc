@@ -12,7 +12,7 @@ constexpr std::int64_t kMinTrajectoriesForPrecision = 1024;
 // The precision is tested 16 times in each doubling of the count, as far as the blocks allow.
 std::int64_t NextTest(const Blocks& blocks, std::int64_t blocks_done) {
   const std::int64_t done = blocks.First(blocks_done);
-  const auto spacing = static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(done / 16 | 1));
+  const std::int64_t spacing = std::bit_floor(std::max<std::uint64_t>(done / 16, 1));
   return blocks.Covering(std::max((done / spacing + 1) * spacing, kMinTrajectoriesForPrecision));
 }
 

@@ -41,24 +41,32 @@ bool IsNearlyWhole(double number) {
 
 }  // namespace
 
-std::vector<Key> Entry::Keys() const {
+std::array<std::span<const Key>, 3> Entry::Keys() const {
   const Table* table = FindNamed(Tables(), table_);
-  std::vector<Key> keys = table != nullptr ? table->keys : std::vector<Key>();
-  if (kind_ != nullptr) keys.insert(keys.end(), kind_->shared.begin(), kind_->shared.end());
-  if (kind_ != nullptr) keys.insert(keys.end(), kind_->own.begin(), kind_->own.end());
-  return keys;
+  if (table == nullptr) return {};
+  if (kind_ == nullptr) return {table->keys};
+  return {table->keys, kind_->shared, kind_->own};
+}
+
+Words Entry::KnownKeys() const {
+  Words names;
+  for (const std::span<const Key> keys : Keys()) {
+    for (const Key& key : keys) names.push_back(key.name);
+  }
+  return names;
 }
 
 Entry Entry::operator[](std::string_view name) const {
-  const std::vector<Key> keys = Keys();
-  const Key* known = FindNamed(keys, name);
   // Quotes keep "a.b" from being taken for the key b of a table a.
   const std::string quoted = Quoted(name);
   const bool bare = quoted.size() > 2 && quoted.find_first_of(".[] \\") == std::string::npos;
   Entry child(nullptr, *context_);
   child.path_ = PathOf(path_, bare ? name : quoted);
   child.table_ = PathOf(table_, name);
-  child.key_ = known != nullptr ? *known : Key{name, "", "", kAnyNumber};
+  child.key_ = {name, "", "", kAnyNumber};
+  for (const std::span<const Key> keys : Keys()) {
+    if (const Key* known = FindNamed(keys, name)) child.key_ = *known;
+  }
   if (is_table() && node_->as_table()->contains(name)) {
     const auto found = node_->as_table()->find(name);
     const auto swept = context_->swept.find(&found->second);
@@ -156,7 +164,7 @@ std::optional<std::size_t> Entry::Choice() const {
 
 // The key that was meant is suppressed, as it would be reported missing for the same error.
 bool Entry::CheckKey(std::string_view name) const {
-  const Words known = NamesOf(Keys());
+  const Words known = KnownKeys();
   if (std::count(known.begin(), known.end(), name) > 0) return true;
   std::vector<std::string> homes;
   for (const Table& home : Tables()) {
@@ -184,7 +192,7 @@ bool Entry::CheckKey(std::string_view name) const {
 }
 
 void Entry::CheckKeys(const Words& required) const {
-  if (stated() && !is_table()) ReportExpected("a table, with the keys " + Listed(NamesOf(Keys())));
+  if (stated() && !is_table()) ReportExpected("a table, with the keys " + Listed(KnownKeys()));
   for (const std::string_view name : StatedKeys()) CheckKey(name);
   for (const std::string_view name : required) {
     if (stated() && !(*this)[name].stated()) (*this)[name].ReportMissing();

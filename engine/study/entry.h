@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cmath>
 
 #include "engine/study/document.h"
@@ -101,7 +102,9 @@ class Entry {
   void Suppress() const { context_->diagnostics.Suppress(path_); }
 
  private:
-  [[nodiscard]] std::vector<Key> Keys() const;
+  // Those of its table, and those that its kind shares and owns.
+  [[nodiscard]] std::array<std::span<const Key>, 3> Keys() const;
+  [[nodiscard]] Words KnownKeys() const;
   void RecordPosition(toml::source_position at) const {
     context_->source.positions[path_] = {at.line, at.column};
   }

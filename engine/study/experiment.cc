@@ -100,9 +100,9 @@ void ReadQuantiles(const Entry& entry, std::vector<double>& levels) {
 void ReadCount(const Entry& table, Study& study) {
   std::int64_t& count = study.sampling.trajectories;
   const std::int64_t most = study.MostTrajectories();
-  // A study that asks for a precision and names no count runs until it has that precision.
-  if (table["relative_stderr"].stated() || (table.stated() && most < kMaxTrajectories))
-    count = most;
+  // A file that names no count runs until it has its precision, or to the end of its stacks.
+  const bool has_stack = table.stated() && most < kMaxTrajectories;
+  if (table["relative_stderr"].stated() || has_stack) count = most;
   if (!table["trajectories"].Read(count) || count <= most) return;
   table["trajectories"].Report(
       "is {}, but each trajectory needs an entry of its own in a stack of {}.", count, most);

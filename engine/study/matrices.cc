@@ -32,8 +32,8 @@ Matrix ParseMatrix(const Entry& entry, const Shape& shape) try {
   if (!entry.is_list() && !entry.is_text()) entry.ReportExpected("a number, a list, or text");
   const std::string text = entry.text();
   const bool square = shape.flat == Shape::kDiagonal;
-  const bool pairs =
-      shape.columns.count ? shape.columns.count == 2 : square && text.find(',') != text.rfind(',');
+  const bool has_several_commas = text.find(',') != text.rfind(',');
+  const bool pairs = shape.columns.count ? shape.columns.count == 2 : square && has_several_commas;
   const auto [X, flat] = entry.is_list() ? ParseList(entry.list()) : ParseMatrixText(text, pairs);
   if (X.size() == 0) entry.Report("is empty.");
   if (X.size() == 0 || !flat || shape.flat == Shape::kRow) return X;

@@ -71,10 +71,10 @@ void CheckEpochs(const Entry& table, const Kind& kind, const Policy& policy) {
   };
   const kernels::LearnerKind* learner = kind.learner;
   const bool needs_timetable = learner != nullptr && learner->needs_timetable;
-  const bool usual = (learner != nullptr && learner->growth == learner->kOnTrigger) ||
-                     (!needs_timetable && (policy.min_epoch || policy.max_epoch));
-  const bool triggered =
-      policy.growth ? std::holds_alternative<Policy::Determinant>(*policy.growth) : usual;
+  const bool kind_is_triggered = learner != nullptr && learner->growth == learner->kOnTrigger;
+  const bool bounds_its_trigger = !needs_timetable && (policy.min_epoch || policy.max_epoch);
+  const bool triggered = policy.growth ? std::holds_alternative<Policy::Determinant>(*policy.growth)
+                                       : kind_is_triggered || bounds_its_trigger;
   if (policy.step_policy) {
     constexpr std::string_view kStepPolicy = "a step policy, which has no epochs";
     refuse("first_epoch", policy.first_epoch, kStepPolicy);

@@ -57,6 +57,13 @@ def test_a_draft_from_another_machine_is_removed_only_when_it_is_old():
     assert set(Path().glob(".*")) == {fresh, of_another_output}
 
 
+def test_a_finished_file_takes_a_new_title():
+    run()
+    edit_study("A small study", "Renamed")
+    assert "nothing is left to run" in run().stderr
+    assert attribute("out.h5", "title") == "Renamed"
+
+
 def test_a_tighter_precision_at_the_cap_is_reported_as_missed():
     edit_study("seed = 1", "relative_stderr = 0.5")
     assert "relative_stderr" not in run().stderr

@@ -129,7 +129,7 @@ def test_another_study_is_replaced_only_by_force(old, new, difference):
 
 def test_a_finished_study_is_left_as_it_is():
     run()
-    edit_study("A small study", "Another title")
+    edit_study("seed = 1", "seed = 1  # a new comment")
     before = folder_contents()
     assert "nothing is left to run" in run().stderr
     assert "nothing is left to run" in run("--trajectories", 10).stderr

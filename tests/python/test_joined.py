@@ -65,3 +65,12 @@ def test_runs_may_be_joined_along_a_new_axis(study):
 def test_a_summary_refuses_results_with_gaps(study):
     with pytest.raises(regretta.InputError, match="gaps"):
         regretta.summary(regretta.run(study).reindex(horizon=[64, 128, 256]))
+
+
+def test_runs_from_different_starts_are_joined_and_drawn(study):
+    distant = study | {"system": study["system"] | {"x0": [3, 0]}, "policy": POLICIES[2]}
+    runs = [regretta.run(study | {"policy": POLICIES[0]}), regretta.run(distant)]
+    results = xarray.concat(runs, "policy", data_vars="all", join="outer")
+    results["mine"] = results.bellman_loss_mean * 2
+    labels = {line.get_label() for line in regretta.plot(results, "loss").axes[0].lines}
+    assert {"ce", "thompson"} <= labels

@@ -69,6 +69,13 @@ TEST(ResultWarnings, LeadToTheTrajectoryThatDominatesAMean) {
   EXPECT_THAT(warnings, Contains(HasSubstr("does not stabilize the true plant")));
 }
 
+TEST(ResultWarnings, NameTheSeedOfARunThatReplacedTheFilesByTheDefault) {
+  Study study = examples::ScalarStudy("theta = [0.05]", "horizons = [256], trajectories = 1000, seed = 7",
+                            "{kind = 'fce', first_epoch = 4, rho_max = 3}");
+  study.sampling.seed = 1;
+  EXPECT_THAT(ResultWarnings(regretta::Run(study)), Contains(HasSubstr(" --seed 1`")));
+}
+
 TEST(ResultWarnings, AdviseOnlyWhatThePolicyLacks) {
   const auto warnings_with = [](const std::string& keys) {
     return ResultWarnings(ScalarResults("theta = [0.5]", "horizons = [64], trajectories = 16",
