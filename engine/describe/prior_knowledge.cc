@@ -46,6 +46,7 @@ std::string TruePlantsText(const Truth& truth) {
   }
   constexpr std::size_t kMostListed = 4;
   std::vector<std::string> times;
+  times.reserve(truth.changes.size());
   for (const auto& [at, ramp, plant, theta] : truth.changes) {
     times.push_back(ramp > 0 ? fmt::format("from step {} to {}", at - ramp, at)
                              : fmt::format("at step {}", at));

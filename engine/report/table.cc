@@ -62,6 +62,7 @@ std::vector<Table::Span> Table::Spans() const {
 std::string Table::Text() const {
   if (columns_.empty()) return "";
   std::vector<std::size_t> widths;
+  widths.reserve(columns_.size());
   for (const Column& column : columns_) widths.push_back(Width(column));
 
   std::vector<std::string> lines(columns_.front().entries.size() + 2);

@@ -36,7 +36,7 @@ void PutMember(const ListToWrite& list_of, const std::vector<const Owner*>& owne
   using Member = std::remove_cvref_t<std::invoke_result_t<decltype(member), const Owner&>>;
   std::string& list = list_of(name);
   if constexpr (RecordList<Member>) {
-    using Entry = typename Member::value_type;
+    using Entry = std::ranges::range_value_t<Member>;
     std::vector<const Entry*> entries;
     for (const Owner* owner : owners) {
       serial::Put(list, std::invoke(member, *owner).size());
@@ -61,7 +61,7 @@ void TakeMember(const ListToRead& list_of, std::size_t most, const std::vector<O
   std::string_view* list = list_of(name);
   if (list == nullptr) return;
   if constexpr (RecordList<Member>) {
-    using Entry = typename Member::value_type;
+    using Entry = std::ranges::range_value_t<Member>;
     std::vector<Entry*> entries;
     for (Owner* owner : owners) {
       std::invoke(member, *owner).resize(serial::TakeCount(*list, most - entries.size()));

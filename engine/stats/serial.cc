@@ -3,7 +3,6 @@
 #include <array>
 #include <bit>
 #include <cmath>
-#include <cstring>
 #include <stdexcept>
 
 namespace regretta::serial {
@@ -13,7 +12,7 @@ constexpr std::int8_t kDoubleFollows = -128;
 
 void TakeBytes(std::string_view& list, auto& value) {
   if (list.size() < sizeof value) throw std::out_of_range("the tallies end early");
-  std::memcpy(&value, list.data(), sizeof value);
+  list.copy(reinterpret_cast<char*>(&value), sizeof value);
   list.remove_prefix(sizeof value);
 }
 

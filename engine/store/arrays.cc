@@ -33,7 +33,7 @@ auto WithBuffer(std::span<const T> values, auto write) {
   if constexpr (std::is_same_v<T, std::string>) {
     std::vector<const char*> texts(values.size());
     std::ranges::transform(values, texts.begin(), [](const T& text) { return text.c_str(); });
-    return write(texts.data());
+    return write(static_cast<const void*>(texts.data()));
   } else {
     return write(values.data());
   }
@@ -42,7 +42,7 @@ auto WithBuffer(std::span<const T> values, auto write) {
 // The `count` values that read(pointer) delivers.
 Variable::Values ReadValues(ValueType type, std::size_t count, auto read) {
   const auto filled = [&](auto values) {
-    if (count > 0) Check(read(values.data()));
+    if (count > 0) Check(read(static_cast<void*>(values.data())));
     return values;
   };
   if (type == ValueType::kReal) return filled(std::vector<double>(count));

@@ -32,7 +32,7 @@ std::string Heading(std::string_view table);
 
 // The key, table or kind of that name, or null.
 template <class Items>
-const typename Items::value_type* FindNamed(const Items& items, std::string_view name) {
+const std::ranges::range_value_t<Items>* FindNamed(const Items& items, std::string_view name) {
   for (const auto& item : items) {
     if (item.name == name) return &item;
   }
