@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -49,7 +48,7 @@ void WriteBorderline(const Structure& structure, const Borderline& other, std::o
                                 Eigen::Index invisible, Eigen::Index redundant) {
     WriteLabelled(fmt::format("at {:.0e}", tolerance),
                   {fmt::format("{}, with {} invisible and {} redundant",
-                               regime ? NameOf(*regime) : "no regime", invisible, redundant)},
+                               regime ? NameOf(regime) : "no regime", invisible, redundant)},
                   out);
   };
   out << "\nThe answer depends on the rank tolerance\n";
@@ -58,11 +57,11 @@ void WriteBorderline(const Structure& structure, const Borderline& other, std::o
   write_answer(kLooseRankTolerance, other.regime, other.invisible_dimension,
                other.redundant_dimension);
   const std::vector<double>& values = other.singular_values;
-  const auto shown = static_cast<std::ptrdiff_t>(std::min(values.size(), kShownValues));
-  WriteLabelled("values between",
-                {fmt::format("{:.2e}{}", fmt::join(values.begin(), values.begin() + shown, ", "),
-                             shown < std::ssize(values) ? ", ..." : "")},
-                out);
+  std::string listed;
+  for (std::size_t i = 0; i < std::min(values.size(), kShownValues); ++i) {
+    listed += fmt::format("{}{:.2e}", i > 0 ? ", " : "", values[i]);
+  }
+  WriteLabelled("values between", {values.size() > kShownValues ? listed + ", ..." : listed}, out);
   WriteParagraph(
       "If these are rounding in the model, give more digits, mark the parameter with `invisible = "
       "true`, or set system.rank_tolerance above them. If they are real, set it below them, and "
@@ -176,7 +175,7 @@ std::vector<std::string> MatrixLines(const Matrix& X) {
   for (Eigen::Index k = 0; k < X.cols(); ++k) {
     std::size_t width = 0;
     for (const double entry : X.col(k)) {
-      width = std::max(width, fmt::formatted_size("{:.6g}", entry + 0.0));
+      width = std::max(width, fmt::format("{:.6g}", entry + 0.0).size());
     }
     for (Eigen::Index i = 0; i < X.rows(); ++i) {
       lines[i] += fmt::format("{}{:>{}.6g}", k == 0 ? "" : "  ", X(i, k) + 0.0, width);

@@ -29,7 +29,17 @@ struct Rescaled {
   Matrix X;
 };
 
-std::vector<Index> LargestFirst(const Vector& sizes) {
+// Factors that fall a little from one to the next. Of sizes that are equal but for round-off, they
+// make the first the largest, so that every build chooses the same pivots and hence the same basis.
+Vector TieBreakers(Index count) {
+  Vector factors(count);
+  for (Index i = 0; i < count; ++i) factors[i] = 1 - 1e-9 * static_cast<double>(i);
+  return factors;
+}
+
+std::vector<Index> RowsLargestFirst(const Matrix& X) {
+  Vector sizes = TieBreakers(X.rows());
+  for (Index i = 0; i < X.rows(); ++i) sizes[i] *= X.row(i).cwiseAbs().maxCoeff();
   std::vector<Index> order(sizes.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, [&](Index i, Index k) { return sizes[i] > sizes[k]; });
@@ -40,7 +50,7 @@ std::vector<Index> LargestFirst(const Vector& sizes) {
 // row is.
 class GradedQr {
  public:
-  explicit GradedQr(const Matrix& X) : rows_(LargestFirst(X.cwiseAbs().rowwise().maxCoeff())) {
+  explicit GradedQr(const Matrix& X) : rows_(RowsLargestFirst(X)) {
     Matrix sorted(X.rows(), X.cols());
     for (Index i = 0; i < X.rows(); ++i) sorted.row(i) = X.row(rows_[i]);
     qr_.compute(sorted);
@@ -65,6 +75,11 @@ class GradedQr {
   std::vector<Index> rows_;
   Eigen::ColPivHouseholderQR<Matrix> qr_;
 };
+
+// For when only the span of X matters, and not the sizes of its columns.
+GradedQr QrOfSpan(const Matrix& X) {
+  return GradedQr(Rescaled(X).X * TieBreakers(X.cols()).asDiagonal());
+}
 
 // Replaces X by D⁻¹XD, where the powers of two in D even out each row against its column.
 Vector Balance(Matrix& X) {
@@ -209,7 +224,8 @@ std::optional<Matrix> Cholesky(const Matrix& X) {
 }
 
 Matrix ForgivingCholesky(const Matrix& X) {
-  for (const double raise : {0.0, 1e-15, 1e-14, 1e-12, 1e-10}) {
+  if (std::optional<Matrix> L = Cholesky(X)) return *std::move(L);
+  for (const double raise : {1e-15, 1e-14, 1e-12, 1e-10}) {
     Matrix raised = X;
     raised.diagonal() *= 1 + raise;
     if (std::optional<Matrix> L = Cholesky(raised)) return *std::move(L);
@@ -270,13 +286,13 @@ Orthonormalized Orthonormalize(const Matrix& X) {
 
 Matrix OrthonormalBasis(const Matrix& X) {
   if (X.size() == 0) return Matrix::Zero(X.rows(), 0);
-  return GradedQr(Rescaled(X).X).Columns(0, std::min(X.rows(), X.cols()));
+  return QrOfSpan(X).Columns(0, std::min(X.rows(), X.cols()));
 }
 
 Matrix OrthonormalComplement(const Matrix& X) {
   if (X.cols() == 0) return Matrix::Identity(X.rows(), X.rows());
   if (X.cols() == X.rows()) return Matrix::Zero(X.rows(), 0);
-  return GradedQr(Rescaled(X).X).Columns(X.cols(), X.rows() - X.cols());
+  return QrOfSpan(X).Columns(X.cols(), X.rows() - X.cols());
 }
 
 }  // namespace regretta

@@ -123,7 +123,7 @@ struct Orthonormalized {
 [[nodiscard]] Orthonormalized Orthonormalize(const Matrix& X);
 
 // That Q alone, and an orthonormal basis of the complement of its span. For a wide X, the first is
-// the square Q of its pivoted QR decomposition.
+// the square Q of its pivoted QR decomposition. Round-off in X does not reorder the pivots.
 [[nodiscard]] Matrix OrthonormalBasis(const Matrix& X);
 [[nodiscard]] Matrix OrthonormalComplement(const Matrix& X);
 

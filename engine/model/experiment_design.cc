@@ -19,7 +19,7 @@ Matrix BlocksAsColumns(const Matrix& X, Index size) {
   Matrix columns(size * size, count * count);
   for (Index s = 0; s < count; ++s) {
     for (Index r = 0; r < count; ++r) {
-      columns.col(s * count + r) = Vec(X.block(r * size, s * size, size, size));
+      Matrix::Map(&columns(0, s * count + r), size, size) = X.block(r * size, s * size, size, size);
     }
   }
   return columns;
@@ -137,9 +137,10 @@ ExperimentDesign::Derivatives ExperimentDesign::DerivativesAt(const Point& point
     for (Index c = 0; c < k; ++c) {
       gradient[place_(c, e)] += first(c, e);
       for (Index a = 0; a < k; ++a) {
-        for (Index b = 0; b < k; ++b) {
-          hessian(place_(b, c), place_(a, e)) += pairs(a * k + b, e * k + c);
-        }
+        const int* rows = &place_(0, c);
+        const double* terms = &pairs(a * k, e * k + c);
+        double* column = &hessian(0, place_(a, e));
+        for (Index b = 0; b < k; ++b) column[rows[b]] += terms[b];
       }
     }
   }

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+
 #include <utility>
 
 #include "engine/model/decompositions.h"
@@ -13,39 +13,28 @@ namespace {
 bool HasUnknownA(Unknown unknown) { return unknown == Unknown::kA || unknown == Unknown::kAB; }
 bool HasUnknownB(Unknown unknown) { return unknown == Unknown::kB || unknown == Unknown::kAB; }
 
-// For each unknown column of [A B], the parameter of each of its rows.
-using ColumnParameters = std::map<Eigen::Index, Eigen::VectorXi>;
+constexpr int kNoParameter = -1;
 
-ColumnParameters ColumnsOfUnknown(const Family& family) {
+// The parameter that each entry of [A B] is. Empty unless each parameter is a 1 in an entry of its
+// own.
+Eigen::MatrixXi ParameterOfEachEntry(const Family& family) {
   const int n = family.states();
-  ColumnParameters columns;
-  int first_parameter = 0;
-  const auto add = [&](int first_column, int width) {
-    for (int j = 0; j < width; ++j) {
-      Eigen::VectorXi& parameters = columns[first_column + j] = Eigen::VectorXi(n);
-      for (int a = 0; a < n; ++a) parameters[a] = first_parameter + a * width + j;
-    }
-    first_parameter += n * width;
+  Eigen::MatrixXi entries = Eigen::MatrixXi::Constant(n, n + family.inputs(), kNoParameter);
+  int next = 0;
+  const auto number_by_rows = [&](int first_column, int width) {
+    for (int k = 0; k < n * width; ++k) entries(k / width, first_column + k % width) = next++;
   };
-  if (HasUnknownA(family.unknown)) add(0, n);
-  if (HasUnknownB(family.unknown)) add(n, family.inputs());
-  return columns;
-}
-
-// Empty unless each parameter is one entry, and together they fill whole columns exactly once.
-ColumnParameters ColumnsOfList(const Family& family) {
-  const Eigen::VectorXi unclaimed = Eigen::VectorXi::Constant(family.states(), -1);
-  ColumnParameters columns;
-  for (int i = 0; i < family.dimension(); ++i) {
-    const Matrix E = family.parameters[i].Joined();
+  if (HasUnknownA(family.unknown)) number_by_rows(0, n);
+  if (HasUnknownB(family.unknown)) number_by_rows(n, family.inputs());
+  for (const Plant& parameter : family.parameters) {
+    const Matrix E = parameter.Joined();
     Eigen::Index row = 0;
     Eigen::Index col = 0;
-    if (E.maxCoeff(&row, &col) != 1 || (E.array() != 0).count() != 1) return {};
-    int& parameter = columns.try_emplace(col, unclaimed).first->second[row];
-    if (parameter >= 0) return {};
-    parameter = i;
+    const bool single_one = E.maxCoeff(&row, &col) == 1 && (E.array() != 0).count() == 1;
+    if (!single_one || entries(row, col) != kNoParameter) return {};
+    entries(row, col) = next++;
   }
-  return std::ssize(columns) * family.states() == family.dimension() ? columns : ColumnParameters();
+  return entries;
 }
 
 }  // namespace
@@ -56,7 +45,11 @@ Plant Plant::Split(const Matrix& joined, Eigen::Index states) {
   return {joined.leftCols(states), joined.rightCols(joined.cols() - states)};
 }
 
-Matrix Plant::ClosedLoop(const Matrix& K) const { return A - B * K; }
+Matrix Plant::ClosedLoop(const Matrix& K) const {
+  Matrix loop = B * K;
+  loop = A - loop;
+  return loop;
+}
 
 Plant EntrySizes(const Plant& plant) {
   Plant sizes{plant.A.cwiseAbs(), plant.B.cwiseAbs()};
@@ -120,14 +113,17 @@ Vector KroneckerForm::ThetaOf(const Matrix& entries) const {
 }
 
 std::optional<KroneckerForm> KroneckerFormOf(const Family& family) {
-  const ColumnParameters columns =
-      family.unknown == Unknown::kListed ? ColumnsOfList(family) : ColumnsOfUnknown(family);
-  if (columns.empty()) return std::nullopt;
-  KroneckerForm form{Matrix::Zero(std::ssize(columns), family.states() + family.inputs()),
-                     Eigen::MatrixXi(family.states(), std::ssize(columns))};
-  for (Eigen::Index j = 0; const auto& [column, parameters] : columns) {
-    form.selection(j, column) = 1;
-    form.parameters.col(j++) = parameters;
+  const Eigen::MatrixXi entries = ParameterOfEachEntry(family);
+  std::vector<Eigen::Index> columns;
+  for (Eigen::Index k = 0; k < entries.cols(); ++k) {
+    if (entries.col(k).minCoeff() != kNoParameter) columns.push_back(k);
+  }
+  const Eigen::Index count = std::ssize(columns);
+  if (count == 0 || count * family.states() != family.dimension()) return std::nullopt;
+  KroneckerForm form{Matrix::Zero(count, entries.cols()), Eigen::MatrixXi(family.states(), count)};
+  for (Eigen::Index j = 0; j < count; ++j) {
+    form.selection(j, columns[j]) = 1;
+    form.parameters.col(j) = entries.col(columns[j]);
   }
   return form;
 }

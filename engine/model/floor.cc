@@ -110,7 +110,7 @@ struct RawGroup {
 // under both the prior and the data.
 std::optional<Matrix> IndependentRows(const KroneckerForm& form, const Matrix& W,
                                       const Vector& deviations) {
-  const Matrix root = ForgivingCholesky(W);
+  Matrix root = ForgivingCholesky(W);
   if (W.isDiagonal(0)) return root;
   const Matrix entries = form.EntriesOf(deviations);
   for (Index a = 1; a < entries.rows(); ++a) {

@@ -1,7 +1,6 @@
 #include "engine/model/lqr.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -26,11 +25,11 @@ std::string DescribeMode(const Mode& mode) {
   std::ranges::stable_sort(states, {}, [&](Eigen::Index i) { return -mode.shape[i - 1]; });
   states.resize(std::min(states.size(), kMaxNamed));
   std::ranges::sort(states);
-  const std::string where =
-      states.size() < 2
-          ? fmt::format("state {}", fmt::join(states, ""))
-          : fmt::format("states {} and {}", fmt::join(states.begin(), states.end() - 1, ", "),
-                        states.back());
+  std::string where = states.size() < 2 ? "state " : "states ";
+  for (std::size_t k = 0; k < states.size(); ++k) {
+    if (k > 0) where += k + 1 < states.size() ? ", " : " and ";
+    where += std::to_string(states[k]);
+  }
 
   // Round-off splits a repeated real eigenvalue into a complex pair.
   const double imaginary = std::abs(mode.eigenvalue.imag());

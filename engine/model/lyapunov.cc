@@ -53,32 +53,6 @@ std::optional<std::vector<Matrix>> SolveLyapunov(const Matrix& F, const std::vec
   return solutions;
 }
 
-std::vector<std::optional<Matrix>> SolveLyapunov(const std::vector<LyapunovEquation>& equations) {
-  if (equations.empty()) return {};
-  const Eigen::Index n = equations.front().F.rows();
-  const Matrix identity = Matrix::Identity(n, n);
-  std::vector<Matrix> row_major(equations.size());
-  // Each equation is followed by its twin for W = I, as in DoublingIfAccurate.
-  std::vector<Matrix> Xs(2 * equations.size(), Matrix(n, n));
-  std::vector<kernels::LyapunovProblem> problems(Xs.size());
-  for (std::size_t i = 0; i < equations.size(); ++i) {
-    row_major[i] = equations[i].F.transpose();
-    problems[2 * i] = {row_major[i].data(), equations[i].W.data(), Xs[2 * i].data()};
-    problems[2 * i + 1] = {row_major[i].data(), identity.data(), Xs[2 * i + 1].data()};
-  }
-  kernels::SolveLyapunov(static_cast<int>(n), problems);
-  std::vector<std::optional<Matrix>> solutions(equations.size());
-  for (std::size_t i = 0; i < equations.size(); ++i) {
-    const auto& [F, W] = equations[i];
-    if (problems[2 * i].solved && DoublingIsAccurate(Xs[2 * i + 1])) {
-      solutions[i] = std::move(Xs[2 * i]);
-    } else if (F.allFinite()) {
-      solutions[i] = SolveLyapunov(F, W);
-    }
-  }
-  return solutions;
-}
-
 // The powers F^k are such terms, and a rotation among terms leaves their sum alone. By the
 // Cayley-Hamilton theorem, one rotation makes all but nx of them vanish.
 std::vector<Matrix> LyapunovTerms(const Matrix& F) {

@@ -15,14 +15,6 @@ namespace regretta {
 [[nodiscard]] std::optional<std::vector<Matrix>> SolveLyapunov(const Matrix& F,
                                                                const std::vector<Matrix>& Ws);
 
-// One solution for each of several equations of one size, which share the kernel's lanes.
-struct LyapunovEquation {
-  Matrix F;
-  Matrix W;
-};
-[[nodiscard]] std::vector<std::optional<Matrix>> SolveLyapunov(
-    const std::vector<LyapunovEquation>& equations);
-
 // At most nx matrices F_p with X = Σ F_p W F_p' for every W, for a stable F that is nearly a
 // contraction. A W of low rank then costs far less than a doubling.
 [[nodiscard]] std::vector<Matrix> LyapunovTerms(const Matrix& F);

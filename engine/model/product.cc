@@ -6,7 +6,7 @@
 
 namespace regretta {
 
-Matrix CopyOf(kernels::Constant X) {
+Matrix CopyOf(const kernels::Constant& X) {
   Matrix copy(X.rows, X.cols);
   for (int k = 0; k < X.cols; ++k) {
     for (int i = 0; i < X.rows; ++i) copy(i, k) = X(i, k);
@@ -14,12 +14,20 @@ Matrix CopyOf(kernels::Constant X) {
   return copy;
 }
 
-Matrix Product(kernels::Constant X, kernels::Constant Y) {
+Matrix Product(const kernels::Constant& X, const kernels::Constant& Y) {
   assert(X.cols == Y.rows);
-  if (X.rows == 0 || X.cols == 0 || Y.cols == 0) return Matrix::Zero(X.rows, Y.cols);
+  constexpr Eigen::Index kLeastWorkForKernel = 64;  // multiply-adds
   Matrix product(X.rows, Y.cols);
-  // The kernel writes by rows, so it forms Y'X' unless the result is one column.
-  if (X.row_stride == 1) {
+  if (product.size() * X.cols < kLeastWorkForKernel) {
+    for (int k = 0; k < Y.cols; ++k) {
+      for (int i = 0; i < X.rows; ++i) {
+        double sum = 0;
+        for (int j = 0; j < X.cols; ++j) sum += X(i, j) * Y(j, k);
+        product(i, k) = sum;
+      }
+    }
+  } else if (X.row_stride == 1) {
+    // The kernel writes by rows, so it forms Y'X' unless the result is one column.
     kernels::Multiply(Y.T(), X.T(), product.data());
   } else if (Y.cols == 1) {
     kernels::Multiply(X, Y, product.data());

@@ -22,8 +22,8 @@ kernels::Constant ViewOf(const MatrixOf<double> auto& X) {
           X.colStride()};
 }
 
-[[nodiscard]] Matrix CopyOf(kernels::Constant X);
-[[nodiscard]] Matrix Product(kernels::Constant X, kernels::Constant Y);
+[[nodiscard]] Matrix CopyOf(const kernels::Constant& X);
+[[nodiscard]] Matrix Product(const kernels::Constant& X, const kernels::Constant& Y);
 [[nodiscard]] Matrix ScaledRows(const Vector& scales, Matrix X);
 [[nodiscard]] Matrix ScaledColumns(Matrix X, const Vector& scales);
 

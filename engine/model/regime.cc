@@ -213,10 +213,11 @@ Matrix InUserParameters(const Matrix& span, const UnitChanges& unit) {
   return vectors;
 }
 
-// Signs each column so that its largest entry is positive. Adding zero clears negative zeros.
+// Signs each column so that its largest entry is positive, and leaves it alone if round-off would
+// decide that. Adding zero clears negative zeros.
 Matrix Oriented(Matrix basis) {
   for (Index k = 0; k < basis.cols(); ++k) {
-    const double sign = basis.col(k).maxCoeff() < -basis.col(k).minCoeff() ? -1 : 1;
+    const double sign = basis.col(k).maxCoeff() < -(1 - 1e-9) * basis.col(k).minCoeff() ? -1 : 1;
     basis.col(k) = sign * basis.col(k).array() + 0.0;
   }
   return basis;

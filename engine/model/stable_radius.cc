@@ -69,9 +69,8 @@ std::vector<Pairs> FirstPairs(const PairSample& sample, int truths) {
 
 // Calls visit(i, K) with the gain of the estimate of each pairs[i]. A large plant is worth a thread
 // for each estimate, while small ones are solved together in SIMD lanes.
-template <class Visit>
 void ForEachGain(const PairSample& sample, const std::vector<Pairs>& pairs, double radius,
-                 Visit visit) {
+                 const std::function<void(std::size_t, const std::optional<Matrix>&)>& visit) {
   const auto visit_range = [&](std::size_t first, std::size_t count) {
     std::vector<int> estimates(count);
     for (std::size_t i = 0; i < count; ++i) estimates[i] = pairs[first + i].estimate;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <vector>
@@ -22,16 +23,42 @@ void SetNth(double* stack, std::ptrdiff_t k, const Matrix& X) {
   Matrix::Map(stack + k * X.size(), X.cols(), X.rows()) = X.transpose();
 }
 
-// Calls take(k, equation, X) for each equation_of(k), a few at a time to bound the memory.
-void ForEachCovariance(std::ptrdiff_t count, auto equation_of, auto take) {
+// X = F X F' + W.
+struct Equation {
+  Matrix F;
+  Matrix W;
+};
+
+// Calls take(k, equation, X) for each equation_of(k), a few at a time to bound the memory. Each has
+// a twin for W = I, whose solution shows whether the kernel's doubling was accurate.
+void SolveEach(std::ptrdiff_t count, int n,
+               const std::function<Equation(std::ptrdiff_t)>& equation_of,
+               const std::function<void(std::ptrdiff_t, const Equation&,
+                                        const std::optional<Matrix>&)>& take) {
   constexpr std::ptrdiff_t kAtOnce = 64;
+  const Matrix identity = Matrix::Identity(n, n);
+  struct Work {
+    Equation equation;
+    Matrix F_by_rows, X, twin;
+  };
+  std::vector<Work> work(std::min(kAtOnce, count), {{}, {}, identity, identity});
   for (std::ptrdiff_t first = 0; first < count; first += kAtOnce) {
-    std::vector<LyapunovEquation> equations(std::min(kAtOnce, count - first));
-    for (std::ptrdiff_t i = 0; i < std::ssize(equations); ++i)
-      equations[i] = equation_of(first + i);
-    const std::vector<std::optional<Matrix>> solutions = SolveLyapunov(equations);
-    for (std::ptrdiff_t i = 0; i < std::ssize(equations); ++i) {
-      take(first + i, equations[i], solutions[i]);
+    work.resize(std::min(kAtOnce, count - first));
+    std::vector<kernels::LyapunovProblem> problems;
+    for (std::ptrdiff_t k = first; auto& [equation, F_by_rows, X, twin] : work) {
+      equation = equation_of(k++);
+      F_by_rows = equation.F.transpose();
+      problems.push_back({F_by_rows.data(), equation.W.data(), X.data()});
+      problems.push_back({F_by_rows.data(), identity.data(), twin.data()});
+    }
+    kernels::SolveLyapunov(n, problems);
+    for (std::ptrdiff_t i = 0; i < std::ssize(work); ++i) {
+      const auto& [F, W] = work[i].equation;
+      std::optional<Matrix> X = work[i].X;
+      if (!problems[2 * i].solved || !DoublingIsAccurate(work[i].twin)) {
+        X = F.allFinite() ? SolveLyapunov(F, W) : std::nullopt;
+      }
+      take(first + i, work[i].equation, X);
     }
   }
 }
@@ -57,12 +84,12 @@ void SolveLqrStack(const kernels::LqrProblems& problems) {
 void SolveLyapunovStack(std::ptrdiff_t count, int states, kernels::MatrixStack F,
                         kernels::MatrixStack W, double* X) {
   const int n = states;
-  ForEachCovariance(
-      count,
+  SolveEach(
+      count, n,
       [&](std::ptrdiff_t k) {
-        return LyapunovEquation{Nth(F, k, n, n), Symmetrized(Nth(W, k, n, n))};
+        return Equation{Nth(F, k, n, n), Symmetrized(Nth(W, k, n, n))};
       },
-      [&](std::ptrdiff_t k, const LyapunovEquation&, const std::optional<Matrix>& solution) {
+      [&](std::ptrdiff_t k, const Equation&, const std::optional<Matrix>& solution) {
         SetNth(X, k, solution ? *solution : NotANumber(n, n));
       });
 }
@@ -75,18 +102,17 @@ void AverageCosts(const CostProblems& problems, double* costs) {
     const Matrix K = Nth(problems.K, k, m, n);
     const Matrix F = Nth(problems.A, k, n, n) - Nth(problems.B, k, n, m) * K;
     const Matrix stage = Nth(problems.Q, k, n, n) + K.transpose() * Nth(problems.R, k, m, m) * K;
-    return LyapunovEquation{F.transpose(), Symmetrized(stage)};
+    return Equation{F.transpose(), Symmetrized(stage)};
   };
-  ForEachCovariance(
-      problems.count, cost_to_go,
-      [&](std::ptrdiff_t k, const LyapunovEquation& equation, const std::optional<Matrix>& P) {
-        const Matrix W = Nth(problems.W, k, n, n);
-        if (equation.F.hasNaN() || equation.W.hasNaN() || W.hasNaN()) {
-          costs[k] = std::numeric_limits<double>::quiet_NaN();
-        } else {
-          costs[k] = P ? P->cwiseProduct(W).sum() : std::numeric_limits<double>::infinity();
-        }
-      });
+  SolveEach(problems.count, n, cost_to_go,
+            [&](std::ptrdiff_t k, const Equation& equation, const std::optional<Matrix>& P) {
+              const Matrix W = Nth(problems.W, k, n, n);
+              if (equation.F.hasNaN() || equation.W.hasNaN() || W.hasNaN()) {
+                costs[k] = std::numeric_limits<double>::quiet_NaN();
+              } else {
+                costs[k] = P ? P->cwiseProduct(W).sum() : std::numeric_limits<double>::infinity();
+              }
+            });
 }
 
 }  // namespace regretta

@@ -62,10 +62,10 @@ void RequireRoomForPaths(const Study& study) {
     const auto steps = static_cast<double>(policy.warmup->steps.value_or(0));
     const double bytes = 8 * kCopies * batch * width * steps;
     if (FitsInMemory(bytes)) continue;
-    throw StudyError(study.source,
-                     {{"policy", fmt::format("The paths of the warm-up of {} take {:.3g} GB, which "
-                                             "is too much for this machine. Shorten warmup.steps.",
-                                             policy.name, bytes / 1e9)}});
+    Refuse(study, "policy",
+           fmt::format("The paths of the warm-up of {} take {:.3g} GB, which "
+                       "is too much for this machine. Shorten warmup.steps.",
+                       policy.name, bytes / 1e9));
   }
 }
 
@@ -100,12 +100,10 @@ void RequireCapacity(const Study& study, const TruthGrid& grid, std::size_t epoc
   if (cells > kMaxCells) {
     constexpr std::array kKeys{"policy", "truth.radius", "truth.directions", "study.horizons"};
     const char* largest = kKeys.at(std::ranges::max_element(counts) - counts.begin());
-    throw StudyError(
-        study.source,
-        {{largest,
-          fmt::format("The study has {} cells ({} policies × {} radii × {} directions × {} "
-                      "horizons), and the limit is {}. Shorten {}, or split the study.",
-                      cells, counts[0], counts[1], counts[2], counts[3], kMaxCells, largest)}});
+    Refuse(study, largest,
+           fmt::format("The study has {} cells ({} policies × {} radii × {} directions × {} "
+                       "horizons), and the limit is {}. Shorten {}, or split the study.",
+                       cells, counts[0], counts[1], counts[2], counts[3], kMaxCells, largest));
   }
 
   RequireRoomForPaths(study);
@@ -114,13 +112,11 @@ void RequireCapacity(const Study& study, const TruthGrid& grid, std::size_t epoc
       sampling.keep_trajectories ? 128 * static_cast<double>(sampling.trajectories) : 0;
   const double needed = cells * (tallies + kept);
   if (FitsInMemory(needed)) return;
-  throw StudyError(
-      study.source,
-      {{kept > tallies ? "study.keep_trajectories" : "study",
-        fmt::format("The study needs about {:.3g} GB of memory, and {:.3g} GB are available. {}",
-                    needed / 1e9, AvailableBytes() / 1e9,
-                    kept > tallies ? "Turn off study.keep_trajectories, or run fewer trajectories."
-                                   : "Split it into studies of fewer cells.")}});
+  Refuse(study, kept > tallies ? "study.keep_trajectories" : "study",
+         fmt::format("The study needs about {:.3g} GB of memory, and {:.3g} GB are available. {}",
+                     needed / 1e9, AvailableBytes() / 1e9,
+                     kept > tallies ? "Turn off study.keep_trajectories, or run fewer trajectories."
+                                    : "Split it into studies of fewer cells."));
 }
 
 }  // namespace regretta

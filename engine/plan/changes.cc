@@ -9,6 +9,7 @@
 #include "engine/model/fit.h"
 #include "engine/plan/capacity.h"
 #include "engine/plan/for_each.h"
+#include "kernels/policies/schedule.h"
 
 namespace regretta {
 namespace {
@@ -30,11 +31,11 @@ struct Stop {
 // One step of the Riccati recursion, in the frame's coordinates.
 struct RiccatiStep {
   RiccatiStep(const Frame& frame, const Plant& plant, const Matrix& P_next) {
-    const Matrix R = CopyOf(frame.shared().R);
+    const auto R = MapOf(frame.shared().R);
     const Matrix BtP = plant.B.transpose() * P_next;
     K = SolvePositiveDefinite(R + BtP * plant.B, BtP * plant.A);
     F = plant.ClosedLoop(K);
-    P = Symmetrized(CopyOf(frame.shared().Q) + K.transpose() * R * K + F.transpose() * P_next * F);
+    P = Symmetrized(MapOf(frame.shared().Q) + K.transpose() * R * K + F.transpose() * P_next * F);
   }
 
   Matrix K, F, P;
@@ -72,14 +73,12 @@ void RequireRoomFor(const Study& study, const Frame& frame, const std::vector<St
   }
   const double bytes = 8 * rows * frame.row_size();
   if (rows < 1e9 && FitsInMemory(4 * bytes)) return;
-  throw StudyError(
-      study.source,
-      {{"truth.change",
-        fmt::format(
-            "truth.change makes the best gain differ at about {:.2g} steps, whose plants take "
-            "{:.3g} GB. That is too much for this machine's memory. Shorten the ramps, or "
-            "replace a long one by some jumps.",
-            rows, bytes / 1e9)}});
+  Refuse(study, "truth.change",
+         fmt::format(
+             "truth.change makes the best gain differ at about {:.2g} steps, whose plants take "
+             "{:.3g} GB. That is too much for this machine's memory. Shorten the ramps, or "
+             "replace a long one by some jumps.",
+             rows, bytes / 1e9));
 }
 
 // Writes the rows from the last to the first. Those past the last horizon are left out.

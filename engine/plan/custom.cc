@@ -24,7 +24,8 @@ bool AllFinite(std::span<const double> values) {
 // A name becomes part of a variable's, in HDF5, netCDF and Python.
 void RequireRecordable(const Recorded& record, std::size_t count, const std::string& policy) {
   const auto is_allowed = [](unsigned char c) {
-    return c == '_' || c >= 0x80 || ('0' <= c && c <= '9') || ('a' <= (c | 32) && (c | 32) <= 'z');
+    const bool letter = ('a' <= c && c <= 'z') || ('A' <= c && c <= 'Z') || c >= 0x80;
+    return letter || ('0' <= c && c <= '9') || c == '_';
   };
   for (const auto& [name, values] : record) {
     Require(!name.empty() && std::ranges::all_of(name, is_allowed), policy,
@@ -188,22 +189,6 @@ Context ContextOf(const Plan& plan) {
 
 }  // namespace
 
-EpochPolicyFactory EpochPolicyOf(const Policy& policy, const Subspace& basis) {
-  if (!policy.custom && !policy.epoch_policy) return {};
-  return [name = policy.name, each = policy.custom, whole = policy.epoch_policy,
-          basis = std::make_shared<Subspace>(basis)](const Batch& batch) {
-    return std::make_unique<InBasis>(
-        name, whole ? whole(batch) : std::make_unique<EachTrajectory>(name, each, batch), *basis);
-  };
-}
-
-StepPolicyFactory StepPolicyOf(const Policy& policy) {
-  if (!policy.step_policy) return {};
-  return [name = policy.name, make = policy.step_policy](const Batch& batch) {
-    return std::make_unique<CheckedSteps>(name, make(batch), batch.count);
-  };
-}
-
 BatchPolicy::BatchPolicy(const Plan& plan, const Pass& pass, std::int64_t first, std::int64_t end) {
   const ResolvedPolicy& policy = plan.PolicyOf(pass);
   if (!policy.is_custom()) return;
@@ -222,11 +207,19 @@ BatchPolicy::BatchPolicy(const Plan& plan, const Pass& pass, std::int64_t first,
             {},
             ContextOf(plan),
             policy.schedule.triggered()};
-  for (const auto& [name, value] : plan.study.policies[pass.policy].options) {
+  const Policy& stated = plan.study.policies[pass.policy];
+  for (const auto& [name, value] : stated.options) {
     batch_.options[name] = std::get<double>(value);
   }
-  if (policy.epoch_policy) each_epoch_ = policy.epoch_policy(batch_);
-  if (policy.step_policy) each_step_ = policy.step_policy(batch_);
+  if (policy.step_policy) {
+    each_step_ =
+        std::make_unique<CheckedSteps>(stated.name, stated.step_policy(batch_), batch_.count);
+    return;
+  }
+  std::unique_ptr<EpochPolicy> own =
+      stated.epoch_policy ? stated.epoch_policy(batch_)
+                          : std::make_unique<EachTrajectory>(stated.name, stated.custom, batch_);
+  each_epoch_ = std::make_unique<InBasis>(stated.name, std::move(own), plan.nominal.basis.space);
 }
 
 }  // namespace regretta

@@ -8,13 +8,9 @@
 
 namespace regretta {
 
-// The policy's code in the form that the kernel calls. Each is empty unless the policy is of that
-// sort. Estimates are turned into the basis. An answer of the wrong shape, a first gain that is not
-// finite or a negative exploration throws std::invalid_argument out of the run.
-[[nodiscard]] EpochPolicyFactory EpochPolicyOf(const Policy& policy, const Subspace& basis);
-[[nodiscard]] StepPolicyFactory StepPolicyOf(const Policy& policy);
-
-// The object of a pass's custom policy for the trajectories first, ..., end − 1.
+// The object of a pass's custom policy for the trajectories first, ..., end − 1. Its estimates are
+// turned into the basis. An answer of the wrong shape, a first gain that is not finite or a
+// negative exploration throws std::invalid_argument out of the run.
 class BatchPolicy {
  public:
   BatchPolicy(const Plan& plan, const Pass& pass, std::int64_t first, std::int64_t end);

@@ -1,32 +1,41 @@
-#include "engine/plan/defaults.h"
-
+// The values of a learner's own keys: those that the study states, and defaults for the rest. A
+// true plant that is given as matrices shows in no default.
 #include <cmath>
 #include <locale>
 #include <sstream>
 
+#include "engine/model/stable_radius.h"
+#include "engine/plan/resolved_policy.h"
 #include "kernels/policies/shared_keys.h"
 
 namespace regretta {
-namespace {
 
-// The precision of a prior that spreads the estimated parameters over their ball.
-OptionValue DefaultRidge(const kernels::LearnerKind& kind, const DefaultFacts& facts,
-                         const kernels::Options& chosen) {
-  if (!facts.has_ball) return "by the prior";
-  const bool ball_shrinks =
-      std::isfinite(chosen.Find(kernels::kCRho).value_or(kernels::kUnlimited));
-  if (ball_shrinks) return "by the radius";
-  const double radius = facts.prior_radius();
-  return (kind.weighs_by_noise ? 1 : facts.noise_variance) * facts.estimated / (radius * radius);
+// The precision of a prior that spreads the estimated parameters over their ball. That ball is
+// rho_max if it is finite, or else has the family's scale.
+OptionValue PolicyResolver::DefaultRidge(const ResolvedPolicy& resolved, double radius) const {
+  if (!PriorIsABall(resolved)) return "by the prior";
+  if (std::isfinite(resolved.Option(kernels::kCRho))) return "by the radius";
+  const kernels::LearnerKind& kind = *resolved.kind;
+  double ball = resolved.rho_max;
+  if (std::isinf(ball)) ball = kStableRadiusShare * sampled_.Stable(kind.estimates);
+  if (std::isinf(ball)) ball = KnowsRadius(radius) ? radius : 1;
+  const double variance = kind.weighs_by_noise ? 1 : noise_variance_;
+  return variance * kind.EstimatedCount(nominal_.basis) / (ball * ball);
 }
 
-OptionValue DefaultOf(const kernels::Key& key, const kernels::LearnerKind& kind,
-                      const DefaultFacts& facts, const kernels::Options& chosen) {
-  if (key.name == kernels::kRidge.name) return DefaultRidge(kind, facts, chosen);
-  // A radius (14) that shrank faster than the truth would pass it, and the loss would turn linear.
-  if (key.name == kernels::kCRho.name) return 1.2 * facts.shrinking_radius;
-  if (key.name == kernels::kMatrixRadius.name) return facts.matrix_ball();
-  if (key.name == kernels::kEllipsoid.name) return facts.noise_variance * facts.estimated;
+OptionValue PolicyResolver::DefaultOf(const kernels::Key& key, const ResolvedPolicy& resolved,
+                                      double radius) const {
+  if (key.name == kernels::kRidge.name) return DefaultRidge(resolved, radius);
+  if (key.name == kernels::kCRho.name) {
+    // A radius (14) that shrank faster than the truth would pass it, and the loss would turn
+    // linear.
+    const bool shrinks = KnowsRadius(radius) && grid_.ShrinksFast() && !resolved.fixed_radius;
+    return shrinks ? 1.2 * radius : kernels::kUnlimited;
+  }
+  if (key.name == kernels::kMatrixRadius.name) return sampled_.MatrixBall(resolved.rho_max);
+  if (key.name == kernels::kEllipsoid.name) {
+    return noise_variance_ * resolved.kind->EstimatedCount(nominal_.basis);
+  }
   if (key.type == kernels::Key::Type::kFlag) return key.default_text == "true";
   std::istringstream text{std::string(key.default_text)};
   text.imbue(std::locale::classic());
@@ -34,16 +43,12 @@ OptionValue DefaultOf(const kernels::Key& key, const kernels::LearnerKind& kind,
   return std::string(key.default_text);
 }
 
-}  // namespace
-
-kernels::Options ChooseOptions(const Policy& policy, const kernels::LearnerKind& kind,
-                               const DefaultFacts& facts) {
-  kernels::Options chosen;
-  for (const kernels::Key& key : kind.options) {
+void PolicyResolver::ResolveOptions(const Policy& policy, double radius,
+                                    ResolvedPolicy& resolved) const {
+  for (const kernels::Key& key : resolved.kind->options) {
     const std::optional<OptionValue> stated = StatedOption(policy, key.name);
-    chosen.values.emplace(key.name, stated ? *stated : DefaultOf(key, kind, facts, chosen));
+    resolved.options.values.emplace(key.name, stated ? *stated : DefaultOf(key, resolved, radius));
   }
-  return chosen;
 }
 
 }  // namespace regretta

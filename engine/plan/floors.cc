@@ -37,11 +37,10 @@ void Floor::Include(const Floor& other, std::size_t count) {
 void RequireFloorWithinLimits(const Study& study) {
   const int width = study.system.family.states() + study.system.family.inputs();
   if (!study.sampling.floor || width <= kMaxFloorWidth) return;
-  throw StudyError(
-      study.source,
-      {{"study.floor", fmt::format("study.floor takes at most {} states and inputs together, and "
-                                   "this plant has {}.",
-                                   kMaxFloorWidth, width)}});
+  Refuse(study, "study.floor",
+         fmt::format("study.floor takes at most {} states and inputs together, and "
+                     "this plant has {}.",
+                     kMaxFloorWidth, width));
 }
 
 Knowledge KnowledgeOf(const Study& study, const Nominal& nominal, const ResolvedPolicy& policy,
@@ -64,12 +63,10 @@ Floor FloorOf(const Study& study, const TruePlant& truth, const Knowledge& knowl
   const Family family = study.system.family.CentredOn(truth.plant);
   if (const int coupled = CoupledParameters(family, noise.W, knowledge.deviations);
       coupled > kMaxCoupledParameters) {
-    throw StudyError(
-        study.source,
-        {{"study.floor",
-          fmt::format("study.floor takes at most {} uncertain parameters, and this study has {}. "
-                      "The limit does not apply to system.unknown with a diagonal W.",
-                      kMaxCoupledParameters, coupled)}});
+    Refuse(study, "study.floor",
+           fmt::format("study.floor takes at most {} uncertain parameters, and this study has {}. "
+                       "The limit does not apply to system.unknown with a diagonal W.",
+                       kMaxCoupledParameters, coupled));
   }
   auto floor =
       LossFloor(family, truth.lqr, {noise.W, *j}, study.system.x0, knowledge, truth.horizons);

@@ -1,5 +1,6 @@
 #include "engine/plan/frame.h"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -7,7 +8,11 @@
 
 namespace regretta {
 
-void Slot::Set(const Matrix& X) const { Matrix::Map(data, cols, rows) = X.transpose(); }
+void Slot::Set(const Matrix& X) const {
+  for (int i = 0; i < rows; ++i) {
+    for (int k = 0; k < cols; ++k) data[i * cols + k] = X(i, k);
+  }
+}
 
 Frame::Frame(const Study& study, const Nominal& nominal, Coordinates contracting)
     : n_(study.system.family.states()),
@@ -40,20 +45,22 @@ Frame::Frame(const Study& study, const Nominal& nominal, Coordinates contracting
 
 void Frame::Write(const Plant& framed, const Matrix& P, const Matrix& K, const Vector& theta,
                   double* row) const {
-  const Matrix R = CopyOf(shared_.R);
-  const Matrix RK = R * K;
-  const Matrix S = R + framed.B.transpose() * (P * framed.B);
+  const Matrix RK = MapOf(shared_.R) * K;
+  Matrix S = framed.B.transpose() * (P * framed.B);
+  S += MapOf(shared_.R);
+  Matrix stage_cost = K.transpose() * RK;
+  stage_cost += MapOf(shared_.Q);
   const PlantSlots slots = SlotsOf(row);
   slots.F.Set(framed.ClosedLoop(K));
   slots.B.Set(framed.B);
   slots.P.Set(P);
-  slots.stage_cost.Set(CopyOf(shared_.Q) + K.transpose() * RK);
+  slots.stage_cost.Set(stage_cost);
   slots.RK.Set(RK);
   slots.K.Set(K * coordinates_.to);
   slots.S.Set(S);
-  slots.theta.Set(theta);
+  std::copy_n(theta.data(), d_, slots.theta.data);
   slots.until() = std::numeric_limits<double>::infinity();
-  slots.average_cost() = P.cwiseProduct(CopyOf(shared_.W)).sum();
+  slots.average_cost() = P.cwiseProduct(MapOf(shared_.W)).sum();
   slots.cost_surplus() = 0;
   // Under a gain K + D, the value x'Px falls by at least x'(Q − D'SD)x in each step.
   slots.safe_gain_error() = std::sqrt(least_state_weight_ / (2 * S.norm()));

@@ -71,8 +71,9 @@ class PackOfPlants {
   // Only the difference from the frame's own plant is moved, so that little can cancel.
   void Set(int k, const Plant& change) {
     const Coordinates& frame = truth_.frame.coordinates();
-    framed_[k] = {truth_.framed.A + frame.to * change.A * frame.from,
-                  truth_.framed.B + frame.to * change.B};
+    framed_[k] = {frame.to * change.A * frame.from, frame.to * change.B};
+    framed_[k].A += truth_.framed.A;
+    framed_[k].B += truth_.framed.B;
     Slot{&A_(0, k), n_, n_}.Set(framed_[k].A);
     Slot{&B_(0, k), n_, m_}.Set(framed_[k].B);
   }
@@ -104,10 +105,10 @@ class PackOfPlants {
       if (HasGain(k)) continue;
       const std::string name = fmt::format("Plant {} of the stack", first_ + k);
       RegulatorOf(study, StackedPlant(study, first_ + k), "truth", name);
-      throw StudyError(
-          study.source,
-          {{"truth", name + " is so unlike the others that it cannot be simulated in the same "
-                            "coordinates. Run it as a study of its own."}});
+      Refuse(study, "truth",
+             name +
+                 " is so unlike the others that it cannot be simulated in the same "
+                 "coordinates. Run it as a study of its own.");
     }
   }
 
@@ -128,11 +129,10 @@ class PackOfPlants {
       Solve();
       if (!K_.hasNaN()) return;
     }
-    throw StudyError(
-        plan_.study.source,
-        {{"truth.draw", fmt::format("truth.draw gave {} plants in a row that have no optimal gain. "
-                                    "State a smaller uncertainty.",
-                                    kMostAttempts)}});
+    Refuse(plan_.study, "truth.draw",
+           fmt::format("truth.draw gave {} plants in a row that have no optimal gain. "
+                       "State a smaller uncertainty.",
+                       kMostAttempts));
   }
 
   // A loop is stable if its Lyapunov equation has a solution.

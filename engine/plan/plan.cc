@@ -190,10 +190,9 @@ void RequireFirstGain(const Plan& plan) {
   const Stacked& stack = plan.study.truth.A_stack;
   for (std::int64_t i = 1; stable && i < stack.count(); ++i) stable = SpectralRadius(stack[i]) < 1;
   if (stable) return;
-  throw StudyError(plan.study.source,
-                   {{"system.gain",
-                     "system.gain is missing. The learners have no model and a true plant is "
-                     "unstable, so they need a gain K for which u = −Kx stabilizes it."}});
+  Refuse(plan.study, "system.gain",
+         "system.gain is missing. The learners have no model and a true plant is "
+         "unstable, so they need a gain K for which u = −Kx stabilizes it.");
 }
 
 }  // namespace

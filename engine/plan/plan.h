@@ -12,7 +12,7 @@
 #include "engine/model/slopes.h"
 #include "engine/plan/blocks.h"
 #include "engine/plan/floors.h"
-#include "engine/plan/observer.h"
+#include "engine/plan/for_each.h"
 #include "engine/plan/reduction.h"
 #include "engine/plan/resolved_policy.h"
 #include "engine/plan/truth.h"

@@ -13,15 +13,20 @@ using Theory = kernels::LearnerKind::Theory;
 
 bool HasFormula(const Plan& plan, const Pass& last) {
   const ResolvedPolicy& policy = plan.PolicyOf(last);
-  const bool ball_shrinks_past_truth =
-      !plan.grid.ShrinksFast() && std::isfinite(policy.Option(kernels::kCRho));
-  return plan.slopes && plan.study.truth.is_fixed() && policy.schedule.forgetting == 1 &&
-         plan.study.sampling.horizons.size() > 1 && policy.theory() != Theory::kNone &&
-         policy.timetabled() && policy.schedule.geometric() && !policy.schedule.explores() &&
-         plan.study.noise.law != Law::kRecorded && !plan.nominal.singular_noise &&
-         plan.grid.distance_from_family == 0 && !ball_shrinks_past_truth &&
-         !BallThatMissesTruth(plan, last) &&
-         (plan.grid.ShrinksFast() ||
+  const Study& study = plan.study;
+  const kernels::Schedule& schedule = policy.schedule;
+  const bool plain_learner = policy.theory() != Theory::kNone && policy.timetabled() &&
+                             schedule.geometric() && !schedule.explores() &&
+                             schedule.forgetting == 1;
+  const bool plain_plant = study.truth.is_fixed() && plan.grid.distance_from_family == 0 &&
+                           study.noise.law != Law::kRecorded && !plan.nominal.singular_noise;
+  if (!plan.slopes || study.sampling.horizons.size() == 1 || !plain_learner || !plain_plant ||
+      BallThatMissesTruth(plan, last)) {
+    return false;
+  }
+  // A truth that stays away must be wholly visible, and the ball must not shrink past it.
+  return plan.grid.ShrinksFast() ||
+         (std::isinf(policy.Option(kernels::kCRho)) &&
           HiddenNorm(plan.nominal.structure, plan.TruthOf(last).theta) == 0);
 }
 

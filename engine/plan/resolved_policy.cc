@@ -5,7 +5,6 @@
 
 #include "engine/model/information.h"
 #include "engine/model/stable_radius.h"
-#include "engine/plan/custom.h"
 #include "kernels/policies/shared_keys.h"
 
 namespace regretta {
@@ -41,13 +40,6 @@ void SetGrowth(const Policy& policy, double usual, kernels::Schedule& schedule) 
     const bool linear = std::holds_alternative<Policy::Linear>(growth);
     schedule.growth = linear ? Growth::kLinear : Growth::kDeterminant;
   }
-}
-
-// A stated rho_max is a ball too, unless the study has a prior or no model to centre it on.
-bool PriorIsABall(const Study& study, double rho_max) {
-  const System& system = study.system;
-  return HasBallForPrior(study) ||
-         (std::isfinite(rho_max) && system.has_model && system.deviations.size() == 0);
 }
 
 // Each time that t doubles, det V doubles about once for each regressor. A cautious learner loses
@@ -145,27 +137,19 @@ bool PolicyResolver::NeedsTrigger(const Policy& policy, const ResolvedPolicy& re
          resolved.rho_max > sampled_.Stable(resolved.kind->estimates);
 }
 
-DefaultFacts PolicyResolver::FactsFor(const ResolvedPolicy& resolved, double radius) const {
-  const bool truth_is_known = !study_.truth.plant && radius > 0;
-  const bool shrinks = truth_is_known && grid_.ShrinksFast() && !resolved.fixed_radius;
-  const auto prior_radius = [&, truth_is_known, radius] {
-    if (std::isfinite(resolved.rho_max)) return resolved.rho_max;
-    const double stable = sampled_.Stable(resolved.kind->estimates);
-    return std::isfinite(stable) ? kStableRadiusShare * stable : (truth_is_known ? radius : 1);
-  };
-  return {.has_ball = PriorIsABall(study_, resolved.rho_max),
-          .noise_variance = noise_variance_,
-          .estimated = resolved.kind->EstimatedCount(nominal_.basis),
-          .shrinking_radius = shrinks ? radius : kUnlimited,
-          .prior_radius = prior_radius,
-          .matrix_ball = [&] { return sampled_.MatrixBall(resolved.rho_max); }};
+// A stated rho_max is a ball too, unless the study has a prior or no model to centre it on.
+bool PolicyResolver::PriorIsABall(const ResolvedPolicy& resolved) const {
+  const System& system = study_.system;
+  return HasBallForPrior(study_) ||
+         (std::isfinite(resolved.rho_max) && system.has_model && system.deviations.size() == 0);
 }
 
 void PolicyResolver::ResolveLearner(const Policy& policy, double radius, double truth_norm,
                                     ResolvedPolicy& resolved) const {
   const LearnerKind& kind = *resolved.kind;
-  const bool is_literal = kind.theory == LearnerKind::Theory::kAlgorithm1;  // and takes no prior
-  if (resolved.fixed_radius) {                                              // Remark 3
+  // Algorithm 1 is followed to the letter, so it takes no prior.
+  const bool is_literal = kind.theory == LearnerKind::Theory::kAlgorithm1;
+  if (resolved.fixed_radius) {  // Remark 3
     resolved.rho_max = *resolved.fixed_radius;
     resolved.schedule.first_epoch = std::max<std::int64_t>(
         1, kernels::GuardedCeiling(4 / (resolved.rho_max * resolved.rho_max)));
@@ -178,26 +162,27 @@ void PolicyResolver::ResolveLearner(const Policy& policy, double radius, double 
                                            1.2 * std::max(truth_norm, grid_.reach)));
   }
   if (NeedsTrigger(policy, resolved)) resolved.schedule.growth = Growth::kDeterminant;
-  resolved.options = ChooseOptions(policy, kind, FactsFor(resolved, radius));
+  ResolveOptions(policy, radius, resolved);
   resolved.schedule.trigger_ratio = TriggerRatio(kind, regressors_);
   if (!is_literal) ResolvePrior(resolved);
 }
 
 void PolicyResolver::ResolvePrior(ResolvedPolicy& resolved) const {
-  const auto shared = [&](std::size_t slot, auto make) {
+  const auto shared = [&](std::shared_ptr<const Prior>& prior, auto make) {
     const std::scoped_lock lock(mutex_);
-    if (!priors_.at(slot)) priors_.at(slot) = std::make_shared<const Prior>(make());
-    return priors_.at(slot);
+    if (!prior) prior = std::make_shared<const Prior>(make());
+    return prior;
   };
   const std::optional<double> ridge = resolved.options.Find(kernels::kRidge);
-  if (!ridge && !PriorIsABall(study_, resolved.rho_max)) {
+  if (!ridge && !PriorIsABall(resolved)) {
     const bool visible = resolved.EstimatesVisiblePart();
-    resolved.prior = shared(visible ? 2 : 1, [&] { return StudyPrior(study_, nominal_, visible); });
+    resolved.prior = shared(visible ? visible_prior_ : whole_prior_,
+                            [&] { return StudyPrior(study_, nominal_, visible); });
     resolved.prior_gram = resolved.prior->gram;
     return;
   }
   if (resolved.kind->cautious) {
-    resolved.prior = shared(0, [&] { return IsotropicPrior(study_, nominal_); });
+    resolved.prior = shared(isotropic_prior_, [&] { return IsotropicPrior(study_, nominal_); });
   }
   // V must be definite from the start, so a ridge of 0 counts as a tiny one.
   const double lambda = ridge.value_or(0) * (resolved.kind->weighs_by_noise ? noise_variance_ : 1);
@@ -216,8 +201,8 @@ ResolvedPolicy PolicyResolver::Resolve(const Policy& policy, double radius,
                                        std::int64_t last_horizon) const {
   ResolvedPolicy resolved;
   resolved.kind = kernels::FindLearnerKind(policy.kind);
-  resolved.epoch_policy = EpochPolicyOf(policy, nominal_.basis.space);
-  resolved.step_policy = StepPolicyOf(policy);
+  resolved.epoch_policy = policy.custom || policy.epoch_policy;
+  resolved.step_policy = policy.step_policy != nullptr;
   resolved.gain = policy.gain.value_or(nominal_.first_gain);
   ResolveWarmup(policy, resolved);
   if (resolved.step_policy) return resolved;

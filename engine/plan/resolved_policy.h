@@ -1,14 +1,11 @@
 // A policy with every default chosen. docs/study-file.md lists the rules.
 #pragma once
 
-#include <array>
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <string_view>
 #include <vector>
 
-#include "engine/plan/defaults.h"
 #include "engine/plan/nominal.h"
 #include "engine/plan/prior.h"
 #include "engine/plan/sampled_radii.h"
@@ -21,8 +18,8 @@ namespace regretta {
 // For one truth radius and the horizons of one pass. Every direction shares it.
 struct ResolvedPolicy {
   const kernels::LearnerKind* kind = nullptr;  // of a built-in learner
-  EpochPolicyFactory epoch_policy;             // or a custom policy. With none of the three,
-  StepPolicyFactory step_policy;               // the gain is held.
+  bool epoch_policy = false;                   // or a custom policy. With none of the three,
+  bool step_policy = false;                    // the gain is held.
   kernels::Options options;                    // the kind's own keys
   double rho_max = kernels::kUnlimited;
   std::shared_ptr<const Prior> prior;  // null if least squares with a ridge take its place
@@ -82,9 +79,14 @@ class PolicyResolver {
   void ResolveSchedule(const Policy& policy, ResolvedPolicy& resolved) const;
   void ResolveLearner(const Policy& policy, double radius, double truth_norm,
                       ResolvedPolicy& resolved) const;
+  void ResolveOptions(const Policy& policy, double radius, ResolvedPolicy& resolved) const;
   void ResolvePrior(ResolvedPolicy& resolved) const;
   [[nodiscard]] bool NeedsTrigger(const Policy& policy, const ResolvedPolicy& resolved) const;
-  [[nodiscard]] DefaultFacts FactsFor(const ResolvedPolicy& resolved, double radius) const;
+  [[nodiscard]] bool PriorIsABall(const ResolvedPolicy& resolved) const;
+  [[nodiscard]] bool KnowsRadius(double radius) const { return !study_.truth.plant && radius > 0; }
+  [[nodiscard]] OptionValue DefaultOf(const kernels::Key& key, const ResolvedPolicy& resolved,
+                                      double radius) const;
+  [[nodiscard]] OptionValue DefaultRidge(const ResolvedPolicy& resolved, double radius) const;
   [[nodiscard]] double NoiseCostingAFifth() const;
   [[nodiscard]] double DefaultExploration(std::int64_t first_epoch) const;
 
@@ -97,8 +99,8 @@ class PolicyResolver {
   double hidden_loss_ = 0;  // the c of DefaultExploration
   Vector even_shape_;       // of the default noises
 
-  // The isotropic prior, the study's and its visible part, each made when it is first needed.
-  mutable std::array<std::shared_ptr<const Prior>, 3> priors_;
+  // Each is made when it is first needed.
+  mutable std::shared_ptr<const Prior> isotropic_prior_, whole_prior_, visible_prior_;
   mutable std::mutex mutex_;
 };
 

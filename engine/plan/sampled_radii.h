@@ -2,8 +2,8 @@
 
 #include <memory>
 
+#include "engine/plan/for_each.h"
 #include "engine/plan/nominal.h"
-#include "engine/plan/observer.h"
 #include "kernels/policies/kind.h"
 
 namespace regretta {

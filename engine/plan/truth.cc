@@ -28,12 +28,10 @@ std::vector<Vector> SubspaceDirections(const Study& study, const Structure& stru
     missing = "no invisible change of these parameters moves the optimal gain";
   }
   if (space.dimension() == 0) {
-    throw StudyError(
-        study.source,
-        {{"truth.directions",
-          fmt::format(
-              "truth.directions names no direction: {}. `regretta analyze` gives the details.",
-              missing)}});
+    Refuse(study, "truth.directions",
+           fmt::format(
+               "truth.directions names no direction: {}. `regretta analyze` gives the details.",
+               missing));
   }
   std::vector<Vector> directions = DefaultDirections(space.dimension());
   for (Vector& direction : directions) direction = space.At(direction);
@@ -76,26 +74,27 @@ void RequireAccurateLosses(const Study& study, const Nominal& nominal, const Tru
       nominal.W_root * ScatteredDirections(study.system.family.states(), 1).front();
   const double error = HeldLossError(truth, gain, noise);
   if (error <= kLargestError || SpectralRadius(truth.plant.ClosedLoop(gain)) >= 1) return;
-  throw StudyError(
-      study.source,
-      {{"truth",
-        fmt::format("{} is too ill-conditioned to simulate in double precision: a loss that was "
-                    "computed in two ways differs by {:.1g} of its size. If the model is in a "
-                    "companion form, give it in physical or modal states.",
-                    NameOfTruth(study, truth.theta), error)}});
+  Refuse(study, "truth",
+         fmt::format("{} is too ill-conditioned to simulate in double precision: a loss that was "
+                     "computed in two ways differs by {:.1g} of its size. If the model is in a "
+                     "companion form, give it in physical or modal states.",
+                     NameOfTruth(study, truth.theta), error));
 }
 
 }  // namespace
+
+void Refuse(const Study& study, const std::string& key, const std::string& message) {
+  throw StudyError(study.source, {{key, message}});
+}
 
 Lqr RegulatorOf(const Study& study, const Plant& plant, const std::string& key,
                 const std::string& name) {
   const Family& family = study.system.family;
   auto solution = SolveLqr(plant, family.Q, family.R);
   if (auto* lqr = std::get_if<Lqr>(&solution)) return std::move(*lqr);
-  throw StudyError(
-      study.source,
-      {{key, fmt::format("{} has no optimal gain: {}. Its regret is not defined.", name,
-                         Describe(std::get<LqrFailure>(solution), plant, family.Q))}});
+  Refuse(study, key,
+         fmt::format("{} has no optimal gain: {}. Its regret is not defined.", name,
+                     Describe(std::get<LqrFailure>(solution), plant, family.Q)));
 }
 
 double TruthGrid::Norm(double radius, std::int64_t horizon) const {
@@ -143,7 +142,7 @@ TruePlant SolveTruth(const Study& study, const Nominal& nominal, const Vector& t
 }
 
 PlantRow TruePlant::At(std::int64_t t) const {
-  const auto until = rows.col(0);
+  const auto until = rows.col(0);  // PlantRow::until()
   const auto row =
       std::upper_bound(until.begin(), until.end(), static_cast<double>(t)) - until.begin();
   return frame.FieldsOf(&rows(row, 0));

@@ -9,6 +9,9 @@
 
 namespace regretta {
 
+// Throws an InputError that points at that key of the study.
+[[noreturn]] void Refuse(const Study& study, const std::string& key, const std::string& message);
+
 // The true plants θ = radius · T^(−decay) · direction. One that is given as matrices has one
 // radius and one direction, those of its least-squares fit in the family.
 struct TruthGrid {

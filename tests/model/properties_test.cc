@@ -100,7 +100,7 @@ RC_GTEST_PROP(Property, RegimeIgnoresCoordinatesAndParameterScales, ()) {
   const Constructed known = Construct(random);
   for (const Family& family : {known.family, Disguised(known.family, random)}) {
     const Structure structure = AnalyzeStructure(family, Solved(family), std::nullopt);
-    RC_ASSERT(NameOf(structure.regime.value()) == NameOf(known.regime));
+    RC_ASSERT(NameOf(structure.regime) == NameOf(known.regime));
     RC_ASSERT(structure.invisible_dimension() == known.invisible);
     RC_ASSERT(structure.redundant_space.dimension() == known.redundant);
   }

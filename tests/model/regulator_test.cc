@@ -20,9 +20,7 @@ TEST(Products, MatchEigensForEveryKindOfOperand) {
   const Matrix X = random(9, 9);
   const Matrix Y = random(9, 9);
   const auto expect_alike = [](const auto& left, const auto& right) {
-    const Matrix plain_left = left;
-    const Matrix plain_right = right;
-    EXPECT_TRUE(Near(left * right, plain_left.lazyProduct(plain_right)));
+    EXPECT_TRUE(Near(left * right, Matrix(left).lazyProduct(Matrix(right))));
   };
   expect_alike(X.transpose(), Y.transpose());
   expect_alike(X.block(1, 2, 3, 4), Y.block(4, 1, 4, 5));

@@ -84,6 +84,22 @@ TEST(Regime, DirectionsComeBackInTheUsersParameters) {
            Identity(3)));
 }
 
+// A study that names a subspace runs plants along its basis, which must not depend on the build.
+TEST(Regime, RoundOffDoesNotChooseTheBases) {
+  RandomMatrices random(11);
+  for (int trial = 0; trial < 10; ++trial) {
+    Family family{{0.5 * random(3, 3), random(3, 2)}, {}, Identity(3), Identity(2)};
+    if (trial % 2 == 0) family.unknown = Unknown::kAB;
+    for (int i = 0; trial % 2 == 1 && i < 13; ++i)
+      family.parameters.push_back({random(3, 3), random(3, 2)});
+    const Structure before = StructureOf(family);
+    family.nominal.A += 1e-15 * random(3, 3);
+    const Structure after = StructureOf(family);
+    EXPECT_TRUE(Near(after.visible_space.factor(), before.visible_space.factor(), 1e-9)) << trial;
+    EXPECT_TRUE(Near(after.hidden_space.factor(), before.hidden_space.factor(), 1e-9)) << trial;
+  }
+}
+
 TEST(Regime, NoParametersOrZeroOnesAreBounded) {
   EXPECT_EQ(StructureOf(PaperFamily({})).regime, Regime::kBounded);
   const Structure zero = StructureOf(PaperFamily({Times(0, Visible())}));

@@ -179,6 +179,26 @@ TEST(Limits, RefuseKeptLossesThatNoMemoryHolds) {
   ExpectRefusal(study, "keep_trajectories");
 }
 
+// A batch of a plant with 64 states holds 64 trajectories, and not 1,024.
+TEST(Limits, CountTheWarmUpOfAStepPolicyForOneBatch) {
+  Study study = With(Dense(64, 16, 1), "kind='nominal'", {64}, 5000);
+  Policy& policy = study.policies[0] = {};
+  policy.kind = "custom";
+  policy.step_policy = [](const Batch&) { return nullptr; };
+  policy.warmup.emplace().steps = 1'000'000'000;
+  ExpectRefusal(study, "take 1.64e+05 GB");
+}
+
+TEST(Truths, OfAStackAreRefusedByTheFirstThatHasNoGain) {
+  std::vector<double> entries;
+  for (int i = 0; i < 4096; ++i) entries.insert(entries.end(), {0.6, 0, 0, i < 2047 ? 0.5 : 2});
+  Study study = With(Paper(), "kind='nominal'", {64}, 4096);
+  study.truth = {};
+  study.truth.A_stack = Stacked(entries, 2, 2);
+  study.truth.plant = study.system.family.nominal;
+  ExpectRefusal(study, "Plant 2047 of the stack");
+}
+
 TEST(Truths, NeedAnOptimalGainAndADirection) {
   Study study = Paper("harmful");
   study.truth.directions = Truth::Subspace::kVisible;
