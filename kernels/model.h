@@ -32,7 +32,9 @@ struct Prior {
   Constant row_space;
   // Or else row i of this is the change for a unit of φ_i, row by row. Both act on (x, u + K0 x).
   Constant directions;
-  Constant to_basis;  // gives θ in the Basis: from each row of the change, or else from φ
+  // Gives θ in the Basis. With `directions` it acts on φ. Otherwise it acts on each row of the
+  // change if the Basis has a row space, and on all of the change, row by row, if not.
+  Constant to_basis;
 };
 
 // The states x̃ = to · x, with x = from · x̃.

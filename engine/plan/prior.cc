@@ -129,6 +129,45 @@ Matrix RowsToBasis(const Nominal& nominal) {
   return SideBySide(A, B + A * K0.transpose());
 }
 
+// Whether the parameters each move an entry of [A B] of their own, and are so many that the rows of
+// the plant are quicker to solve one by one than all together.
+bool AreManySeparateEntries(const Family& family) {
+  const auto moved = [](const Plant& change) -> Matrix {
+    return change.Joined().cwiseSign().cwiseAbs();
+  };
+  if (std::ssize(family.parameters) <= 2 * (family.states() + family.inputs())) return false;
+  Matrix uses = 0 * family.nominal.Joined();
+  for (const Plant& parameter : family.parameters) {
+    if (moved(parameter).sum() != 1) return false;
+    uses += moved(parameter);
+  }
+  return uses.maxCoeff() == 1;
+}
+
+// For such parameters, the prior on all the entries that leaves the others known. It takes the
+// noises to be independent.
+Prior OnSeparateEntries(const Family& family, const Nominal& nominal, const Matrix& W,
+                        const Matrix& variances) {
+  const int n = family.states();
+  const Matrix identity = Matrix::Identity(n + family.inputs(), n + family.inputs());
+  const Matrix& K0 = nominal.lqr.K;
+  const Vector precisions = W.diagonal().cwiseInverse();
+  Matrix squares(n * identity.rows(), family.dimension());  // in units of the noise
+  Matrix readers(squares.rows(), squares.cols());           // each reads its θ_i off a change
+  for (int i = 0; i < family.dimension(); ++i) {
+    const Plant& E = family.parameters[i];
+    squares.col(i) = RowByRow(precisions.asDiagonal() * E.Joined().cwiseAbs2());
+    readers.col(i) =
+        RowByRow(SideBySide(E.A, E.B + E.A * K0.transpose())) / E.Joined().squaredNorm();
+  }
+  Prior prior;
+  SetNoiseRoot(W.diagonal().cwiseSqrt().asDiagonal(), prior);
+  prior.row_space = prior.numbers.Keep(AboutGain(Plant::Split(identity, n), K0));
+  prior.variances = prior.numbers.Keep(variances * squares.transpose());
+  prior.to_basis = prior.numbers.Keep((readers * nominal.basis.space.factor()).transpose());
+  return prior;
+}
+
 // A factor G of the covariance of the visible part, θ = Gφ for standard normal φ. The columns of M
 // span the visible space, and `sizes` are deviations of the right order that are never 0.
 Matrix VisibleFactor(const Matrix& M, const Vector& deviations, const Vector& sizes) {
@@ -159,7 +198,7 @@ class PriorBuilder {
   [[nodiscard]] Vector Deviations() const { return TotalDeviations(variances_); }
 
   [[nodiscard]] Prior Build(bool visible_part) const {
-    Prior prior = SplitsIntoRows() ? ByRows(visible_part) : Joint(visible_part);
+    Prior prior = InBestForm(visible_part);
     prior.fitted = study_.system.has_model && !stated_;
     prior.gram = EquivalentGram();
     return prior;
@@ -168,10 +207,15 @@ class PriorBuilder {
  private:
   // Independent noises make the rows separate regressions, and so does a prior that is flat.
   // Otherwise they are solved together for as long as that is affordable.
-  [[nodiscard]] bool SplitsIntoRows() const {
+  [[nodiscard]] Prior InBestForm(bool visible_part) const {
     constexpr int kMostJointEntries = 128;
-    return form_ &&
-           (W_.isDiagonal(0) || flat_ || (Deviations().array() > 0).count() > kMostJointEntries);
+    const bool splits =
+        W_.isDiagonal(0) || flat_ || (Deviations().array() > 0).count() > kMostJointEntries;
+    if (splits && form_) return ByRows(visible_part);
+    if (splits && !flat_ && !visible_part && AreManySeparateEntries(family_)) {
+      return OnSeparateEntries(family_, nominal_, W_, variances_);
+    }
+    return Joint(visible_part);
   }
 
   [[nodiscard]] Vector Sizes() const {
@@ -298,6 +342,12 @@ Prior IsotropicPrior(const Study& study, const Nominal& nominal) {
     prior.to_basis = prior.numbers.Keep(RowsToBasis(nominal));
     prior.variances = prior.numbers.Keep(Reshaped(variances, 1, variances.size()));
     return prior;
+  }
+  if (W.isDiagonal(0) && AreManySeparateEntries(study.system.family)) {
+    Prior separate =
+        OnSeparateEntries(study.system.family, nominal, W, Matrix::Ones(1, basis.dimension));
+    separate.fitted = prior.fitted;
+    return separate;
   }
   SetNoiseRoot(ForgivingCholesky(W), prior);
   Matrix directions(basis.directions.cols, basis.dimension);

@@ -178,7 +178,8 @@ constexpr ResultCheck kRiccatiFailures{
     [](const ResultCell& cell) {
       return fmt::format(
           "kept its old gain at updates whose Riccati equation gave no valid one: {}. That comes "
-          "from too few data, for which a warmup helps, or from a trajectory that has blown up.",
+          "from too few data, for which a warmup helps, from a trajectory that has blown up, or, "
+          "late in a run, from an optimism that outgrows the cost.",
           cell.Occurrences("riccati_failures"));
     }};
 

@@ -26,7 +26,10 @@ class Posterior {
   // Takes in all the data so far. If the prior is fitted, it first learns from the last posterior.
   void Condition(const Regression& data);
 
-  // The mean of θ in the model's basis. A column of standard normals `xi` makes it a draw.
+  [[nodiscard]] int coefficients() const { return phi_.rows * width_; }
+
+  // The mean of θ in the model's basis. A standard normal `xi` for each coefficient makes it a
+  // draw.
   [[nodiscard]] Matrix Theta(const Matrix* xi = nullptr) const;
 
   // The mean of Δ'PΔ.
@@ -71,7 +74,11 @@ class Estimator {
  public:
   Estimator(const Model& model, const PolicySettings& settings);
 
-  // A column of standard normals `xi` makes it a draw.
+  [[nodiscard]] int coefficients() const {
+    return posterior_ ? posterior_->coefficients() : basis_.dimension;
+  }
+
+  // A standard normal `xi` for each coefficient makes it a draw.
   [[nodiscard]] Matrix Theta(const Regression& data, const Matrix* xi = nullptr);
 
  private:

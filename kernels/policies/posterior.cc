@@ -58,7 +58,9 @@ class RowPosterior final : public Posterior {
     for (const Group& group : groups_) {
       rows.Place(group.first, 0, phi.Rows(group.first, group.count) * Regressors(group.first));
     }
-    return Matrix((prior_.to_basis * (prior_.mixing * rows).T()).Vec());
+    const Matrix change = prior_.mixing * rows;
+    if (model_.basis.row_space.rows == 0) return prior_.to_basis * change.Vec();
+    return Matrix((prior_.to_basis * change.T()).Vec());
   }
 };
 

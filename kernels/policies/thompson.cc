@@ -26,7 +26,7 @@ class Thompson final : public Learner {
   Action Update(const EpochData& data) override {
     pooled_.Add(data);
     const Matrix xi = scale_ * StandardNormals(stream_.For(Purpose::kPolicy, data.epoch()),
-                                               model_.basis.dimension, 1);
+                                               estimator_.coefficients(), 1);
     const Matrix theta = estimator_.Theta(pooled_, &xi);
     return CertaintyEquivalent(ProjectToBall(theta, settings_.rho_max), data.action());
   }

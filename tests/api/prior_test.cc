@@ -7,7 +7,7 @@ namespace regretta::examples {
 namespace {
 
 Study AllUnknown(const Matrix& W) {
-  Study study = Dense(3, 2, 1);
+  Study study = Dense(static_cast<int>(W.rows()), 2, 1);
   Family& family = study.system.family;
   family.parameters.clear();
   family.unknown = Unknown::kAB;
@@ -69,6 +69,44 @@ TEST(TheDefaultPrior, IsFreeOfUnitsWithoutAModel) {
   for (const char* policy : {"kind='dual'", "kind='ce', warmup={}", "kind='thompson', warmup={}"}) {
     ExpectFreeOfUnits(study, policy);
   }
+}
+
+// All but three entries of [A B], out of order, in units of their own and under unequal noises.
+Study ListedEntries(int n) {
+  Study study = AllUnknown(Vector::LinSpaced(n, 0.1, 3).asDiagonal());
+  Family& family = study.system.family;
+  family.unknown = Unknown::kListed;
+  for (int k = 3; k < n * (n + 2); ++k) {
+    Matrix change = Matrix::Zero(n, n + 2);
+    change(k * 7 % change.size()) = k % 2 == 0 ? 0.1 * k : -1;
+    family.parameters.push_back(Plant::Split(change, n));
+  }
+  study.truth.plant = family.At(Vector::LinSpaced(family.dimension(), -0.02, 0.01));
+  return study;
+}
+
+// An entry of 1e-100 changes no number, but its parameter is no longer a single entry.
+Study SolvedTogether(Study study) {
+  study.system.family.parameters[0].A(0, 0) = 1e-100;
+  return study;
+}
+
+TEST(ListedEntries, GiveTheSameLossByRowsAsTogether) {
+  for (const Study& study : {ListedEntries(3), ListedEntries(8)}) {
+    for (const char* policy : {"kind='dual'", "kind='dual', ridge=30", "kind='ce'"}) {
+      EXPECT_NEAR(LossOf(study, policy, 200) / LossOf(SolvedTogether(study), policy, 200), 1, 1e-6)
+          << policy;
+    }
+  }
+}
+
+// The two forms take other normals for a draw, so only the means agree.
+TEST(ListedEntries, AreDrawnAsWidelyByRowsAsTogether) {
+  const auto error = [](const Study& study) {
+    return ValueOf(Results(With(study, "kind='thompson'", {50}, 1024)),
+                   "final_parameter_error_mean");
+  };
+  EXPECT_NEAR(error(ListedEntries(3)) / error(SolvedTogether(ListedEntries(3))), 1, 0.1);
 }
 
 // The model misses a coupling altogether.
