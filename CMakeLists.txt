@@ -37,6 +37,11 @@ if(REGRETTA_PYTHON)
   add_subdirectory(python)
 endif()
 
+# These spend their time in other modules, so more optimization would only lengthen the build.
+foreach(module model analysis plan describe report api cli)
+  target_compile_options(regretta_${module} PRIVATE $<$<CONFIG:Release>:-O1>)
+endforeach()
+
 if(REGRETTA_FUZZ)
   # The fuzzer is after the reader, and this takes minutes to compile with instrumentation.
   target_compile_options(regretta_model PRIVATE -fno-sanitize=all)

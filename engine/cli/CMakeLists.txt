@@ -2,8 +2,6 @@ regretta_module(cli
   command_line.cc messages.cc options.cc run_command.cc trace_command.cc
   PUBLIC regretta_api
   PRIVATE regretta_analysis regretta_report CLI11::CLI11 fmt::fmt)
-# Most of this is CLI11, which reads a few words once. It compiles a quarter sooner so.
-target_compile_options(regretta_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_executable(regretta main.cc)
 target_link_libraries(regretta PRIVATE regretta_cli)

@@ -26,7 +26,5 @@ regretta_module(model
   PUBLIC Eigen3::Eigen
   PRIVATE regretta_kernels fmt::fmt TBB::tbb)
 target_include_directories(regretta_model SYSTEM PUBLIC ${QD_INCLUDE_DIR})
-# The time is spent in the kernel and in the decompositions. Elsewhere, more optimization would only
-# lengthen the build.
-target_compile_options(regretta_model PRIVATE $<$<CONFIG:Release>:-O1>)
+# Of all the model, only these loops are worth the time that optimizing takes.
 set_source_files_properties(decompositions.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

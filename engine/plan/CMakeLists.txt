@@ -5,5 +5,3 @@ regretta_module(plan
   truth.cc views.cc
   PUBLIC regretta_study regretta_model regretta_kernels
   PRIVATE fmt::fmt TBB::tbb)
-# Its time is spent in the model, so more optimization would only lengthen the build.
-target_compile_options(regretta_plan PRIVATE $<$<CONFIG:Release>:-O1>)
