@@ -95,8 +95,9 @@ class EpochData {
   template <class Sum>
   [[nodiscard]] Sum Discounted(Sum earlier) const {
     const double forgetting = timing_.forgetting;
-    if (forgetting == 1) return earlier;
-    return EachLane(steps(), [=](double N) { return std::pow(forgetting, N); }) * earlier;
+    const auto left_after = [=](double N) { return std::pow(forgetting, N); };
+    if (forgetting < 1) earlier = EachLane(steps(), left_after) * earlier;
+    return earlier;
   }
 
   // The action that was in force.

@@ -70,7 +70,8 @@ TEST(ResultWarnings, LeadToTheTrajectoryThatDominatesAMean) {
 }
 
 TEST(ResultWarnings, NameTheSeedOfARunThatReplacedTheFilesByTheDefault) {
-  Study study = examples::ScalarStudy("theta = [0.05]", "horizons = [256], trajectories = 1000, seed = 7",
+  Study study =
+      examples::ScalarStudy("theta = [0.05]", "horizons = [256], trajectories = 1000, seed = 7",
                             "{kind = 'fce', first_epoch = 4, rho_max = 3}");
   study.sampling.seed = 1;
   EXPECT_THAT(ResultWarnings(regretta::Run(study)), Contains(HasSubstr(" --seed 1`")));

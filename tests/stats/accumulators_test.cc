@@ -143,7 +143,7 @@ TEST(Histograms, InterpolateAndKeepZeroAndInfinity) {
 }
 
 TEST(Histograms, FollowASmallShiftOfTheValuesWithoutSteps) {
-  for (double shift = 1000; shift < 1016; shift += 1) {  // a bin there is 8 wide
+  for (int shift = 1000; shift < 1016; ++shift) {  // a bin there is 8 wide
     std::vector<double> values(4001);
     for (int k = 0; k <= 4000; ++k) values[k] = shift + (k - 2000) / 20.0;
     EXPECT_NEAR(HistogramOf(values).Quantiles(std::array{0.5})[0].value, shift, 0.05);

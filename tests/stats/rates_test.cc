@@ -232,7 +232,7 @@ constexpr std::array kSpreads{0.0, 0.1, 0.3, 1.0, 3.0};
 
 TEST(Verdicts, DoNotTakeALogarithmPlusALinearTermForASquareRoot) {
   for (const int horizons : {4, 5, 7, 10}) {
-    for (double crossover = 128; crossover < 1e6; crossover *= 2) {
+    for (int crossover = 128; crossover < 1e6; crossover *= 2) {
       const Curve loss = [=](double T) { return std::log(T) + T / crossover; };
       for (const double spread : kSpreads) {
         EXPECT_LE(ShareCalled("sqrt", loss, spread, horizons), spread == 0 ? 0 : 0.05)
