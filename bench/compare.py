@@ -40,11 +40,11 @@ class Bench:
     def peers(self) -> Peers:
         return Peers(self.peer_python, self.build / "bench", self.regretta.scratch)
 
-    @cached_property
     def limits(self) -> tuple[float, float]:
-        """Multiply-adds and Gaussian draws a second, on the fastest target."""
-        cases = list(self.regretta.counters("^peak/|^noise/.*/gaussian").values())
-        return cases[0]["multiply_adds"], cases[1]["draws"]
+        """Multiply-adds and Gaussian draws a second. They drift, so each row measures its own."""
+        target = self.simd_targets[0]
+        peak, noise = self.regretta.counters(f"^peak/{target}|^noise/{target}/gaussian").values()
+        return peak["multiply_adds"], noise["draws"]
 
     @cached_property
     def simd_targets(self) -> list[str]:
@@ -59,7 +59,7 @@ class Bench:
             count = max(4, int(4e7 * self.regretta.seconds / work))
             with one_core():
                 peers, ours = self.peers.run(study, count), self.regretta.time(study)
-                peak, draws = self.limits
+                peak, draws = self.limits()
             error = ours.last("bellman_loss_std") * (1 / count + 1 / ours.trajectories) ** 0.5
             for peer, (_, loss) in peers.items():
                 if not abs(loss - ours.last("bellman_loss_mean")) <= 5 * error:
@@ -94,7 +94,7 @@ class Bench:
                 many, few = (self.regretta.time(changed(base, policy=[
                     base["policy"][0] | {"first_epoch": 64 * 8 * n // epochs, "growth": 1}]))
                     for epochs in (64, 2))
-                peak, _ = self.limits
+                peak, _ = self.limits()
             seconds = (many.seconds / many.trajectories - few.seconds / few.trajectories) / 62
             yield [str(n), f"{1e6 * seconds:.3g}", f"{seconds * peak / n**3:.0f}"]
 
