@@ -10,6 +10,7 @@
 #include "engine/analysis/analysis.h"
 #include "engine/analysis/direction_text.h"
 #include "engine/analysis/regime_text.h"
+#include "engine/joined.h"
 #include "engine/model/decompositions.h"
 #include "engine/study/wording.h"
 
@@ -57,11 +58,10 @@ void WriteBorderline(const Structure& structure, const Borderline& other, std::o
   write_answer(kLooseRankTolerance, other.regime, other.invisible_dimension,
                other.redundant_dimension);
   const std::vector<double>& values = other.singular_values;
-  std::string listed;
-  for (std::size_t i = 0; i < std::min(values.size(), kShownValues); ++i) {
-    listed += fmt::format("{}{:.2e}", i > 0 ? ", " : "", values[i]);
-  }
-  WriteLabelled("values between", {values.size() > kShownValues ? listed + ", ..." : listed}, out);
+  std::vector<std::string> shown(std::min(values.size(), kShownValues));
+  for (std::size_t i = 0; i < shown.size(); ++i) shown[i] = fmt::format("{:.2e}", values[i]);
+  if (values.size() > kShownValues) shown.emplace_back("...");
+  WriteLabelled("values between", {Joined(shown, ", ")}, out);
   WriteParagraph(
       "If these are rounding in the model, give more digits, mark the parameter with `invisible = "
       "true`, or set system.rank_tolerance above them. If they are real, set it below them, and "

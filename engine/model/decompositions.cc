@@ -2,7 +2,6 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
-
 #include <Eigen/QR>
 #include <algorithm>
 #include <cassert>

@@ -31,7 +31,7 @@ ParameterBasis KroneckerBasis(const KroneckerForm& form, const Matrix& K0,
                               const Structure& structure) {
   ParameterBasis basis = InOrder(structure.visible_space.factor(), structure);
   const Plant rows = Plant::Split(basis.space.factor().transpose() * form.selection, K0.cols());
-  Matrix R = SideBySide(rows.ClosedLoop(K0), rows.B);
+  Matrix R = AboutGain(rows, K0);
   DropRoundOff(R.bottomLeftCorner(structure.hidden_space.factor().cols(), K0.cols()),
                1 + K0.norm());
   basis.row_space = basis.numbers.Keep(R);
@@ -39,6 +39,10 @@ ParameterBasis KroneckerBasis(const KroneckerForm& form, const Matrix& K0,
 }
 
 }  // namespace
+
+Matrix AboutGain(const Plant& change, const Matrix& K0) {
+  return SideBySide(change.ClosedLoop(K0), change.B);
+}
 
 ParameterBasis ChooseBasis(const Family& family, const Matrix& K0, const Structure& structure) {
   if (const auto& form = structure.visible_space.form())
@@ -52,9 +56,9 @@ ParameterBasis ChooseBasis(const Family& family, const Matrix& K0, const Structu
   double largest = 0;
   for (Eigen::Index i = 0; i < d; ++i) {
     const auto& [A, B] = family.parameters[i];
-    const Matrix seen = family.parameters[i].ClosedLoop(K0);
-    E.col(i) = RowByRow(SideBySide(seen, B));
-    Z.col(i) = Vec(seen);
+    const Matrix change = AboutGain(family.parameters[i], K0);
+    E.col(i) = RowByRow(change);
+    Z.col(i) = Vec(change.leftCols(n));
     largest = std::max({largest, A.norm(), B.norm()});
   }
   // Along the singular vectors of L_K0 the normal equations are nearly diagonal, so forming them

@@ -111,9 +111,9 @@ Matrix DefaultVariances(const Study& study, const Lqr& lqr, const Vector& usual)
 
 Vector TotalDeviations(const Matrix& variances) { return variances.colwise().sum().cwiseSqrt(); }
 
-// Takes a matrix on (x, u) to the same map on (x, u + K0 x).
-Matrix AboutGain(const Plant& change, const Matrix& K0) {
-  return SideBySide(change.ClosedLoop(K0), change.B);
+// The X for which tr(X'Δ) is the inner product of [A B] with a change, if Δ is AboutGain(change).
+Matrix ReaderOf(const Plant& direction, const Matrix& K0) {
+  return SideBySide(direction.A, direction.B + direction.A * K0.transpose());
 }
 
 void SetNoiseRoot(const Matrix& root, Prior& prior) {
@@ -125,8 +125,8 @@ void SetNoiseRoot(const Matrix& root, Prior& prior) {
 Matrix RowsToBasis(const Nominal& nominal) {
   const Subspace& space = nominal.basis.space;
   const Matrix& K0 = nominal.lqr.K;
-  const auto [A, B] = Plant::Split(space.factor().transpose() * space.form()->selection, K0.cols());
-  return SideBySide(A, B + A * K0.transpose());
+  return ReaderOf(Plant::Split(space.factor().transpose() * space.form()->selection, K0.cols()),
+                  K0);
 }
 
 // Whether the parameters each move an entry of [A B] of their own, and are so many that the rows of
@@ -157,8 +157,7 @@ Prior OnSeparateEntries(const Family& family, const Nominal& nominal, const Matr
   for (int i = 0; i < family.dimension(); ++i) {
     const Plant& E = family.parameters[i];
     squares.col(i) = RowByRow(precisions.asDiagonal() * E.Joined().cwiseAbs2());
-    readers.col(i) =
-        RowByRow(SideBySide(E.A, E.B + E.A * K0.transpose())) / E.Joined().squaredNorm();
+    readers.col(i) = RowByRow(ReaderOf(E, K0)) / E.Joined().squaredNorm();
   }
   Prior prior;
   SetNoiseRoot(W.diagonal().cwiseSqrt().asDiagonal(), prior);
@@ -327,8 +326,12 @@ Prior IsotropicPrior(const Study& study, const Nominal& nominal) {
   const ParameterBasis& basis = nominal.basis;
   const Matrix W = DefiniteNoise(study.noise.W, UsualVariances(study, nominal));
   const Eigen::Index n = W.rows();
-  Prior prior;
+  const Family& family = study.system.family;
+  const bool separate = !basis.space.form() && W.isDiagonal(0) && AreManySeparateEntries(family);
+  Prior prior =
+      separate ? OnSeparateEntries(family, nominal, W, Matrix::Ones(1, basis.dimension)) : Prior();
   prior.fitted = study.system.has_model;
+  if (separate) return prior;
   if (basis.space.form()) {
     // Along the eigenvectors of W, both the noise and this prior are independent between the rows.
     const auto [values, vectors] = DecomposeSymmetric(W);
@@ -342,12 +345,6 @@ Prior IsotropicPrior(const Study& study, const Nominal& nominal) {
     prior.to_basis = prior.numbers.Keep(RowsToBasis(nominal));
     prior.variances = prior.numbers.Keep(Reshaped(variances, 1, variances.size()));
     return prior;
-  }
-  if (W.isDiagonal(0) && AreManySeparateEntries(study.system.family)) {
-    Prior separate =
-        OnSeparateEntries(study.system.family, nominal, W, Matrix::Ones(1, basis.dimension));
-    separate.fitted = prior.fitted;
-    return separate;
   }
   SetNoiseRoot(ForgivingCholesky(W), prior);
   Matrix directions(basis.directions.cols, basis.dimension);

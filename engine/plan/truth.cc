@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "engine/joined.h"
 #include "engine/model/decompositions.h"
 #include "engine/model/directions.h"
 #include "engine/model/fit.h"
@@ -58,11 +59,12 @@ std::string NameOfTruth(const Study& study, const Vector& theta) {
   if (study.truth.plant)
     return study.truth.stacked() > 0 ? "Plant 0 of the stack" : "The true plant";
   constexpr Eigen::Index kShown = 8;
-  std::string entries;
-  for (Eigen::Index i = 0; i < std::min(theta.size(), kShown); ++i) {
-    entries += fmt::format("{}{:.4g}", i > 0 ? ", " : "", theta[i]);
+  std::vector<std::string> entries;
+  for (const double entry : theta.head(std::min(theta.size(), kShown))) {
+    entries.push_back(fmt::format("{:.4g}", entry));
   }
-  return fmt::format("The true plant at θ = ({}{})", entries, theta.size() > kShown ? ", ..." : "");
+  if (theta.size() > kShown) entries.emplace_back("...");
+  return fmt::format("The true plant at θ = ({})", Joined(entries, ", "));
 }
 
 // A wrong loss looks like any other, so none is reported for a plant that fails this check. A gain

@@ -128,8 +128,9 @@ class EachEpoch final : public Outside {
     for (std::size_t k = 0; k < turns.size(); ++k) {
       const Matrix K = gain_.Get(k);
       const Matrix E = exploration_.Get(k).PlusDiagonal(exploration_std_.Get(k)(0, 0));
-      const Mask failed = !(IsFinite(K) & IsFinite(E));
-      const Mask explores = IsFinite(E) & (0 < SquaredNorm(E));
+      const Mask finite_noise = IsFinite(E);
+      const Mask failed = !(IsFinite(K) & finite_noise);
+      const Mask explores = finite_noise & (0 < SquaredNorm(E));
       turns[k].action = {.K = Select(failed, turns[k].action.K, K),
                          .estimate = estimate_.Get(k),
                          .riccati_failed = failed,

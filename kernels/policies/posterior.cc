@@ -77,8 +77,8 @@ class JointPosterior final : public Posterior {
         EachTimes(Congruence(prior_.mixing.T(), P), errors).Reshaped(width_ * n_, columns_));
   }
 
-  // Let Z hold the errors of B·E. Where the covariance is I, the noise has the
-  // information Z Z', and the cost is tr(Z·harm·Z' (I + e·Z Z')⁻¹).
+  // Let Z hold the errors of B·E. Where the covariance is I, the noise has the information Z Z',
+  // and the cost is tr(Z·harm·Z' (I + e·Z Z')⁻¹).
   [[nodiscard]] WorthOfNoise Worth(const Matrix& harm, const Matrix& E) const override {
     const int m = model_.inputs();
     const Matrix scaled = Errors(n_, m).Reshaped(width_ * n_, m) * E;
