@@ -7,7 +7,6 @@
 
 #include "engine/describe/design.h"
 #include "engine/plan/capacity.h"
-#include "engine/plan/kernel_input.h"
 #include "engine/plan/own_plants.h"
 #include "engine/plan/views.h"
 #include "engine/schedule/simulation.h"

@@ -92,10 +92,9 @@ void DescribeFloors(const Plan& plan, Columns& columns) {
   std::vector<double>& values = columns.Of("loss_floor");
   auto& reasons = columns.Of<std::string>("why_no_floor");
   reasons.resize(plan.study.policies.size());
-  for (std::size_t i = 0; const Floor& floor : plan.floors) {
-    values.insert(values.end(), floor.values.begin(), floor.values.end());
-    if (!floor.why_none.empty()) reasons[plan.passes[i].policy] = floor.why_none;
-    ++i;
+  for (const Pass& pass : plan.passes) {
+    values.insert(values.end(), pass.floor.values.begin(), pass.floor.values.end());
+    if (!pass.floor.why_none.empty()) reasons[pass.policy] = pass.floor.why_none;
   }
 }
 

@@ -37,37 +37,39 @@ Json ValueOf(const OptionValue& value) {
 }
 
 Json KeysOf(const Policy& policy, const ResolvedPolicy& resolved) {
-  const auto& [kind, epoch_policy, step_policy, options, rho_max, prior, prior_gram, gain, schedule,
-               exploration_shape, epochs, warmup_steps, warmup_exploration_std, warmup_shape,
-               warmup_gain, safeguard, fixed_radius, stable_radius, greedy_by_default] = resolved;
+  const auto& [kind, options, each_epoch, each_step, rho_max, prior, prior_gram, schedule,
+               exploration_shape, first_gain, may_choose_first_gain, warmup, safeguard] =
+      static_cast<const kernels::PolicySettings&>(resolved);
+  const bool fixed_radius = resolved.fixed_radius.has_value();
   Json keys = Json::object();
-  if (policy.gain) keys["gain"] = JsonRows(gain);
-  if (kind != nullptr || epoch_policy || schedule.explores()) AddTiming(schedule, keys);
+  if (policy.gain) keys["gain"] = JsonRows(*policy.gain);
+  if (kind != nullptr || resolved.epoch_policy || schedule.explores()) AddTiming(schedule, keys);
   if (kind != nullptr) keys[fixed_radius ? "fixed_radius" : "rho_max"] = JsonNumber(rho_max);
   for (const kernels::Key& key :
        kind != nullptr ? kind->options : std::span<const kernels::Key>()) {
     const bool replaced =
         key.name == kernels::kFixedRadius.name || (fixed_radius && key.name == kernels::kCRho.name);
-    if (!replaced) keys[std::string(key.name)] = ValueOf(options.values.at(key.name));
+    if (!replaced) keys[std::string(key.name)] = ValueOf(options->values.at(key.name));
   }
-  if (epoch_policy && schedule.triggered()) keys["ridge"] = prior_gram[0];
-  if (epoch_policy || step_policy) {
+  if (resolved.epoch_policy && schedule.triggered()) keys["ridge"] = prior_gram(0, 0);
+  if (resolved.is_custom()) {
     for (const auto& [name, value] : policy.options)
       keys["options"][name] = JsonNumber(std::get<double>(value));
   }
   if (schedule.explores()) {
     keys["exploration_std"] = schedule.exploration_std;
     keys["exploration_decay"] = schedule.exploration_decay;
-    if (exploration_shape.size() > 0) keys["exploration_shape"] = "equal costs";
+    if (exploration_shape.rows > 0) keys["exploration_shape"] = "equal costs";
   }
-  if (warmup_steps > 0) {
-    keys["warmup"] = {{"steps", warmup_steps},
-                      {"exploration_std", warmup_exploration_std},
-                      {"gain", policy.warmup->gain ? JsonRows(warmup_gain) : Json("nominal")}};
-    if (warmup_shape.size() > 0) keys["warmup"]["exploration_shape"] = "equal costs";
+  if (warmup.steps > 0) {
+    keys["warmup"] = {
+        {"steps", warmup.steps},
+        {"exploration_std", warmup.exploration_std},
+        {"gain", policy.warmup->gain ? JsonRows(CopyOf(warmup.gain)) : Json("nominal")}};
+    if (warmup.shape.rows > 0) keys["warmup"]["exploration_shape"] = "equal costs";
   }
   if (safeguard) {
-    const auto& [state_norm, steps] = *safeguard;
+    const auto& [state_norm, steps, gain] = *safeguard;
     keys["safeguard"] = {{"state_norm", state_norm}, {"steps", steps}};
   }
   return keys;

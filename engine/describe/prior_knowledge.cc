@@ -11,9 +11,10 @@ namespace regretta {
 namespace {
 
 bool ReadsTheTruth(const ResolvedPolicy& policy) {
-  return std::ranges::any_of(policy.options.values, [](const auto& option) {
-    return option.second == OptionValue(std::string(kernels::kOracle));
-  });
+  return policy.kind != nullptr &&
+         std::ranges::any_of(policy.options->values, [](const auto& option) {
+           return option.second == OptionValue(std::string(kernels::kOracle));
+         });
 }
 
 std::string Model(const Plan& plan) {
@@ -65,7 +66,7 @@ std::string PriorKnowledge(const Plan& plan) {
           [](const ResolvedPolicy& policy) { return policy.stable_radius.has_value(); })) {
     more.emplace_back("a ball that holds the truth");
   }
-  if (plan.AnyPolicy([](const ResolvedPolicy& policy) { return policy.warmup_steps > 0; })) {
+  if (plan.AnyPolicy([](const ResolvedPolicy& policy) { return policy.warmup.steps > 0; })) {
     more.emplace_back("a free warm-up");
   }
   std::string text = Model(plan);

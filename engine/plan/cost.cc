@@ -47,7 +47,7 @@ double CostModel::OfUnrecordedEpochs(double horizon) const {
 double CostModel::OfTrajectory(std::span<const std::int64_t> horizons, bool conditional,
                                std::span<const double> shares) const {
   const std::vector<kernels::Epoch>& epochs = policy_.epochs;
-  double total = update_ + step_ * static_cast<double>(policy_.warmup_steps);
+  double total = update_ + step_ * static_cast<double>(policy_.warmup.steps);
   if (epochs.empty()) total += OfUnrecordedEpochs(static_cast<double>(horizons.back()));
   const std::size_t ahead = conditional ? 1 : 0;
   for (std::size_t j = 0; j + ahead < epochs.size(); ++j) {

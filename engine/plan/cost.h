@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <span>
 
+#include "engine/plan/nominal.h"
 #include "engine/plan/resolved_policy.h"
 
 namespace regretta {

@@ -1,20 +1,27 @@
-#include "engine/plan/floors.h"
-
+// The floor of each pass, for what its policy knew at the start.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
 #include "engine/model/assumptions.h"
+#include "engine/model/floor.h"
 #include "engine/model/information.h"
+#include "engine/plan/own_plants.h"
+#include "engine/plan/prior.h"
+#include "engine/plan/stages.h"
 
 namespace regretta {
 namespace {
 
-Vector DeviationsOf(const Study& study, const Nominal& nominal, const TruePlant& truth) {
-  if (!HasBallForPrior(study)) return StudyDeviations(study, nominal);
-  const int d = study.system.family.dimension();
-  return Vector::Constant(d, truth.theta.norm() / std::sqrt(d));
+// The policy's warm-up, and the study's prior or else the ball on which its truth lies. A `ridge`
+// or a `rho_max` is a setting and adds no knowledge, so tuning a policy cannot move its floor.
+Knowledge KnowledgeOf(const Plan& plan, const ResolvedPolicy& policy, const TruePlant& truth) {
+  const int d = plan.study.system.family.dimension();
+  const auto& [steps, exploration_std, gain, shape] = policy.warmup;
+  return {HasBallForPrior(plan.study) ? Vector::Constant(d, truth.theta.norm() / std::sqrt(d))
+                                      : StudyDeviations(plan.study, plan.nominal),
+          steps, exploration_std, CopyOf(gain), Vec(CopyOf(shape))};
 }
 
 std::string_view WhyNone(FloorFailure failure, const Knowledge& knowledge) {
@@ -23,30 +30,6 @@ std::string_view WhyNone(FloorFailure failure, const Knowledge& knowledge) {
              ? "with neither a prior nor a warm-up, nothing bounds the error of the first gain"
              : "there is no prior, and the warm-up is too short or too quiet to show every "
                "parameter";
-}
-
-}  // namespace
-
-void Floor::Include(const Floor& other, std::size_t count) {
-  for (std::size_t h = 0; h < values.size(); ++h) {
-    values[h] += (other.values[h] - values[h]) / static_cast<double>(count + 1);
-  }
-  if (why_none.empty()) why_none = other.why_none;
-}
-
-void RequireFloorWithinLimits(const Study& study) {
-  const int width = study.system.family.states() + study.system.family.inputs();
-  if (!study.sampling.floor || width <= kMaxFloorWidth) return;
-  Refuse(study, "study.floor",
-         fmt::format("study.floor takes at most {} states and inputs together, and "
-                     "this plant has {}.",
-                     kMaxFloorWidth, width));
-}
-
-Knowledge KnowledgeOf(const Study& study, const Nominal& nominal, const ResolvedPolicy& policy,
-                      const TruePlant& truth) {
-  return {DeviationsOf(study, nominal, truth), policy.warmup_steps, policy.warmup_exploration_std,
-          policy.warmup_gain, policy.warmup_shape};
 }
 
 Floor FloorOf(const Study& study, const TruePlant& truth, const Knowledge& knowledge) {
@@ -72,6 +55,47 @@ Floor FloorOf(const Study& study, const TruePlant& truth, const Knowledge& knowl
       LossFloor(family, truth.lqr, {noise.W, *j}, study.system.x0, knowledge, truth.horizons);
   if (auto* values = std::get_if<std::vector<double>>(&floor)) return {std::move(*values), {}};
   return none(WhyNone(std::get<FloorFailure>(floor), knowledge));
+}
+
+}  // namespace
+
+void RequireFloorWithinLimits(const Study& study) {
+  const int width = study.system.family.states() + study.system.family.inputs();
+  if (!study.sampling.floor || width <= kMaxFloorWidth) return;
+  Refuse(study, "study.floor",
+         fmt::format("study.floor takes at most {} states and inputs together, and "
+                     "this plant has {}.",
+                     kMaxFloorWidth, width));
+}
+
+// The policies that knew the same share the work on each true plant. Where each trajectory has its
+// own, the floor is the mean over the first of them.
+void AddFloors(Plan& plan, const PlanObserver& observer) {
+  constexpr int kPlantsInFloor = 64;
+  const bool own = plan.study.truth.by_trajectory();
+  const std::vector<TruePlant> sample =
+      own ? FirstOwnPlants(plan, kPlantsInFloor) : std::vector<TruePlant>();
+  const std::vector<TruePlant>& truths = own ? sample : plan.truths;
+  const auto by_truth = MakeEach(truths.size(), "the floor", observer, [&](std::size_t i) {
+    std::vector<Knowledge> known;
+    std::vector<Floor> floors;
+    for (std::size_t p = 0; p < plan.study.policies.size(); ++p) {
+      known.push_back(KnowledgeOf(plan, plan.PolicyOf(plan.PassesOf(p)[own ? 0 : i]), truths[i]));
+      const std::size_t twin = std::ranges::find(known, known.back()) - known.begin();
+      floors.push_back(twin < p ? floors[twin] : FloorOf(plan.study, truths[i], known.back()));
+    }
+    return floors;
+  });
+  for (Pass& pass : plan.passes) {
+    Floor& mean = pass.floor = by_truth[pass.truth][pass.policy];
+    for (std::size_t i = 1; i < sample.size(); ++i) {
+      const Floor& next = by_truth[i][pass.policy];
+      for (std::size_t h = 0; h < mean.values.size(); ++h) {
+        mean.values[h] += (next.values[h] - mean.values[h]) / static_cast<double>(i + 1);
+      }
+      if (mean.why_none.empty()) mean.why_none = next.why_none;
+    }
+  }
 }
 
 }  // namespace regretta

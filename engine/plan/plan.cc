@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <map>
 #include <set>
@@ -14,22 +13,10 @@
 #include "engine/plan/for_each.h"
 #include "engine/plan/own_plants.h"
 #include "engine/plan/prediction.h"
-#include "engine/plan/warnings.h"
+#include "engine/plan/stages.h"
 
 namespace regretta {
 namespace {
-
-// The list of make(i) for i below `count`, made on all threads.
-template <class Make>
-auto MakeEach(std::size_t count, std::string_view stage, const PlanObserver& observer, Make make) {
-  std::vector<decltype(make(count))> list(count);
-  std::atomic<std::size_t> done = 0;
-  ForEach(count, [&](std::size_t i) {
-    observer(stage, static_cast<double>(done++) / static_cast<double>(count));
-    list[i] = make(i);
-  });
-  return list;
-}
 
 // The results tell sweeps apart by their base names alone, and two tables may well share one, as
 // the swept values make their policies' names differ.
@@ -42,38 +29,17 @@ void NameSweepsApart(std::vector<Policy>& policies) {
   }
 }
 
-// The horizons of the k-th pass of a curve.
-std::span<const std::int64_t> HorizonsOf(const Plan& plan, std::size_t k) {
-  const std::span<const std::int64_t> all = plan.study.sampling.horizons;
-  return plan.PassesPerCurve() == 1 ? all : all.subspan(k, 1);
-}
-
 std::vector<TruePlant> SolveTruths(const Plan& plan, const PlanObserver& observer) {
   const std::vector<double>& radii = plan.grid.radii;
   const std::vector<Vector>& directions = plan.grid.directions;
   const std::size_t per_curve = plan.PassesPerCurve();
   const std::size_t count = radii.size() * directions.size() * per_curve;
   return MakeEach(count, "the true plants", observer, [&](std::size_t i) {
-    const std::span<const std::int64_t> horizons = HorizonsOf(plan, i % per_curve);
+    const std::span<const std::int64_t> horizons = plan.HorizonsOf(i % per_curve);
     const std::size_t curve = i / per_curve;
     const double norm = plan.grid.Norm(radii[curve / directions.size()], horizons.back());
     return SolveTruth(plan.study, plan.nominal, norm * directions[curve % directions.size()],
                       horizons);
-  });
-}
-
-std::vector<ResolvedPolicy> ResolvePolicies(const Plan& plan, SampledRadii& sampled,
-                                            const PlanObserver& observer) {
-  const PolicyResolver resolver(plan.study, plan.nominal, plan.grid, sampled);
-  const std::vector<double>& radii = plan.grid.radii;
-  const std::size_t per_curve = plan.PassesPerCurve();
-  const std::size_t count = plan.study.policies.size() * radii.size() * per_curve;
-  return MakeEach(count, "the policies' defaults", observer, [&](std::size_t i) {
-    ResolvedPolicy resolved = resolver.Resolve(plan.study.policies[i / per_curve / radii.size()],
-                                               radii[i / per_curve % radii.size()],
-                                               HorizonsOf(plan, i % per_curve).back());
-    RequireCapacity(plan.study, plan.grid, resolved.epochs.size());
-    return resolved;
   });
 }
 
@@ -136,34 +102,6 @@ Blocks ChooseBlocks(const Plan& plan, std::span<const Pass> passes) {
   const bool thinned =
       std::ranges::any_of(passes, [](const Pass& one) { return !one.shares.empty(); });
   return Blocks::ForCost(rounded, passes.size(), plan.truths.front().horizons.size(), thinned);
-}
-
-// The policies that knew the same share the work on each true plant. Where each trajectory has its
-// own, the floor is the mean over the first of them.
-std::vector<Floor> FindFloors(const Plan& plan, const PlanObserver& observer) {
-  constexpr int kPlantsInFloor = 64;
-  const bool own = plan.study.truth.by_trajectory();
-  const std::vector<TruePlant> sample =
-      own ? FirstOwnPlants(plan, kPlantsInFloor) : std::vector<TruePlant>();
-  const std::vector<TruePlant>& truths = own ? sample : plan.truths;
-  const auto by_truth = MakeEach(truths.size(), "the floor", observer, [&](std::size_t i) {
-    std::vector<Knowledge> known;
-    std::vector<Floor> floors;
-    for (std::size_t p = 0; p < plan.study.policies.size(); ++p) {
-      const ResolvedPolicy& policy = plan.PolicyOf(plan.PassesOf(p)[own ? 0 : i]);
-      known.push_back(KnowledgeOf(plan.study, plan.nominal, policy, truths[i]));
-      const std::size_t twin = std::ranges::find(known, known.back()) - known.begin();
-      floors.push_back(twin < p ? floors[twin] : FloorOf(plan.study, truths[i], known.back()));
-    }
-    return floors;
-  });
-  std::vector<Floor> floors;
-  floors.reserve(plan.passes.size());
-  for (const Pass& pass : plan.passes) {
-    Floor& floor = floors.emplace_back(by_truth[pass.truth][pass.policy]);
-    for (std::size_t i = 1; i < sample.size(); ++i) floor.Include(by_truth[i][pass.policy], i);
-  }
-  return floors;
 }
 
 Stacked RecordingsOf(const Noise& noise) {
@@ -229,11 +167,10 @@ Plan MakePlan(CheckedStudy checked, const PlanObserver& observer) {
   RequireFirstGain(plan);
   plan.true_structure = TrueStructure(plan);
 
-  SampledRadii sampled(plan.study.system.family, plan.nominal, report);
-  plan.resolved = ResolvePolicies(plan, sampled, report);
+  plan.resolved = ResolvePolicies(plan, report);
   plan.passes = MakeEach(plan.study.policies.size() * plan.truths.size(), "the estimators", report,
                          [&](std::size_t index) { return MakePass(plan, index); });
-  if (plan.study.sampling.floor) plan.floors = FindFloors(plan, report);
+  if (plan.study.sampling.floor) AddFloors(plan, report);
   for (std::size_t p = 0; p < plan.study.policies.size(); ++p) {
     plan.blocks.push_back(ChooseBlocks(plan, plan.PassesOf(p)));
   }
@@ -245,6 +182,29 @@ Plan MakePlan(CheckedStudy checked, const PlanObserver& observer) {
 
 Plan MakePlan(Study study, const PlanObserver& observer) {
   return MakePlan(Check(std::move(study)), observer);
+}
+
+kernels::NoiseSource KernelNoise(const Plan& plan) {
+  const Noise& noise = plan.study.noise;
+  const Stacked& recordings = plan.recordings;
+  return {{noise.law, noise.degrees},
+          ViewOf(recordings[0]),
+          plan.study.sampling.seed,
+          recordings.count()};
+}
+
+kernels::Pass KernelPass(const Plan& plan, const Pass& pass) {
+  const TruePlant& truth = plan.TruthOf(pass);
+  const ResolvedPolicy& policy = plan.PolicyOf(pass);
+  kernels::Pass input{.truth = truth.frame.shared(),
+                      .policy = policy,
+                      .horizons = truth.horizons,
+                      .epochs = policy.epochs,
+                      .conditional = pass.conditional,
+                      .control_variate = pass.expansion,
+                      .leap_after = pass.leap_after};
+  input.truth.plants = ViewOf(truth.rows);
+  return input;
 }
 
 }  // namespace regretta

@@ -11,13 +11,17 @@
 
 #include "engine/model/slopes.h"
 #include "engine/plan/blocks.h"
-#include "engine/plan/floors.h"
 #include "engine/plan/for_each.h"
 #include "engine/plan/reduction.h"
 #include "engine/plan/resolved_policy.h"
 #include "engine/plan/truth.h"
 
 namespace regretta {
+
+struct Floor {
+  std::vector<double> values;  // at the pass's horizons; NaN if there is no floor
+  std::string_view why_none;   // a clause, to follow "There is no floor, as "
+};
 
 // One policy on one true plant. A fixed plant is read at every horizon of the study, and one that
 // shrinks with T at its own.
@@ -34,6 +38,7 @@ struct Pass {
   std::vector<double> shares;              // of thinning; empty: every trajectory runs to the end
   double cost = 0;                         // of an average trajectory, in nanoseconds
   double whole_cost = 0;                   // of one that runs to the end
+  Floor floor;                             // if the study asks for it
 };
 
 struct Plan {
@@ -46,7 +51,6 @@ struct Plan {
   std::vector<TruePlant> truths;         // by radius and direction
   std::vector<ResolvedPolicy> resolved;  // by policy and radius
   std::vector<Pass> passes;              // by policy, radius and direction
-  std::vector<Floor> floors;             // by pass, if the study asks for them
   std::vector<Blocks> blocks;            // by policy
   // The rank test at the true plant, if the study has just one.
   std::optional<Structure> true_structure;
@@ -65,6 +69,11 @@ struct Plan {
   [[nodiscard]] std::size_t PassesPerCurve() const {
     return grid.decay == 0 ? 1 : study.sampling.horizons.size();
   }
+  // Those of the k-th pass of a curve.
+  [[nodiscard]] std::span<const std::int64_t> HorizonsOf(std::size_t k) const {
+    const std::span<const std::int64_t> all = study.sampling.horizons;
+    return PassesPerCurve() == 1 ? all : all.subspan(k, 1);
+  }
   // Whether an epoch may be leapt before that horizon is read.
   [[nodiscard]] bool Leaps(const Pass& pass, std::int64_t horizon) const;
   // The rank test behind the attribute `regime`: the true plant's if that is given as matrices or
@@ -76,5 +85,9 @@ struct Plan {
 // second for one with mistakes. They work on all the threads of the caller's oneTBB arena.
 [[nodiscard]] Plan MakePlan(CheckedStudy checked, const PlanObserver& observer = {});
 [[nodiscard]] Plan MakePlan(Study study, const PlanObserver& observer = {});
+
+// The noise, and a pass that is not thinned, as views into the plan, which must outlive them.
+[[nodiscard]] kernels::NoiseSource KernelNoise(const Plan& plan);
+[[nodiscard]] kernels::Pass KernelPass(const Plan& plan, const Pass& pass);
 
 }  // namespace regretta

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "engine/plan/prediction.h"
-#include "engine/plan/warnings.h"
+#include "engine/plan/stages.h"
 #include "kernels/policies/shared_keys.h"
 
 namespace regretta {
@@ -93,14 +93,15 @@ struct PassTests {
   }
 
   [[nodiscard]] Warning UnstableSafeguard() const {
-    if (!policy.safeguard || truth.IsStabilizedBy(policy.gain)) return std::nullopt;
+    if (!policy.safeguard || truth.IsStabilizedBy(CopyOf(policy.safeguard->gain)))
+      return std::nullopt;
     return "has a safeguard whose gain does not stabilize the true plant. Once the state passes "
            "the bound it will only grow, so the safeguard makes matters far worse. Give a "
            "system.gain that stabilizes the plant, or leave the safeguard out.";
   }
 
   [[nodiscard]] Warning StartsWithoutData() const {
-    if (plan.study.system.has_model || NeedsNothing() || policy.warmup_steps > 0 ||
+    if (plan.study.system.has_model || NeedsNothing() || policy.warmup.steps > 0 ||
         policy.safeguard) {
       return std::nullopt;
     }

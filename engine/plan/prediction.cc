@@ -75,7 +75,7 @@ std::optional<SmallBall> BallThatMissesTruth(const Plan& plan, const Pass& pass)
   const std::int64_t steps =
       policy.theory() == Theory::kAlgorithm1
           ? (epochs.empty() ? policy.schedule.Length(0) : epochs[epochs.size() - 2].steps)
-          : policy.warmup_steps + (epochs.empty() ? truth.horizons.back() : epochs.back().start);
+          : policy.warmup.steps + (epochs.empty() ? truth.horizons.back() : epochs.back().start);
   const double radius = policy.Radius(steps);
   const double visible = truth.coordinates.head(plan.nominal.basis.visible).norm();
   const double hidden = HiddenNorm(plan.nominal.structure, truth.theta);

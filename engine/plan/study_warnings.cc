@@ -6,7 +6,7 @@
 
 #include "engine/model/decompositions.h"
 #include "engine/model/lyapunov.h"
-#include "engine/plan/warnings.h"
+#include "engine/plan/stages.h"
 
 namespace regretta {
 namespace {

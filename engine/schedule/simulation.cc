@@ -4,7 +4,6 @@
 #include <list>
 
 #include "engine/plan/custom.h"
-#include "engine/plan/kernel_input.h"
 
 namespace regretta {
 

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "engine/epoch_limit.h"
-#include "engine/plan/kernel_input.h"
 #include "engine/schedule/simulation.h"
 #include "engine/stats/collector.h"
 

@@ -72,7 +72,7 @@ TEST(Defaults, OfPooledFceHaveARidgeThatFollowsItsRadius) {
   EXPECT_EQ(shrinking.schedule.ratio, 1.25);
   EXPECT_EQ(shrinking.Option(kCRho), 1.2);
   EXPECT_EQ(shrinking.rho_max, SettingsOf("kind='fce'").rho_max);
-  EXPECT_EQ(shrinking.options.values.at("ridge"), OptionValue("by the radius"));
+  EXPECT_EQ(shrinking.options->values.at("ridge"), OptionValue("by the radius"));
   EXPECT_EQ(SettingsOf("kind='pooled_fce', c_rho=inf, rho_max=0.25").Option(kRidge), 16);
 }
 
