@@ -95,7 +95,7 @@ std::string Shown(const Json& value) {
 // Where a default radius came from.
 std::string_view OriginOf(const std::string& key, const Policy& policy,
                           const ResolvedPolicy& resolved) {
-  const bool has_default_ball = !policy.matrix_radius && std::isfinite(resolved.rho_max);
+  const bool has_default_ball = !StatedOption(policy, key) && std::isfinite(resolved.rho_max);
   if (key == kernels::kMatrixRadius.name && has_default_ball) return " (sampled)";
   if (key != "rho_max" || !resolved.stable_radius) return "";
   const double sampled = FourDigits(kStableRadiusShare * *resolved.stable_radius);

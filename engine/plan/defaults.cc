@@ -118,8 +118,9 @@ class PolicyResolver {
     if (resolved.epoch_policy) SetRidge(policy.ridge.value_or(kTinyRidge), resolved);
 
     const double truth_norm = grid_.Norm(radius, last_horizon);
-    if (policy.fixed_radius) {
-      const auto* given = std::get_if<double>(&*policy.fixed_radius);
+    if (const auto stated = StatedOption(policy, kernels::kFixedRadius.name);
+        stated && resolved.kind) {
+      const auto* given = std::get_if<double>(&*stated);
       resolved.fixed_radius = given != nullptr ? *given : truth_norm;
     }
     if (resolved.fixed_radius == 0 ||

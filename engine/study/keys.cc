@@ -51,6 +51,10 @@ std::vector<Key> LearnerKeys() {
   return keys;
 }
 
+bool NeedsTriggerOrPooling(const Key& key) {
+  return key.name == "min_epoch" || key.name == "max_epoch" || key.name == "forgetting";
+}
+
 std::vector<Kind> ListKinds() {
   std::vector<Kind> kinds{{"nominal", "Holds system.gain, which is K0 by default."},
                           {"fixed", "Holds a given gain.", kFixedKeys}};
@@ -63,7 +67,9 @@ std::vector<Kind> ListKinds() {
                             all ? "within the stable radius" : "finite");
     }
     const std::string summary = fmt::format("{} By default, growth = {}.", kind.summary, growth);
-    kinds.push_back({kind.name, summary, kind.options, LearnerKeys(), &kind});
+    std::vector<Key> shared = LearnerKeys();
+    if (kind.needs_timetable) std::erase_if(shared, NeedsTriggerOrPooling);
+    kinds.push_back({kind.name, summary, kind.options, shared, &kind});
   }
   kinds.push_back({"custom",
                    "Your own, in Python or C++.",

@@ -20,15 +20,6 @@ void ReadOptions(const Entry& table, const Kind& kind, Policy& policy) {
   }
 }
 
-// The kinds' own keys that have a field in Policy, and hold a plain number or a flag.
-void EachOptionField(auto& policy, auto use) {
-  use("c_rho", policy.c_rho);
-  use("matrix_radius", policy.matrix_radius);
-  use("ridge", policy.ridge);
-  use("pool", policy.pool);
-  use("scale", policy.scale);
-}
-
 void ReadKeys(const Entry& table, Policy& policy, const Sizes& sizes, Law law) {
   const auto present = [&]<class T>(std::string_view key, std::optional<T>& field) {
     if (table[key].stated()) field = T();
@@ -45,8 +36,7 @@ void ReadKeys(const Entry& table, Policy& policy, const Sizes& sizes, Law law) {
   read("exploration_std", policy.exploration_std);
   read("exploration_decay", policy.exploration_decay);
   read("rho_max", policy.rho_max);
-  read("fixed_radius", policy.fixed_radius);
-  EachOptionField(policy, read);
+  read("ridge", policy.ridge);
   if (present("gain", policy.gain)) ReadMatrix(table["gain"], policy.gain, sizes.gain());
   if (!policy.gain && policy.kind == "fixed") table["gain"].ReportMissing();
   if (const Entry warmup = table["warmup"]; present("warmup", policy.warmup)) {
@@ -70,6 +60,9 @@ void CheckEpochs(const Entry& table, const Kind& kind, const Policy& policy) {
     if (field) table[key].ReportConflict(other);
   };
   const kernels::LearnerKind* learner = kind.learner;
+  const auto option = [&](std::string_view key) {
+    return learner != nullptr && table[key].valid() ? StatedOption(policy, key) : std::nullopt;
+  };
   const bool needs_timetable = learner != nullptr && learner->needs_timetable;
   const bool kind_is_triggered = learner != nullptr && learner->growth == learner->kOnTrigger;
   const bool bounds_its_trigger = !needs_timetable && (policy.min_epoch || policy.max_epoch);
@@ -91,7 +84,7 @@ void CheckEpochs(const Entry& table, const Kind& kind, const Policy& policy) {
         "a timetable. It belongs to the trigger, and your policy's own numbers go in options";
     refuse("ridge", policy.ridge && learner == nullptr, kOfTrigger);
     refuse("forgetting", policy.forgetting && learner == nullptr, kOfTrigger);
-    refuse("forgetting", policy.forgetting && (needs_timetable || policy.pool == false),
+    refuse("forgetting", policy.forgetting && option("pool") == OptionValue(false),
            "a learner that uses its last epoch alone");
   } else if (needs_timetable) {
     table["growth"].Report(R"(cannot be "determinant": this kind needs epochs of known lengths.)");
@@ -100,9 +93,9 @@ void CheckEpochs(const Entry& table, const Kind& kind, const Policy& policy) {
     const bool crossed = policy.max_epoch && policy.max_epoch < policy.min_epoch;
     refuse("max_epoch", crossed, "a larger min_epoch");
   }
-  if (!policy.fixed_radius || !table["fixed_radius"].valid()) return;
+  if (!option("fixed_radius")) return;
   refuse("first_epoch", policy.first_epoch, "fixed_radius, which sets it");
-  refuse("c_rho", policy.c_rho, "fixed_radius, which replaces it");
+  refuse("c_rho", option("c_rho"), "fixed_radius, which replaces it");
   refuse("rho_max", policy.rho_max, "fixed_radius, which replaces it");
 }
 
@@ -218,11 +211,5 @@ void ReadPolicies(const Entry& tables, Study& study, const Sizes& sizes, bool ne
 std::optional<regretta::OptionValue> regretta::StatedOption(const Policy& policy,
                                                             std::string_view name) {
   if (policy.options.contains(name)) return policy.options.find(name)->second;
-  std::optional<OptionValue> value;
-  study::EachOptionField(policy, [&](std::string_view key, const auto& field) {
-    if (key == name) value = field;
-  });
-  if (name != "fixed_radius" || !policy.fixed_radius) return value;
-  if (const auto* radius = std::get_if<double>(&*policy.fixed_radius)) return *radius;
-  return "truth";
+  return name == "ridge" ? policy.ridge : std::nullopt;
 }

@@ -143,6 +143,14 @@ TEST(Remark3, GuardsTheCeilingOfItsFirstEpoch) {
   EXPECT_EQ(kernels::GuardedCeiling(120.000001), 121);
 }
 
+TEST(Remark3, IsChosenByAnOptionThatIsSetInCode) {
+  Study study = With(Paper(), "kind='fce'", {4096});
+  study.policies[0].options["fixed_radius"] = 0.25;
+  EXPECT_EQ(MakePlan(study).resolved[0].schedule.first_epoch, 64);
+  study.policies[0].options["c_rho"] = 1.0;
+  EXPECT_THROW(static_cast<void>(MakePlan(study)), InputError);
+}
+
 TEST(Fce, IsNominalFeedbackAndSoExactWhenThereIsNothingToLearn) {
   EXPECT_TRUE(MakePlan(With(Paper("harmful"), "kind='fce'", {4096})).passes[0].exact);
   Study study = With(Paper(), "kind='fce', fixed_radius='truth'", {4096});

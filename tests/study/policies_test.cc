@@ -85,6 +85,16 @@ TEST(Policies, KeysThatDoNotFitTheEpochsAreRefused) {
   });
 }
 
+TEST(Policies, AKeyIsSaidToBelongOnlyToKindsThatTakeIt) {
+  for (const std::string line : {"forgetting = 0.9", "min_epoch = 4", "max_epoch = 4"}) {
+    for (const std::string kind : {"kind = 'nominal'\n", "kind = 'fce'\n"}) {
+      ExpectOneEach({{"kind", kind + line, R"(It belongs to "pooled_fce", "ce")"}});
+    }
+  }
+  ExpectOneEach({{"kind", "kind = 'ce'\ngrowth = 2\npool = false\nforgetting = 0.9",
+                  "uses its last epoch alone"}});
+}
+
 TEST(Sweeps, ListsGiveTheirProductInTheOrderOfTheFile) {
   const Study study = Read("kind",
                            "kind = 'ce'\nridge = [0.5, 1e-5]\nwarmup.steps = [8, 32]\nfirst_epoch "
