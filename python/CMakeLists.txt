@@ -9,7 +9,7 @@ foreach(source IN LISTS sources ITEMS
 endforeach()
 
 pybind11_add_module(regretta_python NO_EXTRAS
-  bindings/lqr.cc bindings/module.cc bindings/policies.cc bindings/results.cc bindings/runs.cc
+  bindings/lqr.cc bindings/module.cc bindings/policies.cc bindings/results.cc
   bindings/studies.cc)
 target_link_libraries(regretta_python PRIVATE regretta_analysis regretta_api regretta_report fmt::fmt)
 set_target_properties(regretta_python PROPERTIES

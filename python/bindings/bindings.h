@@ -8,9 +8,9 @@
 #include <pybind11/stl.h>
 #include <pybind11/stl/filesystem.h>
 
+#include <atomic>
 #include <chrono>
 #include <memory>
-#include <set>
 #include <thread>
 
 #include "engine/stats/dataset.h"
@@ -39,25 +39,22 @@ auto WithoutGil(auto work) {
   return work();
 }
 
-// The threads that are inside a policy written in Python. The GIL guards it.
-using PolicyThreads = std::set<unsigned long>;
-
+// A study for one run or trace, which one Python thread waits for and another may stop.
 struct BoundStudy {
   CheckedStudy checked;
-  std::shared_ptr<PolicyThreads> policy_threads = std::make_shared<PolicyThreads>();
+  py::dict factories;  // by the index of their [[policy]] tables
+  std::atomic<bool> stopped = false;
+  std::vector<unsigned long> policy_threads;  // those inside a policy; the GIL guards the list
 };
 
-// Makes `policy` run the drivers that a regretta._drivers.DriverFactory makes.
-void AttachFactory(const py::object& factory, std::shared_ptr<PolicyThreads> threads,
-                   Policy& policy);
+// Makes `policy` run the drivers of a regretta._drivers.DriverFactory, which the study keeps alive.
+void AttachFactory(const py::handle& factory, BoundStudy& study, Policy& policy);
 
-// The arguments of xarray.Dataset: variables, coordinates and attributes.
-py::tuple ToPython(Dataset dataset);
+// Returns an xarray.Dataset.
+py::object ToXarray(Dataset dataset);
 
 void BindLqr(py::module_& module);
-void BindPolicies(py::module_& module);
 void BindResults(py::module_& module);
-void BindRuns(py::module_& module);
 void BindStudies(py::module_& module);
 
 }  // namespace regretta::python

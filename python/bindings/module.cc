@@ -31,8 +31,6 @@ PYBIND11_MODULE(_core, module) {
   module.attr("FORMAT_VERSION") = kFormatVersion;
   py::register_local_exception_translator(Translate);
   BindStudies(module);
-  BindPolicies(module);
-  BindRuns(module);
   BindResults(module);
   BindLqr(module);
 }

@@ -38,19 +38,19 @@ Variable::Values ValuesOf(const py::array& array, ValueType type) {
   return ToVector<std::string>(array);
 }
 
-// `variable` is (axes, array).
 void SetVariable(std::string_view name, const py::handle& variable, Dataset& dataset) {
   const VariableSpec& spec = SpecOf(name);
-  const auto [axes, array] = variable.cast<std::pair<py::tuple, py::array>>();
-  if (!axes.equal(py::tuple(py::cast(AxesOf(spec))))) {
+  if (!py::list(variable.attr("dims")).equal(py::cast(AxesOf(spec)))) {
     throw std::out_of_range(
         fmt::format("{} must have the axes {}", name, Joined(AxesOf(spec), ", ")));
   }
-  dataset.Set(name, ValuesOf(array, spec.type));
+  dataset.Set(name, ValuesOf(variable.attr("values"), spec.type));
 }
 
 // Leaves out whatever the user has added.
-Dataset FromPython(const py::dict& variables, const py::dict& attributes) {
+Dataset FromXarray(const py::object& results) {
+  const py::dict variables = results.attr("variables");
+  const py::dict attributes = results.attr("attrs");
   Dataset dataset;
   const bool is_league = variables.contains("overall_mean_ratio");
   for (const VariableSpec& spec : is_league ? LeagueVariables() : ResultVariables()) {
@@ -59,25 +59,25 @@ Dataset FromPython(const py::dict& variables, const py::dict& attributes) {
   }
   for (const auto& [key, variable] : variables) {
     const std::string name = py::str(key);
-    const bool is_real = py::isinstance<py::array_t<double>>(variable[py::int_(1)]);
-    if (is_real && IsSweptKey(name)) SetVariable(name, variable, dataset);
+    if (IsSweptKey(name) && py::isinstance<py::array_t<double>>(variable.attr("values"))) {
+      SetVariable(name, variable, dataset);
+    }
   }
   for (const AttributeSpec& spec : ResultAttributes()) {
     const py::str name(spec.name);
     if (!attributes.contains(name)) continue;
-    const py::array value = attributes[name].cast<py::array>();
     std::visit([&](const auto& list) { dataset.attributes.emplace(spec.name, list.at(0)); },
-               ValuesOf(value, spec.type));
+               ValuesOf(attributes[name], spec.type));
   }
   return dataset;
 }
 
-std::string Report(const py::dict& variables, const py::dict& attributes, bool latex) {
+std::string Report(const py::object& dataset, bool latex) {
   static constexpr std::string_view kRefusal =
       "A summary needs one run's whole results, but {}. For joined results or a part of them, use "
       "regretta.table.";
   try {
-    const Dataset results = FromPython(variables, attributes);
+    const Dataset results = FromXarray(dataset);
     return latex ? Latex(results) : Summary(results);
   } catch (const std::out_of_range& error) {
     throw InputError(fmt::format(kRefusal, error.what()));
@@ -86,14 +86,12 @@ std::string Report(const py::dict& variables, const py::dict& attributes, bool l
   }
 }
 
-// Each run is its name, its variables and its attributes.
-py::tuple LeagueOf(const std::vector<std::tuple<std::string, py::dict, py::dict>>& runs) {
+// Each run comes with a name for messages.
+py::object LeagueOf(const std::vector<std::pair<std::string, py::object>>& runs) {
   std::vector<NamedResults> named;
   try {
-    for (const auto& [name, variables, attributes] : runs) {
-      named.push_back({name, FromPython(variables, attributes)});
-    }
-    return ToPython(League(named));
+    for (const auto& [name, results] : runs) named.push_back({name, FromXarray(results)});
+    return ToXarray(League(named));
   } catch (const std::out_of_range& error) {
     throw InputError(
         fmt::format("A league needs results with all their axes, but {}.", error.what()));
@@ -102,7 +100,7 @@ py::tuple LeagueOf(const std::vector<std::tuple<std::string, py::dict, py::dict>
 
 }  // namespace
 
-py::tuple ToPython(Dataset dataset) {
+py::object ToXarray(Dataset dataset) {
   py::dict variables;
   py::dict coordinates;
   for (auto& entry : dataset.variables) {
@@ -113,14 +111,14 @@ py::tuple ToPython(Dataset dataset) {
     (IsSweptKey(entry.first) ? coordinates : variables)[py::str(entry.first)] =
         py::make_tuple(AxesOf(spec), array, py::dict(py::arg("long_name") = spec.meaning));
   }
-  return py::make_tuple(variables, coordinates, dataset.attributes);
+  return py::module_::import("xarray").attr("Dataset")(variables, coordinates, dataset.attributes);
 }
 
 void BindResults(py::module_& module) {
   module.def("axes_of",
              [](std::string_view name, bool in_trace) { return AxesOf(SpecOf(name, in_trace)); });
   module.def("read_results", [](const std::filesystem::path& path) {
-    return ToPython(WithoutGil([&] { return ReadResults(path); }));
+    return ToXarray(WithoutGil([&] { return ReadResults(path); }));
   });
   module.def("summary", Report);
   module.def("league", LeagueOf);

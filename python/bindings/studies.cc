@@ -1,18 +1,24 @@
-// Matrices arrive as plain arrays, since pybind11's conversions to Eigen crash under NumPy 2 before
-// pybind11 2.12.
+// Reading, analyzing and running a study. Matrices arrive as plain arrays, since pybind11's
+// conversions to Eigen crash under NumPy 2 before pybind11 2.12.
 #include <utility>
 
 #include "engine/analysis/analysis.h"
-#include "engine/study/read.h"
+#include "engine/api/run.h"
+#include "engine/api/trace.h"
 #include "python/bindings/bindings.h"
 
 namespace regretta::python {
 namespace {
 
+using Seconds = std::chrono::duration<double>;
+using OnText = std::function<void(const std::string&)>;
+
 Needs NeedsOf(bool system_only) { return system_only ? Needs::kSystem : Needs::kEverything; }
 
-BoundStudy Read(const std::filesystem::path& path, bool system_only) {
-  return {WithoutGil([&] { return ReadCheckedStudy(path, NeedsOf(system_only)); })};
+std::unique_ptr<BoundStudy> Read(const std::filesystem::path& path, bool system_only) {
+  auto study = std::make_unique<BoundStudy>();
+  study->checked = WithoutGil([&] { return ReadCheckedStudy(path, NeedsOf(system_only)); });
+  return study;
 }
 
 // An array that may be too long for text. With three axes it is a stack.
@@ -29,39 +35,95 @@ void Supply(const std::string& key, const Array<double>& array, Study& study) {
 }
 
 // The text has no name, so that messages give no line of a file that the user never wrote.
-BoundStudy Parse(std::string text, bool system_only,
-                 const std::map<std::size_t, py::object>& factories,
-                 const std::map<std::string, Array<double>>& arrays) {
-  BoundStudy bound;
+std::unique_ptr<BoundStudy> Parse(std::string text, bool system_only, const py::dict& factories,
+                                  const std::map<std::string, Array<double>>& arrays) {
+  auto study = std::make_unique<BoundStudy>();
+  study->factories = factories;
   Study supplied;
   for (const auto& [table, factory] : factories) {
-    supplied.policies.resize(table + 1);
-    AttachFactory(factory, bound.policy_threads, supplied.policies[table]);
-    auto& [digest, unreadable] = supplied.policies[table].fingerprint;
-    std::tie(digest, unreadable) =
-        factory.attr("fingerprint").cast<std::pair<std::string, std::string>>();
+    supplied.policies.resize(table.cast<std::size_t>() + 1);
+    AttachFactory(factory, *study, supplied.policies.back());
   }
   for (const auto& [key, array] : arrays) Supply(key, array, supplied);
-  bound.checked = WithoutGil([&] {
+  study->checked = WithoutGil([&] {
     return ParseCheckedStudy(std::move(text), "", NeedsOf(system_only), std::move(supplied));
   });
-  return bound;
+  return study;
 }
 
-std::string AnalyzeAsJson(const BoundStudy& bound, const std::optional<Array<double>>& theta) {
+std::string AnalyzeAsJson(const BoundStudy& study, const std::optional<Array<double>>& theta) {
   std::optional<Vector> at;
   if (theta) at = Vector::Map(theta->data(), theta->size());
-  return WithoutGil([&] { return AnalysisJson(Analyze(bound.checked, at)); });
+  return WithoutGil([&] { return AnalysisJson(Analyze(study.checked, at)); });
+}
+
+py::object RunStudy(const BoundStudy& study, std::filesystem::path output, int threads, bool force,
+                    bool replace, std::optional<double> time_limit, double checkpoint_every,
+                    std::pair<int, int> shard, std::string simd, OnText on_warning, OnText on_note,
+                    std::function<void(Progress)> on_progress) {
+  RunOptions options;
+  options.output = std::move(output);
+  options.threads = threads;
+  options.force = force;
+  options.replace = replace;
+  if (time_limit) options.time_limit = Seconds(*time_limit);
+  options.checkpoint_every = Seconds(checkpoint_every);
+  options.shard = {shard.first, shard.second};
+  options.simd = std::move(simd);
+  options.on_warning = std::move(on_warning);
+  options.on_note = std::move(on_note);
+  options.on_progress = std::move(on_progress);
+  options.interrupt = &study.stopped;
+  const auto load = [&] { return study.checked; };
+  return ToXarray(WithoutGil([&] { return Run(load, options); }));
+}
+
+py::object TraceStudy(const BoundStudy& study, std::int64_t trajectory,
+                      std::optional<double> radius, std::int64_t direction,
+                      std::optional<std::int64_t> horizon, std::filesystem::path output,
+                      bool force) {
+  const TraceOptions options{.trajectory = trajectory,
+                             .radius = radius,
+                             .direction = direction,
+                             .horizon = horizon,
+                             .output = std::move(output),
+                             .force = force,
+                             .interrupt = &study.stopped};
+  try {
+    return ToXarray(WithoutGil([&] { return Trace(study.checked, options); }));
+  } catch (const std::runtime_error&) {
+    if (!study.stopped) throw;
+    return ToXarray({});  // as from a run that was stopped before it had any results
+  }
+}
+
+// Raises KeyboardInterrupt in each running policy, as Python itself does only in its main thread.
+void InterruptPolicies(const BoundStudy& study) {
+  for (const unsigned long thread : study.policy_threads) {
+    PyThreadState_SetAsyncExc(thread, PyExc_KeyboardInterrupt);
+  }
 }
 
 }  // namespace
 
 void BindStudies(py::module_& module) {
-  const py::class_<BoundStudy> opaque(module, "Study");
+  using py::arg;
+  py::class_<Progress>(module, "Progress")
+      .def_readonly("stage", &Progress::stage)
+      .def_readonly("done", &Progress::done)
+      .def_readonly("total", &Progress::total);
+  py::class_<BoundStudy>(module, "Study")
+      .def("analyze", AnalyzeAsJson)
+      .def("run", RunStudy, arg("output"), arg("threads"), arg("force"), arg("replace"),
+           arg("time_limit"), arg("checkpoint_every"), arg("shard"), arg("simd"), arg("on_warning"),
+           arg("on_note"), arg("on_progress"))
+      .def("trace", TraceStudy, arg("trajectory"), arg("radius"), arg("direction"), arg("horizon"),
+           arg("output"), arg("force"))
+      .def("stop", [](BoundStudy& study) { study.stopped = true; })
+      .def("interrupt_policies", InterruptPolicies);
   module.def("read_document", ReadPlainToml);
   module.def("read_study", Read);
   module.def("parse_study", Parse);
-  module.def("analyze", AnalyzeAsJson);
 }
 
 }  // namespace regretta::python

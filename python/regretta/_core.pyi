@@ -6,26 +6,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from xarray import Dataset
 
 _Array: TypeAlias = NDArray[np.float64]
 _Path: TypeAlias = str | PathLike[str]
-_Dataset: TypeAlias = tuple[dict[str, Any], ...]  # the arguments of xarray.Dataset
 
 __version__: str
 FORMAT_VERSION: int
-
-
-class Study:
-    ...
-
-
-class Batch:
-    count: int
-    states: int
-    inputs: int
-    parameters: int
-    options: dict[str, float]
-    context: tuple[Any, ...]  # the fields of regretta.Context
 
 
 class Progress:
@@ -34,18 +21,18 @@ class Progress:
     total: float
 
 
-class Job:
-    def __init__(self, study: Study, /) -> None:
+class Study:
+    def analyze(self, theta: _Array | None, /) -> str:
         ...
 
     def run(self, output: _Path, threads: int, force: bool, replace: bool, time_limit: float | None,
             checkpoint_every: float, shard: tuple[int, int], simd: str,
             on_warning: Callable[[str], None], on_note: Callable[[str], None],
-            on_progress: Callable[[Progress], None]) -> _Dataset:
+            on_progress: Callable[[Progress], None]) -> Dataset:
         ...
 
     def trace(self, trajectory: int, radius: float | None, direction: int, horizon: int | None,
-              output: _Path, force: bool) -> _Dataset:
+              output: _Path, force: bool) -> Dataset:
         ...
 
     def stop(self) -> None:
@@ -63,12 +50,8 @@ def read_study(path: _Path, system_only: bool, /) -> Study:
     ...
 
 
-def parse_study(text: str, system_only: bool, factories: Mapping[int, Callable[[Batch, int], Any]],
+def parse_study(text: str, system_only: bool, factories: Mapping[int, Any],
                 arrays: Mapping[str, _Array], /) -> Study:
-    ...
-
-
-def analyze(study: Study, theta: _Array | None, /) -> str:
     ...
 
 
@@ -76,11 +59,11 @@ def axes_of(variable: str, in_trace: bool, /) -> list[str]:
     ...
 
 
-def read_results(path: _Path, /) -> _Dataset:
+def read_results(path: _Path, /) -> Dataset:
     ...
 
 
-def summary(variables: Mapping[Any, Any], attributes: Mapping[Any, Any], latex: bool, /) -> str:
+def summary(results: Dataset, latex: bool, /) -> str:
     ...
 
 
@@ -96,7 +79,7 @@ def lyapunov(count: int, F: _Array, W: _Array, /) -> _Array:
     ...
 
 
-def league(runs: list[tuple[str, dict[Any, Any], dict[Any, Any]]], /) -> _Dataset:
+def league(runs: list[tuple[str, Dataset]], /) -> Dataset:
     ...
 
 

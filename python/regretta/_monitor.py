@@ -14,13 +14,12 @@ from . import _core
 from ._progress import ProgressBar
 from ._shutdown import signals_deferred, stopped_at_exit
 from .errors import Interrupted, StudyWarning
-from .results import to_xarray
 
 Event = str | _core.Progress  # a warning, or how far the work has come
 Report = Callable[[Event], None]
 
 
-def monitor(job: _core.Job, work: Callable[[Report], Any], *, progress: bool | None,
+def monitor(job: _core.Study, work: Callable[[Report], Any], *, progress: bool | None,
             if_stopped: str) -> xarray.Dataset:
     """Calls work(report), passes on what it reports, and turns a signal into an orderly stop."""
     events: SimpleQueue[Event | None] = SimpleQueue()
@@ -45,7 +44,7 @@ def monitor(job: _core.Job, work: Callable[[Report], Any], *, progress: bool | N
             _stop(job, future)
     if (failure := future.exception()) is not None:
         raise failure  # result() would add two frames of its own to a policy's traceback
-    return to_xarray(future.result())
+    return future.result()
 
 
 def _run_job(future: Future[Any], work: Callable[[Report], Any], report: Report) -> None:
@@ -65,7 +64,7 @@ def _next_event(events: SimpleQueue[Event | None]) -> Event | None:
             pass
 
 
-def _stop(job: _core.Job, future: Future[Any]) -> None:
+def _stop(job: _core.Study, future: Future[Any]) -> None:
     """Asks the engine to save and return, and interrupts any policy that keeps it waiting."""
     job.stop()
     if not future.cancel():
@@ -76,5 +75,5 @@ def _stop(job: _core.Job, future: Future[Any]) -> None:
 def _results_so_far(future: Future[Any]) -> xarray.Dataset | None:
     if future.cancelled() or isinstance(future.exception(), KeyboardInterrupt):
         return None
-    results = to_xarray(future.result())
+    results = future.result()
     return results if results.variables else None

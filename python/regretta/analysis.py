@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _core
 from ._arrays import real_array
 from .studies import Study, checked
 
@@ -28,7 +27,7 @@ def analyze(study: Study, at: ArrayLike | None = None) -> dict[str, Any]:
     """
     theta = None if at is None else np.ravel(real_array("at", at))
     report: dict[str, Any] = json.loads(
-        _core.analyze(checked(study, system_only=True), theta),
+        checked(study, system_only=True).analyze(theta),
         object_hook=lambda fields: {name: _numeric(value) for name, value in fields.items()})
     for name in ("invisible_basis", "redundant_basis"):  # JSON's [] has lost its second axis
         if report[name] is not None and len(report[name]) == 0:

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 import xarray
 
+from . import _core
 from .errors import InputError, StudyWarning
-from .results import league_of
 from .running import run
 from .studies import PathLike, Study, checked, example, examples, load
 
@@ -77,7 +77,7 @@ def league(policies: Policy | Iterable[Policy] | None = None,
                 if not any(policy is each for each in own) or _is_sweep(policy):
                     warnings.simplefilter("ignore", StudyWarning)
                 runs.append((system.name, system.results(name, policy, output, threads)))
-    return league_of(runs)
+    return _core.league(runs)
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ class _System:
         with warnings.catch_warnings(action="ignore", category=StudyWarning):
             probe = run(study | {"study": sampling | {"trajectories": 1}, "policy": learner},
                         threads=threads, progress=False)
-        league_of([(name, probe)])  # refuses a system without a floor
+        _core.league([(name, probe)])  # refuses a system without a floor
         return cls(name, study, warmup, probe)
 
     def entered(self, policy: Policy) -> Policy:

@@ -1,9 +1,8 @@
 """Results as an xarray.Dataset, and the tables that follow from them."""
 
 import os
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas
@@ -30,7 +29,7 @@ class Text(str):
 def read(path: PathLike) -> xarray.Dataset:
     """Read a results file or a trace into memory, and check it for damage."""
     try:
-        return to_xarray(_core.read_results(path))
+        return _core.read_results(path)
     except InputError:  # the engine reads only the results of a run
         with open_dataset(Path(path)) as dataset:
             if not is_trace(dataset):
@@ -49,7 +48,7 @@ def summary(results: Results, *, latex: bool = False) -> str:
         dataset = whole_league(dataset)
     else:
         _require_whole(dataset)
-    return Text(_core.summary(*_for_engine(dataset), latex))
+    return Text(_core.summary(dataset, latex))
 
 
 def table(results: Results) -> pandas.DataFrame:
@@ -77,15 +76,6 @@ def table(results: Results) -> pandas.DataFrame:
     return dataset[names].to_dataframe(axes)
 
 
-def to_xarray(dataset: tuple[dict[str, Any], ...]) -> xarray.Dataset:
-    return xarray.Dataset(*dataset)
-
-
-def league_of(runs: Iterable[tuple[str, xarray.Dataset]]) -> xarray.Dataset:
-    """The league of these results, each of which comes with a name for messages."""
-    return to_xarray(_core.league([(name, *_for_engine(results)) for name, results in runs]))
-
-
 def whole_league(league: xarray.Dataset) -> xarray.Dataset:
     """Restores an axis that a selection has dropped."""
     for axis in {"system", "policy"} - set(league.dims):
@@ -93,11 +83,6 @@ def whole_league(league: xarray.Dataset) -> xarray.Dataset:
                  if not name.startswith("overall_" if axis == "system" else "system_")]
         league = league.drop_vars([*along, axis]).merge(league[along].expand_dims(axis))
     return league.transpose("system", "policy", ...)
-
-
-def _for_engine(dataset: xarray.Dataset) -> tuple[dict[Any, Any], dict[Any, Any]]:
-    return ({name: (each.dims, each.values) for name, each in dataset.variables.items()},
-            {name: np.asarray(value) for name, value in dataset.attrs.items()})
 
 
 def _dataset(results: Results) -> xarray.Dataset:

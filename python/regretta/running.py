@@ -4,7 +4,6 @@ import logging
 
 import xarray
 
-from . import _core
 from ._monitor import monitor
 from .studies import PathLike, Study, checked
 
@@ -35,7 +34,7 @@ def run(study: Study, output: PathLike | None = None, threads: int | None = None
         InputError: The study or an argument is wrong. Nothing was computed or written.
         Interrupted: Ctrl-C stopped the run. It is a KeyboardInterrupt.
     """
-    job = _core.Job(checked(study))
+    job = checked(study)
     advice = (f"Run it again with the output {output} to carry on." if output
               else "Give it an `output` to save its work.")
     return monitor(job, lambda report: job.run(
@@ -62,7 +61,7 @@ def trace(study: Study, trajectory: int = 0, *, radius: float | None = None, dir
     Returns:
         The variables x, u, gain, estimate and loss, with `policy` and `time` as their first axes.
     """
-    job = _core.Job(checked(study))
+    job = checked(study)
     return monitor(job, lambda _: job.trace(
         trajectory=trajectory, radius=radius, direction=direction, horizon=horizon,
         output=output or "", force=force), progress=False, if_stopped="The trace was stopped.")

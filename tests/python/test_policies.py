@@ -156,6 +156,21 @@ def test_arrays_that_a_policy_keeps_stay_as_they_were(study):
     assert len(kept) > 256 and all(np.array_equal(*pair) for pair in kept)
 
 
+@pytest.mark.parametrize("recast", [np.float32, np.int64, np.ndarray.tolist,
+                                    lambda u: np.hstack([u, 0 * u])[:, :1]])
+def test_inputs_may_have_any_real_type_and_layout(study, recast):
+    class Rounded(HeldSteps):
+        def act(self, t, x):
+            return super().act(t, x).round()
+
+    class Recast(Rounded):
+        def act(self, t, x):
+            return recast(super().act(t, x))
+
+    plain, other = losses(study, custom(Rounded, name="plain"), custom(Recast, name="other"))
+    np.testing.assert_array_equal(other, plain)
+
+
 def test_the_engine_lets_go_of_every_policy(study):
     made = []
 
@@ -185,6 +200,9 @@ def test_an_exception_comes_back_with_its_traceback(study):
     (HeldEpochs, "update", 1j * GAIN, TypeError, r"Bad.update .* complex"),
     (HeldEpochs, "update", regretta.Action(GAIN, estimate=[1]), ValueError, r"\(1,\).* \(6,\)"),
     (HeldSteps, "act", np.zeros(8), ValueError, r"Bad.act .* \(8,\).* \(16, 1\)"),
+    (HeldSteps, "act", np.zeros((16, 2)), ValueError, r"Bad.act .* \(16, 2\).* \(16, 1\)"),
+    (HeldSteps, "act", np.zeros((16, 1), complex), TypeError, r"Bad.act .* complex"),
+    (HeldSteps, "act", np.ma.masked_all((16, 1)), regretta.InputError, r"Bad.act .* masked"),
 ])
 def test_a_wrong_return_names_the_method_and_shapes(study, base, method, value, error, message):
     study["study"]["trajectories"] = 8

@@ -10,9 +10,10 @@ import xarray
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
+from ... import _core
 from ..._files import reporting_damage
 from ...errors import InputError
-from ...results import league_of, whole_league
+from ...results import whole_league
 from ..results import Results
 from ..section import PAGE_WIDTH, Drawing, Section
 from ..style import colour, grey, line_width, scaled, tint
@@ -38,7 +39,7 @@ def of_results(sources: Sequence[Results], choice: Choice) -> xarray.Dataset:
             dataset = dataset.isel(direction=[view.curves[0].direction])
         with reporting_damage(results.name, "its values cannot be read"):
             runs.append((results.name, dataset.isel(horizon=[-1], missing_dims="ignore").load()))
-    return league_of(runs)
+    return _core.league(runs)
 
 
 def section_of(league: xarray.Dataset, choice: Choice) -> Section:
