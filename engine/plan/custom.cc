@@ -40,16 +40,13 @@ void RequireRecordable(const Recorded& record, std::size_t count, const std::str
 // One CustomPolicy for each trajectory of a batch.
 class EachTrajectory final : public EpochPolicy {
  public:
-  EachTrajectory(std::string name, const CustomPolicyFactory& factory, const Batch& batch)
-      : name_(std::move(name)),
-        n_(batch.states),
-        m_(batch.inputs),
-        d_(batch.parameters),
-        context_(batch.context) {
+  // Both must outlive it.
+  EachTrajectory(const Policy& stated, const Batch& batch)
+      : name_(stated.name), n_(batch.states), m_(batch.inputs), d_(batch.parameters) {
     for (const std::uint64_t seed : batch.seeds) {
-      Require(policies_.emplace_back(factory(seed)) != nullptr, name_,
+      Require(policies_.emplace_back(stated.custom(seed)) != nullptr, name_,
               "no object from its factory");
-      policies_.back()->context = &context_;
+      policies_.back()->context = &batch.context;
     }
   }
 
@@ -94,86 +91,21 @@ class EachTrajectory final : public EpochPolicy {
     std::ranges::copy(action.estimate, all.estimate.subspan(i * d_).begin());
   }
 
-  std::string name_;
+  const std::string& name_;
   int n_, m_, d_;
-  Context context_;
   std::vector<std::unique_ptr<CustomPolicy>> policies_;
   Recorded recorded_;  // as each trajectory last left it
   Observation observation_;
 };
 
-// Tests each action, and turns its estimates from the user's parameters into the basis.
-class InBasis final : public EpochPolicy {
- public:
-  InBasis(std::string name, std::unique_ptr<EpochPolicy> policy, const Subspace& basis)
-      : name_(std::move(name)), policy_(std::move(policy)), basis_(basis) {
-    Require(policy_ != nullptr, name_, "no object from its factory");
-  }
-
-  void Start(const BatchAction& first) override {
-    policy_->Start(first);
-    Require(AllFinite(first.gain) && AllFinite(first.exploration), name_,
-            "a first gain or exploration that is not finite");
-    Accept(first, nullptr);
-  }
-
-  void Update(const BatchData& data, const BatchAction& next) override {
-    policy_->Update(data, next);
-    Accept(next, &data);
-  }
-
- private:
-  // A NaN is allowed past the last horizon, and once the sums have overflowed. That trajectory is
-  // then counted as diverged.
-  static bool IsFinishedOrDiverged(const BatchData& data, std::size_t i) {
-    const std::size_t entries = data.xx.size() / data.lengths.size();
-    const auto overflowed = [](double sum) { return !(std::abs(sum) < kernels::kMaxMagnitude); };
-    return data.lengths[i] == 0 ||
-           std::ranges::any_of(data.xx.subspan(i * entries, entries), overflowed);
-  }
-
-  void Accept(const BatchAction& action, const BatchData* data) const {
-    const std::size_t count = action.exploration_std.size();
-    RequireRecordable(action.record, count, name_);
-    const auto d = static_cast<Eigen::Index>(action.estimate.size() / count);
-    for (std::size_t i = 0; i < count; ++i) {
-      double& sigma = action.exploration_std[i];
-      if (std::isnan(sigma) && data != nullptr && IsFinishedOrDiverged(*data, i)) sigma = 0;
-      Require(sigma >= 0, name_, "an exploration_std that is negative or NaN");
-      Eigen::Map<Vector> estimate(&action.estimate[i * d], d);
-      if (!std::isnan(estimate(0))) estimate = basis_.CoordinatesOf(estimate);
-    }
-  }
-
-  std::string name_;
-  std::unique_ptr<EpochPolicy> policy_;
-  const Subspace& basis_;
-};
-
-// Tests what a step policy records.
-class CheckedSteps final : public StepPolicy {
- public:
-  CheckedSteps(std::string name, std::unique_ptr<StepPolicy> policy, int count)
-      : name_(std::move(name)), policy_(std::move(policy)), count_(count) {
-    Require(policy_ != nullptr, name_, "no object from its factory");
-  }
-
-  void WarmUp(std::int64_t steps, std::span<const double> x, std::span<const double> u) override {
-    policy_->WarmUp(steps, x, u);
-  }
-  void Act(std::int64_t t, std::span<const double> x, std::span<double> u) override {
-    policy_->Act(t, x, u);
-  }
-  void Record(std::int64_t t, Recorded& values) override {
-    policy_->Record(t, values);
-    RequireRecordable(values, count_, name_);
-  }
-
- private:
-  std::string name_;
-  std::unique_ptr<StepPolicy> policy_;
-  int count_;
-};
+// A NaN is allowed past the last horizon, and once the sums have overflowed. That trajectory is
+// then counted as diverged.
+bool IsFinishedOrDiverged(const BatchData& data, std::size_t i) {
+  const std::size_t entries = data.xx.size() / data.lengths.size();
+  const auto overflowed = [](double sum) { return !(std::abs(sum) < kernels::kMaxMagnitude); };
+  return data.lengths[i] == 0 ||
+         std::ranges::any_of(data.xx.subspan(i * entries, entries), overflowed);
+}
 
 Context ContextOf(const Plan& plan) {
   const System& system = plan.study.system;
@@ -189,9 +121,8 @@ Context ContextOf(const Plan& plan) {
 
 }  // namespace
 
-BatchPolicy::BatchPolicy(const Plan& plan, const Pass& pass, std::int64_t first, std::int64_t end) {
-  const ResolvedPolicy& policy = plan.PolicyOf(pass);
-  if (!policy.is_custom()) return;
+BatchPolicy::BatchPolicy(const Plan& plan, const Pass& pass, std::int64_t first, std::int64_t end)
+    : name_(plan.study.policies[pass.policy].name), basis_(plan.nominal.basis.space) {
   for (std::int64_t i = first; i < end; ++i) {
     const auto state =
         kernels::FirstState({plan.study.sampling.seed, i, kernels::Purpose::kPolicy});
@@ -206,20 +137,45 @@ BatchPolicy::BatchPolicy(const Plan& plan, const Pass& pass, std::int64_t first,
             seeds_,
             {},
             ContextOf(plan),
-            policy.schedule.triggered()};
+            plan.PolicyOf(pass).schedule.triggered()};
   const Policy& stated = plan.study.policies[pass.policy];
   for (const auto& [name, value] : stated.options) {
     batch_.options[name] = std::get<double>(value);
   }
-  if (policy.step_policy) {
-    each_step_ =
-        std::make_unique<CheckedSteps>(stated.name, stated.step_policy(batch_), batch_.count);
-    return;
+  if (stated.step_policy) each_step_ = stated.step_policy(batch_);
+  if (stated.epoch_policy) each_epoch_ = stated.epoch_policy(batch_);
+  if (stated.custom) each_epoch_ = std::make_unique<EachTrajectory>(stated, batch_);
+  Require(each_step_ || each_epoch_, name_, "no object from its factory");
+}
+
+void BatchPolicy::Start(const BatchAction& first) {
+  each_epoch_->Start(first);
+  Require(AllFinite(first.gain) && AllFinite(first.exploration), name_,
+          "a first gain or exploration that is not finite");
+  Accept(first, nullptr);
+}
+
+void BatchPolicy::Update(const BatchData& data, const BatchAction& next) {
+  each_epoch_->Update(data, next);
+  Accept(next, &data);
+}
+
+void BatchPolicy::Accept(const BatchAction& action, const BatchData* data) const {
+  const std::size_t count = action.exploration_std.size();
+  RequireRecordable(action.record, count, name_);
+  const int d = batch_.parameters;
+  for (std::size_t i = 0; i < count; ++i) {
+    double& sigma = action.exploration_std[i];
+    if (std::isnan(sigma) && data != nullptr && IsFinishedOrDiverged(*data, i)) sigma = 0;
+    Require(sigma >= 0, name_, "an exploration_std that is negative or NaN");
+    Eigen::Map<Vector> estimate(&action.estimate[i * d], d);
+    if (!std::isnan(estimate(0))) estimate = basis_.CoordinatesOf(estimate);
   }
-  std::unique_ptr<EpochPolicy> own =
-      stated.epoch_policy ? stated.epoch_policy(batch_)
-                          : std::make_unique<EachTrajectory>(stated.name, stated.custom, batch_);
-  each_epoch_ = std::make_unique<InBasis>(stated.name, std::move(own), plan.nominal.basis.space);
+}
+
+void BatchPolicy::Record(std::int64_t t, Recorded& values) {
+  each_step_->Record(t, values);
+  RequireRecordable(values, batch_.count, name_);
 }
 
 }  // namespace regretta
