@@ -41,15 +41,23 @@ struct RiccatiStep {
   Matrix K, F, P;
 };
 
-std::vector<Stop> StopsOf(const Study& study, const Nominal& nominal, const TruePlant& truth) {
+// Also sets the truth's reach.
+std::vector<Stop> StopsOf(const Study& study, const Nominal& nominal, TruePlant& truth) {
   const Family& family = study.system.family;
   const Coordinates& coordinates = truth.frame.coordinates();
   std::vector<Stop> stops{{0, 0, truth.lqr, truth.coordinates, truth.framed}};
-  const std::vector<Plant> plants = ChangedPlants(study, truth.plant);
+  std::vector<Plant> plants;
+  for (Plant plant = truth.plant; const Change& change : study.truth.changes) {
+    if (change.theta.size() > 0) plant = family.At(change.theta);
+    if (change.plant.A.size() > 0) plant.A = change.plant.A;
+    if (change.plant.B.size() > 0) plant.B = change.plant.B;
+    plants.push_back(plant);
+  }
   const std::vector<PlantFit> fits = FitPlants(family, plants);
   for (std::size_t k = 0; k < plants.size(); ++k) {
     const Change& change = study.truth.changes[k];
     const std::string key = fmt::format("truth.change[{}]", k);
+    truth.reach = std::max(truth.reach, fits[k].theta.norm());
     stops.push_back(
         {change.at, change.ramp, RegulatorOf(study, plants[k], key, "The plant of " + key),
          nominal.basis.space.CoordinatesOf(change.theta.size() > 0 ? change.theta : fits[k].theta),
@@ -193,17 +201,6 @@ double HorizonOffset(const TruePlant& truth, std::int64_t T) {
 }
 
 }  // namespace
-
-std::vector<Plant> ChangedPlants(const Study& study, Plant first) {
-  std::vector<Plant> plants;
-  for (Plant plant = std::move(first); const Change& change : study.truth.changes) {
-    if (change.theta.size() > 0) plant = study.system.family.At(change.theta);
-    if (change.plant.A.size() > 0) plant.A = change.plant.A;
-    if (change.plant.B.size() > 0) plant.B = change.plant.B;
-    plants.push_back(plant);
-  }
-  return plants;
-}
 
 void ApplyChanges(const Study& study, const Nominal& nominal, TruePlant& truth) {
   const std::vector<Stop> stops = StopsOf(study, nominal, truth);

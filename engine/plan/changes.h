@@ -15,7 +15,4 @@ namespace regretta {
 // is too large for this machine's memory.
 void ApplyChanges(const Study& study, const Nominal& nominal, TruePlant& truth);
 
-// The plant after each change.
-[[nodiscard]] std::vector<Plant> ChangedPlants(const Study& study, Plant first);
-
 }  // namespace regretta

@@ -263,8 +263,9 @@ class PolicyResolver {
     } else if (HasBallForPrior(study_) || (is_literal && !study_.truth.plant)) {
       // In the paper's setting the policy knows a ball that holds the truth.
       resolved.stable_radius = SampledRadius(kind.estimates);
-      resolved.rho_max = FourDigits(std::max(kStableRadiusShare * *resolved.stable_radius,
-                                             1.2 * std::max(truth_norm, grid_.reach)));
+      resolved.rho_max =
+          FourDigits(std::max(kStableRadiusShare * *resolved.stable_radius,
+                              1.2 * std::max(truth_norm, plan_.truths.front().reach)));
     }
     if (NeedsTrigger(policy, resolved)) resolved.schedule.growth = Growth::kDeterminant;
     resolved.option_values = std::make_shared<kernels::Options>();

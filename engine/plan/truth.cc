@@ -9,8 +9,8 @@
 #include "engine/model/directions.h"
 #include "engine/model/fit.h"
 #include "engine/model/horizon.h"
+#include "engine/model/wide_matrix.h"
 #include "engine/plan/changes.h"
-#include "engine/plan/self_check.h"
 
 namespace regretta {
 namespace {
@@ -67,6 +67,27 @@ std::string NameOfTruth(const Study& study, const Vector& theta) {
   return fmt::format("The true plant at θ = ({})", Joined(entries, ", "));
 }
 
+// `power` is the loop under the gain error D, and both are in the simulated plant's coordinates.
+double LossBySquaring(const TruePlant& truth, Matrix power, const Matrix& D, const Vector& x,
+                      int squarings) {
+  Matrix sum = Gram(truth.frame.coordinates().States(x).transpose());
+  for (int k = 0; k < squarings; ++k) {
+    sum += power * sum * power.transpose();
+    power = power * power;
+  }
+  return truth.lqr.S.cwiseProduct(D * sum * D.transpose()).sum();
+}
+
+double LossByStepping(const TruePlant& truth, const Matrix& gain, const Vector& x, int squarings) {
+  const WideMatrix D = Widened(truth.lqr.K) - Widened(gain);
+  const WideMatrix G = Widened(truth.plant.A) - Widened(truth.plant.B) * Widened(gain);
+  WideMatrix states(x.size(), Eigen::Index{1} << squarings);
+  states.col(0) = Widened(x);
+  for (Eigen::Index t = 1; t < states.cols(); ++t) states.col(t) = G * states.col(t - 1);
+  const Matrix gaps = Rounded(D * states);
+  return (ForgivingCholesky(truth.lqr.S).transpose() * gaps).squaredNorm();
+}
+
 // A wrong loss looks like any other, so none is reported for a plant that fails this check. A gain
 // that is not stabilizing magnifies round-off in any coordinates, and so tells nothing of these.
 void RequireAccurateLosses(const Study& study, const Nominal& nominal, const TruePlant& truth) {
@@ -105,16 +126,7 @@ double TruthGrid::Norm(double radius, std::int64_t horizon) const {
 
 TruthGrid ResolveGrid(const Study& study, const Structure& structure) {
   const Truth& truth = study.truth;
-  if (!truth.plant) {
-    TruthGrid grid{truth.radii, ResolveDirections(study, structure), truth.decay};
-    if (truth.changes.empty()) return grid;
-    const Family& family = study.system.family;
-    const Plant first = family.At(grid.radii.front() * grid.directions.front());
-    for (const PlantFit& fit : FitPlants(family, ChangedPlants(study, first))) {
-      grid.reach = std::max(grid.reach, fit.theta.norm());
-    }
-    return grid;
-  }
+  if (!truth.plant) return {truth.radii, ResolveDirections(study, structure), truth.decay};
   const auto [theta, distance] = FitPlant(study.system.family, *truth.plant);
   const double norm = theta.norm();
   return {{norm}, {norm > 0 ? Vector(theta / norm) : Vector::Unit(theta.size(), 0)}, 0, distance};
@@ -157,6 +169,20 @@ double TruePlant::AverageCost(std::int64_t T) const {
 
 bool TruePlant::IsStabilizedBy(const Matrix& gain) const {
   return SpectralRadius(framed.ClosedLoop(frame.coordinates().Gain(gain))) < 1;
+}
+
+double HeldLossError(const TruePlant& truth, const Matrix& gain, const Vector& x) {
+  const Matrix D = (truth.lqr.K - gain) * truth.frame.coordinates().from;
+  const Matrix G = CopyOf(truth.At(0).F) + CopyOf(truth.At(0).B) * D;
+  // The squarings of a large loop cancel, and that error shows only after many of them.
+  const bool large = G.squaredNorm() > 100 * static_cast<double>(G.rows());
+  const int squarings = large ? 10 : 5;
+  const double right = LossByStepping(truth, gain, x, squarings);
+  const double error = std::abs(LossBySquaring(truth, G, D, x, squarings) - right);
+  // A loss below this share of the optimal cost from x is itself no more than round-off.
+  constexpr double kNoLoss = 1e-9;
+  const double cost = x.cwiseAbs2().dot(truth.lqr.P.diagonal().cwiseAbs());
+  return error == 0 ? 0 : error / (right + kNoLoss * cost);
 }
 
 double HiddenNorm(const Structure& structure, const Vector& theta) {

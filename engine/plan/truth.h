@@ -19,7 +19,6 @@ struct TruthGrid {
   std::vector<Vector> directions;  // unit vectors
   double decay = 0;
   double distance_from_family = 0;
-  double reach = 0;  // the largest ‖θ‖ that a change leads to
 
   [[nodiscard]] double Norm(double radius, std::int64_t horizon) const;
   // Whether the truth stays within O(T^(−1/4)) of the nominal plant, as Theorem 1 assumes.
@@ -43,6 +42,7 @@ struct TruePlant {
   double start_value = 0;  // x0' P x0
   std::vector<std::int64_t> horizons;
   std::vector<double> horizon_offsets;  // T·J − V*_T
+  double reach = 0;                     // the largest ‖θ‖ that a change leads to
 
   // The plant of step t.
   [[nodiscard]] PlantRow At(std::int64_t t) const;
@@ -59,6 +59,11 @@ Lqr RegulatorOf(const Study& study, const Plant& plant, const std::string& key,
 // losses cannot be computed accurately.
 [[nodiscard]] TruePlant SolveTruth(const Study& study, const Nominal& nominal, const Vector& theta,
                                    std::span<const std::int64_t> horizons);
+
+// The relative error in the loss of holding `gain` for 32 or 1,024 steps from the state x, when
+// that is summed as the kernel sums it: by repeated squaring in the simulated plant's coordinates.
+// The right value comes from stepping the user's own matrices in double-double arithmetic.
+[[nodiscard]] double HeldLossError(const TruePlant& truth, const Matrix& gain, const Vector& x);
 
 // The norm of the part of θ that feedback hides although it changes the plant.
 [[nodiscard]] double HiddenNorm(const Structure& structure, const Vector& theta);

@@ -3,7 +3,6 @@
 
 #include "engine/model/wide_matrix.h"
 #include "engine/plan/plan.h"
-#include "engine/plan/self_check.h"
 #include "tests/api/results.h"
 
 namespace regretta::examples {
