@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "engine/model/fit.h"
+#include "engine/model/information.h"
 #include "engine/model/lqr.h"
 #include "engine/model/regime.h"
-#include "engine/model/slopes.h"
 #include "engine/study/read.h"
 #include "engine/study/study.h"
 

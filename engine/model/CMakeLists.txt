@@ -9,16 +9,13 @@ regretta_module(model
   floor.cc
   horizon.cc
   information.cc
-  local_model.cc
   lqr.cc
   lyapunov.cc
   normalized_loop.cc
-  pair_sample.cc
   product.cc
   regime.cc
   riccati.cc
   sensitivity.cc
-  slopes.cc
   stable_radius.cc
   stacks.cc
   subspace.cc

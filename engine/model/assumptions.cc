@@ -186,6 +186,21 @@ bool IsPositiveDefinite(const Matrix& X) {
   return IsSquareAndFinite(X) && ScaledEigenvaluesExceed(X, kRoundOff);
 }
 
+bool MakeSemidefinite(Matrix& X) {
+  if (IsPositiveSemidefinite(X)) return true;
+  const Vector size = X.diagonal().cwiseSqrt();
+  const Matrix sizes = size * size.transpose();
+  // This also fails for a NaN, and so for a negative entry on the diagonal.
+  if (!(X.array().abs() <= (1 + kSingleRoundOff) * sizes.array()).all()) return false;
+  const Matrix scaled = (sizes.array() > 0).select(X.array() / sizes.array(), 0);
+  if (!scaled.allFinite()) return false;
+  const auto [values, vectors] = DecomposeSymmetric(scaled);
+  if (values[0] < -kSingleRoundOff) return false;
+  const Matrix root = vectors * values.cwiseMax(0).cwiseSqrt().asDiagonal();
+  X = Gram(root.transpose()).cwiseProduct(sizes);
+  return true;
+}
+
 std::optional<Mode> UnstabilizableMode(const Plant& plant) {
   const std::optional<ComputedMode> mode = LargestUncontrollableMode(plant);
   if (!mode || mode->LargestModulus() < 1) return std::nullopt;

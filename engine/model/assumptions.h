@@ -13,6 +13,13 @@ namespace regretta {
 [[nodiscard]] bool IsPositiveSemidefinite(const Matrix& X);
 [[nodiscard]] bool IsPositiveDefinite(const Matrix& X);
 
+// What a product such as C'C may be off by in single precision, when scaled to a unit diagonal.
+inline constexpr double kSingleRoundOff = 1e-5;
+
+// Raises the negative eigenvalues of a symmetric X to zero, if they are only such round-off.
+// Returns whether X is then positive semidefinite.
+bool MakeSemidefinite(Matrix& X);
+
 // Whether the input reaches every mode of A on or outside the unit circle.
 [[nodiscard]] bool IsStabilizable(const Plant& plant);
 

@@ -10,37 +10,28 @@
 namespace regretta {
 namespace {
 
-// The standard fixes the output of its engines, but not that of its distributions.
-class DirectionSource {
- public:
-  explicit DirectionSource(int dimension) : dimension_(dimension) {}
-
-  Vector Next() {
-    Vector v(dimension_);
-    double squares = 0;
-    for (double& entry : v) {
-      entry = Bell();
-      squares += entry * entry;
+// A centred sum of twelve uniform integers and a half: close to normal, and never zero. The
+// standard fixes the output of its engines, but not that of its distributions.
+double Bell(std::mt19937_64& engine) {
+  double sum = 0.5;
+  for (int draw = 0; draw < 3; ++draw) {
+    const std::uint64_t bits = engine();
+    for (int shift = 0; shift < 64; shift += 16) {
+      sum += static_cast<double>((bits >> shift) & 0xFFFFU) - 32767.5;
     }
-    return v / std::sqrt(squares);
   }
+  return sum;
+}
 
- private:
-  // A centred sum of twelve uniform integers and a half: close to normal, and never zero.
-  double Bell() {
-    double sum = 0.5;
-    for (int draw = 0; draw < 3; ++draw) {
-      const std::uint64_t bits = engine_();
-      for (int shift = 0; shift < 64; shift += 16) {
-        sum += static_cast<double>((bits >> shift) & 0xFFFFU) - 32767.5;
-      }
-    }
-    return sum;
+Vector NextDirection(Eigen::Index dimension, std::mt19937_64& engine) {
+  Vector v(dimension);
+  double squares = 0;
+  for (double& entry : v) {
+    entry = Bell(engine);
+    squares += entry * entry;
   }
-
-  int dimension_;
-  std::mt19937_64 engine_;
-};
+  return v / std::sqrt(squares);
+}
 
 // The point k/count of the way round the circle, exact on the axes.
 Vector OnCircle(std::int64_t k, std::int64_t count) {
@@ -66,12 +57,12 @@ Vector OnSpiral(int k, int count) {
 
 // Of several candidates, the one farthest from all the directions so far.
 Vector FarthestCandidate(const std::vector<Vector>& chosen, int candidates,
-                         DirectionSource& source) {
-  if (candidates == 1) return source.Next();
+                         std::mt19937_64& engine) {
+  if (candidates == 1) return NextDirection(chosen.front().size(), engine);
   Vector best;
   double best_cosine = 2;
   for (int k = 0; k < candidates; ++k) {
-    Vector candidate = source.Next();
+    Vector candidate = NextDirection(chosen.front().size(), engine);
     double cosine = -1;
     for (const Vector& direction : chosen) cosine = std::max(cosine, direction.dot(candidate));
     if (cosine < best_cosine) {
@@ -88,7 +79,7 @@ std::vector<Vector> SpreadDirections(int dimension, int count) {
   if (dimension <= 0 || count <= 0) return {};
   constexpr double kWork = 1e8;  // multiply-adds spent on comparing candidates
   const auto candidates = static_cast<int>(std::clamp(kWork / count / count / dimension, 1., 64.));
-  DirectionSource source(dimension);
+  std::mt19937_64 engine;
   std::vector<Vector> directions{Vector::Unit(dimension, 0)};
   if (dimension == 1 && count > 1) directions.emplace_back(-directions.front());
   for (int k = 1; dimension > 1 && k < count; ++k) {
@@ -97,7 +88,7 @@ std::vector<Vector> SpreadDirections(int dimension, int count) {
     } else if (dimension == 3) {
       directions.push_back(OnSpiral(k, count));
     } else {
-      directions.push_back(FarthestCandidate(directions, candidates, source));
+      directions.push_back(FarthestCandidate(directions, candidates, engine));
     }
   }
   return directions;
@@ -125,9 +116,9 @@ std::vector<Vector> DefaultDirections(int dimension) {
 
 std::vector<Vector> ScatteredDirections(int dimension, int count) {
   if (dimension <= 0 || count <= 0) return {};
-  DirectionSource source(dimension);
+  std::mt19937_64 engine;
   std::vector<Vector> directions(count);
-  for (Vector& direction : directions) direction = source.Next();
+  for (Vector& direction : directions) direction = NextDirection(dimension, engine);
   return directions;
 }
 

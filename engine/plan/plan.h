@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/model/slopes.h"
+#include "engine/model/information.h"
 #include "engine/plan/blocks.h"
 #include "engine/plan/for_each.h"
 #include "engine/plan/reduction.h"

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "engine/model/slopes.h"
+#include "engine/model/information.h"
 #include "engine/plan/plan.h"
 
 namespace regretta {

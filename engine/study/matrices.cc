@@ -2,9 +2,9 @@
 
 #include <stdexcept>
 
+#include "engine/model/assumptions.h"
 #include "engine/model/decompositions.h"
 #include "engine/study/matrix_text.h"
-#include "engine/study/semidefinite.h"
 
 namespace regretta::study {
 namespace {

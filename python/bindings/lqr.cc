@@ -1,5 +1,5 @@
+#include "engine/model/assumptions.h"
 #include "engine/model/stacks.h"
-#include "engine/study/semidefinite.h"
 #include "python/bindings/bindings.h"
 
 // regretta.control has checked the shapes of every argument here.
@@ -62,7 +62,7 @@ Array<double> Semidefinite(const Array<double>& stack) {
   Array<double> mended({stack.shape(0), n, n});
   for (py::ssize_t k = 0; k < stack.shape(0); ++k) {
     Matrix X = Matrix::Map(stack.data(k), n, n);
-    if (!study::MakeSemidefinite(X)) X.setConstant(NAN);
+    if (!MakeSemidefinite(X)) X.setConstant(NAN);
     Matrix::Map(mended.mutable_data(k), n, n) = X;
   }
   return mended;

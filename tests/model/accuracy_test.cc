@@ -7,8 +7,8 @@
 
 #include "engine/model/decompositions.h"
 #include "engine/model/horizon.h"
+#include "engine/model/information.h"
 #include "engine/model/sensitivity.h"
-#include "engine/model/slopes.h"
 #include "engine/model/stable_radius.h"
 #include "tests/model/examples.h"
 

@@ -9,7 +9,6 @@
 #include "engine/model/information.h"
 #include "engine/model/regime.h"
 #include "engine/model/sensitivity.h"
-#include "engine/model/slopes.h"
 #include "engine/model/stable_radius.h"
 #include "tests/model/examples.h"
 
