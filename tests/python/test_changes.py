@@ -190,6 +190,8 @@ def test_figures_mark_each_jump_and_ramp():
                          (regretta.trace(study, 0), "trace-estimate")):
         axes, = regretta.plot(drawn, panel).axes
         assert sum(mark.get_gid() == "change" for mark in axes.get_children()) == len(CHANGES)
+        # A jump at a round time lies on a line of the grid, which must not hide it.
+        assert all(line.get_zorder() > axes.xaxis.get_zorder() for line in axes.lines)
 
 
 @pytest.mark.parametrize("kind", ["dual", "ce"])

@@ -1,8 +1,9 @@
 """Every panel by name: what it needs of the results, and when it is shown by default."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,7 +12,6 @@ from .._files import is_league
 from ..errors import InputError
 from .caption import caption_of, warnings_of
 from .legend import Entries
-from .marks import mark_changes
 from .panels import (diagram, geometry, growth, league, learning, ranking, readings, regret, sweep,
                      trace)
 from .results import Results
@@ -22,8 +22,6 @@ Test = Callable[[View], object]
 
 # Over a narrower range of horizons the local slope has no room to approach its limit.
 _WIDE_RANGE = 2**10
-_AGAINST_TIME = ("regret", "excess-cost", "loss", "slope", "difference", "visible-error",
-                 "parameter-error", "gain-error", "epoch-loss", "recorded")
 
 
 @dataclass(frozen=True)
@@ -41,8 +39,9 @@ class Panel:
     has_curves: bool = True
 
 
-def _tile(draw: Callable[[Axes, View], Entries | None]) -> Callable[[View], Sequence[Drawing]]:
-    return lambda view: [Drawing(lambda axes: draw(axes, view))]
+def _tile(draw: Callable[[Axes, View], Entries | None],
+          **look: Any) -> Callable[[View], Sequence[Drawing]]:
+    return lambda view: [Drawing(lambda axes: draw(axes, view), **look)]
 
 
 def _several(axis: str, plural: str) -> Need:
@@ -90,13 +89,14 @@ _GRID = Need("a policy with lists of values for exactly two keys", sweep.has_gri
 PANELS = {
     "sweep": Panel(sweep.drawings, [_SWEEP]),
     "sweep-map": Panel(sweep.maps, [_GRID], has_curves=False),
-    "regret": Panel(regret.drawings, by_default=_is_time_axis),
+    # matplotlib's search for the best place for a legend does not see the bands.
+    "regret": Panel(_tile(regret.draw, legend_place="upper left"), by_default=_is_time_axis),
     "excess-cost": Panel(_tile(readings.excess_cost), [_GAIN],
                          lambda view: _is_time_axis(view) and learning.learners(view)),
     "loss": Panel(_tile(growth.loss), by_default=_HORIZONS.met),
-    "log": Panel(_tile(growth.against_log), [_HORIZONS],
+    "log": Panel(_tile(partial(growth.fitted, law="log")), [_HORIZONS],
                  lambda view: _is_about_growth(view) and growth.growing_as(view, "log")),
-    "sqrt": Panel(_tile(growth.against_sqrt), [_HORIZONS],
+    "sqrt": Panel(_tile(partial(growth.fitted, law="sqrt")), [_HORIZONS],
                   lambda view: _is_about_growth(view) and growth.growing_as(view, "sqrt")),
     "slope": Panel(_tile(growth.local_slope), [_HORIZONS], lambda view: (
         _is_about_growth(view) and _has_wide_range(view) and growth.with_prediction(view))),
@@ -109,14 +109,15 @@ PANELS = {
         len({curve.policy for curve in view.curves}) > 1 or not _HORIZONS.met(view))),
     "league": Panel(lambda view: [], by_default=_never),  # of all the files: see sections_of
     "difference": Panel(_tile(growth.difference), [_RIVAL], _never),
-    "visible-error": Panel(_tile(learning.visible_error), [_EPOCHS], lambda view: (
-        _is_about_growth(view) and learning.has_invisible_error(view))),
-    "parameter-error": Panel(_tile(learning.parameter_error), [_LEARNER],
+    "visible-error": Panel(_tile(partial(learning.draw, name="visible_error")), [_EPOCHS],
+                           lambda view: _is_about_growth(view)
+                           and learning.has_invisible_error(view)),
+    "parameter-error": Panel(_tile(partial(learning.draw, name="parameter_error")), [_LEARNER],
                              lambda view: not sweep.swept_keys(view)
                              and learning.has_values(view, "parameter_error")),
-    "gain-error": Panel(_tile(learning.gain_error), [_LEARNER],
+    "gain-error": Panel(_tile(partial(learning.draw, name="gain_error")), [_LEARNER],
                         partial(learning.has_values, name="gain_error")),
-    "epoch-loss": Panel(_tile(learning.epoch_loss), [_EPOCHS], _never),
+    "epoch-loss": Panel(_tile(partial(learning.draw, name="epoch_loss")), [_EPOCHS], _never),
     "recorded": Panel(readings.recorded, [_RECORDED]),
     "gain-path": Panel(_tile(lambda axes, view: geometry.gain_path(
         axes, geometry.parameters_of(view.results))), [_PATHS], _is_about_family, has_curves=False),
@@ -158,21 +159,7 @@ def drawings_of(view: View, names: Sequence[str]) -> list[Drawing]:
             if not need.met(view):
                 raise InputError(f"{view.results.name} cannot give the panel {name!r}, "
                                  f"which needs {need.words}.")
-    return [_with_changes(drawing, view) if _is_against_time(name) else drawing
-            for name in names for drawing in PANELS[name].drawings(view)]
-
-
-def _is_against_time(name: str) -> bool:
-    return PANELS[name].for_traces or name in _AGAINST_TIME
-
-
-def _with_changes(drawing: Drawing, view: View) -> Drawing:
-    def draw(axes: Axes) -> Entries | None:
-        entries = drawing.draw(axes)
-        mark_changes(axes, view.results)
-        return entries
-
-    return replace(drawing, draw=draw) if view.results.holds("change") else drawing
+    return [drawing for name in names for drawing in PANELS[name].drawings(view)]
 
 
 def _section_of(view: View, names: Sequence[str]) -> Section:

@@ -10,6 +10,7 @@ from itertools import count, groupby
 from string import ascii_lowercase
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -17,7 +18,7 @@ from matplotlib.transforms import ScaledTranslation, blended_transform_factory
 
 from .legend import Entries, add_inner_legend, add_legend, curve_entries, mark_entries
 from .panels.heatmap import BAR_REACH
-from .section import PAGE_WIDTH, Drawing, Section, page_width
+from .section import COLUMN_WIDTH, PAGE_WIDTH, Drawing, Section
 from .style import font_size, grey, scaled
 from .text import fitted, inches_across, keep_plain, width_of, wrapped
 
@@ -41,7 +42,8 @@ def compose(sections: Sequence[Section], heading: bool = True) -> Figure:
     drawings = [drawing for section in sections for drawing in section.drawings]
     tiles = max(sum(each.shape == "tile" for each in section.drawings) for section in sections)
     columns = 2 if tiles == 4 else min(max(tiles, 1), 3)
-    width = page_width(max(PAGE_WIDTH * (columns > 1), *(each.least_width for each in drawings)))
+    needed = max(each.least_width for each in drawings)
+    width = COLUMN_WIDTH if columns == 1 and needed <= COLUMN_WIDTH else max(PAGE_WIDTH, needed)
     page = _Page(scaled(width), columns, lettered=len(drawings) > 1)
     for section in sections:
         if heading:
@@ -162,8 +164,10 @@ class _Page:
         room, handle = self._width - 2 * self._edge, 4 * size / 72
         entries = [(artist, fitted(label, room - handle, size)) for artist, label in entries]
         widths = [width_of(label, size) + handle for _, label in entries]
-        columns = next(columns for columns in range(len(entries), 0, -1)
-                       if columns == 1 or _legend_width(widths, columns) <= _FILL * room)
+        # matplotlib fills one column after another, and gives the first ones the spare entries.
+        columns = max((columns for columns in range(1, len(entries) + 1)
+                       if sum(map(max, np.array_split(widths, columns))) <= _FILL * room),
+                      default=1)
         rows = math.ceil(len(entries) / columns)
         add_legend(self._figure, entries, loc="upper left", ncol=columns,
                    bbox_to_anchor=(self._edge, -self._depth), bbox_transform=self._from_top,
@@ -175,13 +179,6 @@ class _Page:
 def _width_of_ticks(axes: Axes) -> float:
     labels = axes.yaxis.get_major_formatter().format_ticks(list(axes.get_yticks()))
     return max((width_of(label, font_size("ytick.labelsize")) for label in labels), default=0)
-
-
-def _legend_width(widths: Sequence[float], columns: int) -> float:
-    """matplotlib fills one column after another, and gives the first ones the spare entries."""
-    rows, spare = divmod(len(widths), columns)
-    starts = [column * rows + min(column, spare) for column in range(columns + 1)]
-    return sum(max(widths[first:last]) for first, last in zip(starts, starts[1:]))
 
 
 def _letter(index: int) -> str:

@@ -12,8 +12,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from .marks import BAND_OPACITY
+from .series import Curve
 from .style import DASH_DOT, DASHED, background, grey, line_width, marker_size, scaled
-from .view import Curve
 
 Entries = list[tuple[Artist, str]]
 

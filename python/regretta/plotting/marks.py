@@ -11,10 +11,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .results import Array, Results
-from .scales import linear_scale, log_scale
-from .series import Series, finite
+from .scales import horizon_scale, linear_scale, log_scale
+from .series import Curve, Series, finite
 from .style import DASHED, background, grey, line_width, marker_size
-from .view import Curve
 
 BAND_OPACITY = 0.2
 
@@ -59,6 +58,12 @@ def draw_series(axes: Axes, series: Sequence[Series], *, log: bool, joined: bool
         say_empty(axes)
 
 
+def draw_by_horizon(axes: Axes, series: Sequence[Series], *, log: bool) -> None:
+    horizon_scale(axes, series[0].x)
+    draw_series(axes, series, log=log)
+    mark_changes(axes, series[0].curve.results)
+
+
 def draw_one(axes: Axes, series: Series, joined: bool = True, stagger: float = 0,
              opacity: float = BAND_OPACITY) -> None:
     """On a crowded curve only a few points get markers, shifted by `stagger` of their spacing."""
@@ -100,6 +105,8 @@ def mark_edge(axes: Axes, curve: Curve, x: Array, gid: str, top: bool = True) ->
 
 def mark_changes(axes: Axes, results: Results) -> None:
     """On an axis of time, a line for each jump of the true plant and a band for each ramp."""
+    if not results.holds("change"):
+        return
     ends = results.read("change")
     starts = ends - results.read("change_ramp")
     if len(ends) > _MOST_CHANGES:
@@ -107,7 +114,7 @@ def mark_changes(axes: Axes, results: Results) -> None:
     limits = axes.get_xlim()
     for start, end in zip(starts, ends):
         if start == end:
-            axes.axvline(end, color=grey(0.5), linewidth=line_width(0.5), zorder=0.5, gid="change")
+            axes.axvline(end, color=grey(0.5), linewidth=line_width(0.5), zorder=1.6, gid="change")
         else:
             axes.axvspan(max(start, limits[0]), end, color=grey(0.5), alpha=0.15, linewidth=0,
                          zorder=0.5, gid="change")

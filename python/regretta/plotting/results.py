@@ -55,25 +55,22 @@ class Results:
                       if (match := re.fullmatch(pattern, str(name))))
 
     def names(self, variable: str) -> list[str]:
-        return [_text(each) for each in self.read(variable)]
-
-    def text(self, variable: str, **at: Index) -> str:
-        return _text(self.read(variable, **at).item())
+        return [as_text(each) for each in self.read(variable)]
 
     def size(self, axis: str) -> int:
         return int(self.dataset.sizes.get(axis, 1))
 
     def attribute(self, name: str) -> str:
         """Empty if there is no such attribute."""
-        return _attribute(self.dataset, name)
+        return " ".join(map(as_text, np.ravel(self.dataset.attrs.get(name, [])).tolist()))
 
 
 def results_of(dataset: xarray.Dataset, name: str, default_title: str = "") -> Results:
-    version = _attribute(dataset, "format_version")
+    results = Results(dataset, name, default_title)
+    version = results.attribute("format_version")
     if version.isdigit() and int(version) > FORMAT_VERSION:
         raise InputError(f"{name} has format {version}, and this version reads formats up to "
                          f"{FORMAT_VERSION}. Use a newer Regretta.")
-    results = Results(dataset, name, _attribute(dataset, "title") or default_title)
     if is_league(dataset):
         return results
     if not (results.holds("policy") and (results.holds("bellman_loss_mean") or results.is_trace)):
@@ -85,7 +82,8 @@ def results_of(dataset: xarray.Dataset, name: str, default_title: str = "") -> R
         for axis in set(dataset[variable].dims) - set(axes_of(variable, False)):
             raise InputError(f"{name} was joined along the axis {axis}, which a figure cannot "
                              "show. Give the runs as a list, to draw one below another.")
-    return replace(results, dataset=_without_repeats(dataset, name))
+    return replace(results, dataset=_without_repeats(dataset, name),
+                   title=results.attribute("title") or default_title)
 
 
 def _without_repeats(dataset: xarray.Dataset, name: str) -> xarray.Dataset:
@@ -93,8 +91,7 @@ def _without_repeats(dataset: xarray.Dataset, name: str) -> xarray.Dataset:
     for variable, values in dataset.data_vars.items():
         if "policy" in values.dims and _is_of_the_plant(str(variable)):
             first = values.variable.isel(policy=0)
-            if not all(values.variable.isel(policy=p).equals(first)
-                       for p in range(values.sizes["policy"])):
+            if not values.variable.broadcast_equals(first):
                 raise InputError(f"{name} joins runs that differ in {variable}. Give the runs as a "
                                  "list, to draw one below another.")
             dataset = dataset.assign({variable: first})
@@ -108,9 +105,5 @@ def _is_of_the_plant(variable: str) -> bool:
         return False
 
 
-def _attribute(dataset: xarray.Dataset, name: str) -> str:
-    return " ".join(map(_text, np.ravel(dataset.attrs.get(name, [])).tolist()))
-
-
-def _text(value: object) -> str:
+def as_text(value: object) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)

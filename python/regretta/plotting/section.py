@@ -7,10 +7,10 @@ from typing import Literal
 from matplotlib.axes import Axes
 
 from .legend import Entries
-from .view import Curve
+from .series import Curve
 
 # A journal's page and column, in inches.
-PAGE_WIDTH, _COLUMN_WIDTH = 7.0, 3.4
+PAGE_WIDTH, COLUMN_WIDTH = 7.0, 3.4
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,3 @@ class Section:
     drawings: Sequence[Drawing]
     curves: Sequence[Curve] = ()
     warnings: Sequence[str] = ()
-
-
-def page_width(needed: float) -> float:
-    return _COLUMN_WIDTH if needed <= _COLUMN_WIDTH else max(PAGE_WIDTH, needed)

@@ -1,10 +1,8 @@
 """Regretta's own style, and the colours and sizes that panels take from the style in force."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 import numpy as np
 from matplotlib.colors import to_hex, to_rgb, to_rgba
 from matplotlib.font_manager import FontProperties
@@ -50,13 +48,9 @@ _SETTINGS: Any = {
 }
 
 
-@contextmanager
-def regretta_style() -> Iterator[None]:
-    """Applies the style over matplotlib's defaults, whatever the user's matplotlibrc says."""
-    with matplotlib.rc_context():
-        matplotlib.rcdefaults()
-        matplotlib.rcParams.update(_SETTINGS)
-        yield
+def regretta_style() -> Any:
+    """A context that applies the style over matplotlib's defaults, whatever matplotlibrc says."""
+    return matplotlib.style.context(_SETTINGS, after_reset=True)
 
 
 def font_size(setting: str) -> float:

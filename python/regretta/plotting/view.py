@@ -1,21 +1,20 @@
 """Choosing the few curves, out of a study's many, that a figure can show legibly."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..errors import InputError
-from .losses import Losses, final_losses, least, mean_loss, quantile
-from .results import ALL, Array, Index, Results
+from .results import ALL, Array, Results
+from .series import Curve, final_losses, least
 from .style import MARKERS, colour
-from .sweeps import Sweep, sweeps_of
 from .text import first_few
 
 STATISTICS = ("mean", "median")
 
 _MOST_POLICIES = 10
-_MOST_POLICIES_WITH_WHOLE_SWEEPS = 7
+_MOST_WITH_WHOLE_SWEEPS = 7
 _MOST_CURVES_FOR_RADII = 4
 
 
@@ -31,45 +30,21 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Curve:
-    """One policy on one true plant. It keeps its colour and marker in every panel."""
+class Sweep:
+    """The policies that came from one [[policy]] table. Without a list there is one, and no key."""
 
-    results: Results
-    policy: int
-    radius: int
-    direction: int
-    name: str  # short, for use inside a panel
-    label: str  # in full, for the legend
-    colour: str
-    marker: str
-
-    def read(self, name: str, **at: Index) -> Array:
-        return self.results.read(name, **(self._position() | at))
-
-    def number(self, name: str) -> float:
-        return float(self.read(name))
-
-    def text(self, name: str) -> str:
-        return self.results.text(name, **self._position())
-
-    def loss(self, name: str = "bellman_loss", **at: Index) -> tuple[Array, Array]:
-        """The mean and its standard error."""
-        return mean_loss(self.results, name, **(self._position() | at))
-
-    def quantile(self, name: str, level: float) -> Array:
-        return quantile(self.results, name, level, **self._position())
-
-    def _position(self) -> dict[str, Index]:
-        return {"policy": self.policy, "radius": self.radius, "direction": self.direction}
+    name: str
+    policies: list[int]
+    values: dict[str, Array]  # of each key that varies, in the order of `policies`
 
 
 @dataclass(frozen=True)
 class View:
     results: Results
     choice: Choice
-    curves: Sequence[Curve]
     sweeps: Sequence[Sweep]
-    best_by: str  # "mean" or "median" if each sweep is shown by its member with the least of that
+    curves: Sequence[Curve] = ()
+    best_by: str = ""  # "mean" or "median", if each sweep is shown by its best member
 
     @property
     def horizons(self) -> Array:
@@ -80,11 +55,6 @@ class View:
         """Whether each curve is the worst of several directions."""
         return self.choice.direction is None and self.results.size("direction") > 1
 
-    def final_losses(self, curve: Curve) -> Losses:
-        """Of every policy, at the curve's radius."""
-        direction = None if self.shows_worst else curve.direction
-        return final_losses(self.results, curve.radius, direction)
-
     def loss_label(self, by_median: bool = False) -> str:
         statistic = "median" if by_median else "mean"
         return f"{'worst-case ' * self.shows_worst}{statistic} Bellman loss"
@@ -92,15 +62,15 @@ class View:
 
 def view_of(results: Results, choice: Choice = Choice(), first_slot: int = 0) -> View:
     """`first_slot` skips colours and markers that are already in use."""
-    sweeps = sweeps_of(results)
+    view = View(results, choice, _sweeps_of(results))
     shows_best = (not choice.policies and not results.is_trace
-                  and results.size("policy") > max(_MOST_POLICIES_WITH_WHOLE_SWEEPS, len(sweeps)))
+                  and results.size("policy") > max(_MOST_WITH_WHOLE_SWEEPS, len(view.sweeps)))
     names = results.names("policy")
     best_by = ""
     if shows_best:
-        shown, best_by = _best_members(results, sweeps[:_MOST_POLICIES], choice)
+        shown, best_by = _best_members(view)
     else:
-        shown = {policy: names[policy] for policy in _policies(results, sweeps, choice.policies)}
+        shown = {policy: names[policy] for policy in _policies(view)}
     radii = _radii(results, choice.radii, max(1, _MOST_CURVES_FOR_RADII // len(shown)))
     curves: list[Curve] = []
     for policy, name in shown.items():
@@ -110,32 +80,47 @@ def view_of(results: Results, choice: Choice = Choice(), first_slot: int = 0) ->
             if results.size("radius") > 1:
                 plant = f", r = {results.read('radius')[radius]:.3g}"
             label = names[policy] + plant
-            if choice.direction is None and results.size("direction") > 1:
+            if view.shows_worst:
                 label += f", direction {results.read('direction')[direction]}"
             slot = first_slot + len(curves)
             curves.append(Curve(results, policy, radius, direction, name + plant, label,
                                 colour(slot), MARKERS[slot % len(MARKERS)]))
-    return View(results, choice, curves, sweeps, best_by)
+    return replace(view, curves=curves, best_by=best_by)
 
 
-def _best_members(results: Results, sweeps: Sequence[Sweep],
-                  choice: Choice) -> tuple[dict[int, str], str]:
+def _sweeps_of(results: Results) -> list[Sweep]:
+    bases = results.names("policy_base" if results.holds("policy_base") else "policy")
+    keys = {str(name).removeprefix("policy_"): results.read(str(name))
+            for name, variable in results.dataset.variables.items()
+            if str(name).startswith("policy_") and variable.dtype.kind == "f"
+            and variable.dims == ("policy",)}
+    sweeps = []
+    for base in dict.fromkeys(bases):
+        policies = [policy for policy, name in enumerate(bases) if name == base]
+        varying = {key: values[policies] for key, values in keys.items()
+                   if not np.isnan(values[policies]).any() and len(set(values[policies])) > 1}
+        sweeps.append(Sweep(base, policies, varying))
+    return sweeps
+
+
+def _best_members(view: View) -> tuple[dict[int, str], str]:
     """The short name of each, by its position, and the statistic that chose them."""
+    results, choice = view.results, view.choice
     radius = _radii(results, choice.radii, 1)[-1]
-    losses = final_losses(results, radius, None if choice.direction is None
-                          else _direction(results, choice.direction, 0, radius))
-    by_median = losses.need_medians(choice.statistic)
-    values = losses.values(by_median)
-    members = {sweep.policies[least(values[sweep.policies])]:
-               sweep.name + " (best)" * (len(sweep.policies) > 1) for sweep in sweeps}
-    return members, "median" if by_median else "mean"
+    curve = Curve(results, 0, radius, _direction(results, choice.direction, 0, radius))
+    losses = final_losses([curve], view.shows_worst, choice.statistic)[radius]
+    members = {sweep.policies[least(losses.values[sweep.policies])]:
+               sweep.name + " (best)" * (len(sweep.policies) > 1)
+               for sweep in view.sweeps[:_MOST_POLICIES]}
+    return members, "median" if losses.by_median else "mean"
 
 
-def _policies(results: Results, sweeps: Sequence[Sweep], wanted: Sequence[str]) -> list[int]:
+def _policies(view: View) -> list[int]:
+    results, wanted = view.results, view.choice.policies
     names = results.names("policy")
     if not wanted:
         return list(range(min(len(names), _MOST_POLICIES)))
-    known = {sweep.name: sweep.policies for sweep in sweeps} | {
+    known = {sweep.name: sweep.policies for sweep in view.sweeps} | {
         name: [policy] for policy, name in enumerate(names)}
     for name in wanted:
         if name not in known:

@@ -9,9 +9,10 @@ from matplotlib.patheffects import withStroke
 from ..results import ALL, Array
 from ..scales import horizon_scale, rank_scale
 from ..section import Drawing
+from ..series import Curve
 from ..style import scaled
 from ..text import shortened
-from ..view import Curve, View
+from ..view import View
 from .heatmap import draw_heatmap, mark_cells
 
 
@@ -24,21 +25,18 @@ def _diagram(axes: Axes, view: View, curve: Curve) -> None:
     radii = view.results.read("radius")
     order = np.argsort(radii)
     radii, horizons = radii[order], view.horizons
+    grid = curve.loss(view.shows_worst, radius=ALL)
     # All the policies share one scale, so that their diagrams compare.
-    draw_heatmap(axes, horizons, _edges(horizons), _loss_grid(view, curve)[order],
-                 [_loss_grid(view, each) for each in view.curves], view.loss_label())
-    mark_cells(axes, horizons, curve.read("leapt", radius=ALL)[order], "leapt", size=0.55,
-               marker="o", markerfacecolor="white")
+    draw_heatmap(axes, horizons, _edges(horizons), grid.y[order],
+                 [each.loss(view.shows_worst, radius=ALL).y for each in view.curves],
+                 view.loss_label())
+    mark_cells(axes, horizons, grid.leapt[order], "leapt", size=0.55, marker="o",
+               markerfacecolor="white")
     _draw_boundaries(axes, radii, horizons, float(view.results.attribute("decay") or 0))
     horizon_scale(axes, horizons)
     rank_scale(axes, "y", radii)
     axes.set(xlim=_edges(horizons)[[0, -1]], ylabel="radius r",
              title=shortened(view.results.names("policy")[curve.policy], 16) + " over r and T")
-
-
-def _loss_grid(view: View, curve: Curve) -> Array:
-    mean, _ = curve.loss("worst_case" if view.shows_worst else "bellman_loss", radius=ALL)
-    return mean
 
 
 def _edges(horizons: Array) -> Array:

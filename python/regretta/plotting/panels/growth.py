@@ -1,6 +1,7 @@
 """How the loss grows with the horizon."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,13 +9,13 @@ from matplotlib.lines import Line2D
 
 from ..._differences import starts_at_baseline
 from ..legend import Entries
-from ..marks import draw_series, loss_scale
+from ..marks import draw_by_horizon, draw_series, loss_scale
 from ..results import ALL, Array
-from ..scales import horizon_scale, linear_scale
-from ..series import Series, has_medians, with_medians
+from ..scales import linear_scale
+from ..series import Curve, has_medians, with_medians
 from ..style import DASH_DOT, DASHED, DOTTED, grey, line_width
 from ..text import number, shortened, with_error
-from ..view import Curve, View
+from ..view import View
 
 _MOST_SLOPES_QUOTED = 4
 _NEAR = 0.1  # of a growth exponent to a law's, where the file gives no verdict
@@ -43,33 +44,19 @@ def has_differences(view: View) -> bool:
 
 
 def loss(axes: Axes, view: View) -> None:
-    horizon_scale(axes, view.horizons)
-    series = [_loss_series(curve, view.horizons) for curve in view.curves]
+    series = [curve.loss() for curve in view.curves]
     if view.choice.statistic == "median":
         series = with_medians(series, "bellman_loss")
-    draw_series(axes, series, log=True)
+    draw_by_horizon(axes, series, log=True)
     if not has_medians(series):
         _draw_floors(axes, view.curves, view.horizons)
     axes.set(title="Growth of the loss",
              ylabel=f"{'median' if has_medians(series) else 'mean'} Bellman loss")
 
 
-def against_log(axes: Axes, view: View) -> Entries:
-    axes.set(title="Loss against ln T", xlabel="ln T")
-    return _with_fits(axes, growing_as(view, "log") or view.curves, "log", np.log(view.horizons))
-
-
-def against_sqrt(axes: Axes, view: View) -> Entries:
-    axes.set(title="Loss against √T", xlabel="√T")
-    return _with_fits(axes, growing_as(view, "sqrt") or view.curves, "sqrt", np.sqrt(view.horizons))
-
-
 def local_slope(axes: Axes, view: View) -> Entries:
     curves = with_prediction(view) or growing_as(view, "log") or view.curves
-    horizon_scale(axes, view.horizons)
-    draw_series(axes, [Series(curve, view.horizons, curve.read("local_slope"),
-                              curve.read("local_slope_stderr"), curve.read("leapt"))
-                       for curve in curves], log=False)
+    draw_by_horizon(axes, [curve.series("local_slope") for curve in curves], log=False)
     limits: Entries = []
     for curve in with_prediction(view):
         limit = curve.number("predicted_slope")
@@ -82,26 +69,19 @@ def local_slope(axes: Axes, view: View) -> Entries:
 
 
 def worst_case(axes: Axes, view: View) -> None:
-    horizon_scale(axes, view.horizons)
-    draw_series(axes, [Series(curve, view.horizons, *curve.loss("worst_case"),
-                              curve.read("leapt", direction=ALL).any(axis=0))
-                       for curve in view.curves], log=True)
+    draw_by_horizon(axes, [replace(curve.loss(worst_case=True),
+                                   leapt=curve.read("leapt", direction=ALL).any(axis=0))
+                           for curve in view.curves], log=True)
     axes.set(title="Worst direction at each T", ylabel="Bellman loss, cross-fitted")
 
 
 def difference(axes: Axes, view: View) -> None:
     axes.axhline(0, color=grey(), linewidth=line_width(0.5))
-    horizon_scale(axes, view.horizons)
-    draw_series(axes, [Series(curve, view.horizons, curve.read("difference_mean"),
-                              curve.read("difference_stderr"),
-                              curve.read("leapt") | curve.read("leapt", policy=0))
-                       for curve in view.curves if curve.policy != 0], log=False)
+    draw_by_horizon(axes, [replace(curve.series("difference_mean"),
+                                   leapt=curve.read("leapt") | curve.read("leapt", policy=0))
+                           for curve in view.curves if curve.policy != 0], log=False)
     first = shortened(view.results.names("policy")[0], 18)
     axes.set(title="Paired difference", ylabel=f"loss minus {first}'s")
-
-
-def _loss_series(curve: Curve, x: Array) -> Series:
-    return Series(curve, x, *curve.loss(), curve.read("leapt"))
 
 
 def _draw_floors(axes: Axes, curves: Sequence[Curve], x: Array) -> None:
@@ -118,8 +98,11 @@ def _draw_floors(axes: Axes, curves: Sequence[Curve], x: Array) -> None:
                                if line.get_gid() in ("mean", "loss-floor")])
 
 
-def _with_fits(axes: Axes, curves: Sequence[Curve], law: str, x: Array) -> Entries:
-    series = [_loss_series(curve, x) for curve in curves]
+def fitted(axes: Axes, view: View, law: str) -> Entries:
+    """The loss against ln T or √T, with the straight lines that were fitted to it."""
+    curves = growing_as(view, law) or view.curves
+    xlabel, x = ("ln T", np.log(view.horizons)) if law == "log" else ("√T", np.sqrt(view.horizons))
+    series = [replace(curve.loss(), x=x) for curve in curves]
     draw_series(axes, series, log=False)
     _draw_floors(axes, curves, x)
     ends = x[[0, -1]]
@@ -142,7 +125,8 @@ def _with_fits(axes: Axes, curves: Sequence[Curve], law: str, x: Array) -> Entri
                               linestyle=DOTTED, gid="prediction", zorder=1.9)
             slopes.append((line, f"predicted limit of slope {number(limit)}"))
     room = 0.05 * (x[-1] - x[0]) or 0.5
-    axes.set(xlim=(x[0] - room, x[-1] + room), ylabel="Bellman loss")
+    axes.set(xlim=(x[0] - room, x[-1] + room), title=f"Loss against {xlabel}", xlabel=xlabel,
+             ylabel="Bellman loss")
     linear_scale(axes, "x")
     if not any(each.y.any() for each in series):
         axes.set(ylim=(-0.25, 1), yticks=[0])

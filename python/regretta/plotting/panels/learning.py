@@ -1,19 +1,26 @@
 """How the estimate and the gain improve: epoch by epoch, or at each horizon."""
 
+from dataclasses import replace
+
 import numpy as np
 from matplotlib.axes import Axes
 
 from ..legend import Entries
-from ..marks import draw_series
+from ..marks import draw_by_horizon, draw_series, mark_changes
 from ..results import Array
-from ..scales import epoch_scale, horizon_scale
-from ..series import Series
+from ..scales import epoch_scale
+from ..series import Curve, Series
 from ..style import DOTTED, grey
 from ..text import horizon_text, number
-from ..view import Curve, View
+from ..view import View
 
 # Where K0 is optimal, the first epoch's error is round-off, far below the next one's.
 _ROUND_OFF = 1e-12
+
+_LABELS = {"visible_error": ("Visible error", "mean ‖θ − θ*‖, visible part"),
+           "parameter_error": ("Parameter error", "mean ‖θ − θ*‖"),
+           "gain_error": ("Gain error", "mean ‖K − K*‖"),
+           "epoch_loss": ("Loss by epoch", "Bellman loss")}
 
 
 def with_epochs(view: View) -> list[Curve]:
@@ -33,7 +40,7 @@ def learners(view: View) -> list[Curve]:
 
 
 def has_values(view: View, name: str) -> bool:
-    return any((series.y > 0).any() for series in _errors(view, name))
+    return any((series.y > 0).any() for series in _series(view, name))
 
 
 def has_invisible_error(view: View) -> bool:
@@ -47,66 +54,44 @@ def has_invisible_error(view: View) -> bool:
         for curve in with_epochs(view))
 
 
-def visible_error(axes: Axes, view: View) -> None:
-    _draw_by_epoch(axes, view, "visible_error", "Visible error", "mean ‖θ − θ*‖, visible part")
-
-
-def parameter_error(axes: Axes, view: View) -> Entries:
-    _draw_error(axes, view, "parameter_error", "Parameter error", "mean ‖θ − θ*‖")
-    return _mark_unestimated(axes, view) if _all_have_epochs(view) else []
-
-
-def gain_error(axes: Axes, view: View) -> None:
-    _draw_error(axes, view, "gain_error", "Gain error", "mean ‖K − K*‖")
-
-
-def epoch_loss(axes: Axes, view: View) -> None:
-    _draw_by_epoch(axes, view, "epoch_loss", "Loss by epoch", "Bellman loss")
+def draw(axes: Axes, view: View, name: str) -> Entries:
+    (title, ylabel), series = _LABELS[name], _series(view, name)
+    axes.set(title=title, ylabel=ylabel)
+    if not _goes_by_epoch(view, name):
+        draw_by_horizon(axes, series, log=True)
+        return []
+    epoch_scale(axes, min(each.x[1] for each in series), view.horizons[-1])
+    draw_series(axes, series, log=True)
+    mark_changes(axes, view.results)
+    axes.set(title=f"{title}, T = {horizon_text(view.horizons[-1])}",
+             xlabel="first step of the epoch")
+    return _mark_unestimated(axes, view) if name == "parameter_error" else []
 
 
 def _all_have_epochs(view: View) -> bool:
     return len(with_epochs(view)) == len(learners(view))
 
 
-def _errors(view: View, name: str) -> list[Series]:
-    """By epoch, unless that would leave out a learner. Then they are those at each horizon."""
-    if _all_have_epochs(view):
-        return _by_epoch(view, name)
-    return [Series(curve, view.horizons, curve.read(f"final_{name}_mean"),
-                   curve.read(f"final_{name}_stderr"), curve.read("leapt"))
-            for curve in learners(view)]
+def _goes_by_epoch(view: View, name: str) -> bool:
+    """Two of the results are also kept at each horizon, which leaves out no learner."""
+    return name not in ("parameter_error", "gain_error") or _all_have_epochs(view)
 
 
-def _by_epoch(view: View, name: str) -> list[Series]:
-    series = []
-    for curve in with_epochs(view):
-        starts = curve.read("epoch_start", horizon=-1)
-        recorded = starts >= 0
-        # The file flags whole cells, not epochs, so a cell that leaps is marked throughout.
-        leapt = np.full(recorded.sum(), curve.read("leapt", horizon=-1))
-        mean = curve.read(f"{name}_mean", horizon=-1)[recorded]
-        if mean[0] < _ROUND_OFF * mean[1] < np.inf:
-            mean[0] = 0
-        stderr = curve.read(f"{name}_stderr", horizon=-1)[recorded]
-        series.append(Series(curve, starts[recorded], mean, stderr, leapt))
+def _series(view: View, name: str) -> list[Series]:
+    if _goes_by_epoch(view, name):
+        return [_by_epoch(curve, name) for curve in with_epochs(view)]
+    return [curve.series(f"final_{name}_mean") for curve in learners(view)]
+
+
+def _by_epoch(curve: Curve, name: str) -> Series:
+    starts = curve.read("epoch_start", horizon=-1)
+    series = curve.series(f"{name}_mean", horizon=-1)
+    # The file flags whole cells, not epochs, so a cell that leaps is marked throughout.
+    series = replace(series, leapt=np.full(len(starts), series.leapt))
+    series = series.part(starts >= 0, curve, starts[starts >= 0])
+    if series.y[0] < _ROUND_OFF * series.y[1] < np.inf:
+        series.y[0] = 0
     return series
-
-
-def _draw_error(axes: Axes, view: View, name: str, title: str, ylabel: str) -> None:
-    if _all_have_epochs(view):
-        _draw_by_epoch(axes, view, name, title, ylabel)
-    else:
-        horizon_scale(axes, view.horizons)
-        draw_series(axes, _errors(view, name), log=True)
-        axes.set(title=title, ylabel=ylabel)
-
-
-def _draw_by_epoch(axes: Axes, view: View, name: str, title: str, ylabel: str) -> None:
-    series = _by_epoch(view, name)
-    epoch_scale(axes, min(each.x[1] for each in series), view.horizons[-1])
-    draw_series(axes, series, log=True)
-    axes.set(title=f"{title}, T = {horizon_text(view.horizons[-1])}", ylabel=ylabel,
-             xlabel="first step of the epoch")
 
 
 def _mark_unestimated(axes: Axes, view: View) -> Entries:

@@ -10,7 +10,7 @@ from ..marks import draw_series, loss_scale
 from ..results import ALL
 from ..scales import linear_scale
 from ..section import Drawing
-from ..series import Series, final_series
+from ..series import Series, final_losses
 from ..style import background, grey, line_width, marker_size, scaled
 from ..text import fitted, horizon_text, inches_across, number, shortened, width_of, with_error
 from ..view import View
@@ -24,17 +24,16 @@ def drawings(view: View) -> list[Drawing]:
 
 
 def _policies(axes: Axes, view: View) -> None:
-    losses = [view.final_losses(curve) for curve in view.curves]
-    by_median = losses[0].need_medians(view.choice.statistic or "mean")
-    points = [final_series(curve, each, by_median, [curve.policy], np.array([row]))
-              for row, (curve, each) in enumerate(zip(view.curves, losses))]
+    losses = final_losses(view.curves, view.shows_worst, view.choice.statistic or "mean")
+    points = [losses[curve.radius].of([curve.policy], curve, np.array([row]))
+              for row, curve in enumerate(view.curves)]
     loss_scale(axes, "x", [point.extent for point in points], margin=0.1)
     for point in points:
         _label_row(axes, point)
         _draw_point(axes, point)
-    axes.set(ylim=(len(losses) - 0.6, -0.7), yticks=[],
+    axes.set(ylim=(len(points) - 0.6, -0.7), yticks=[],
              title=f"Policies, T = {horizon_text(view.horizons[-1])}",
-             xlabel=view.loss_label(by_median))
+             xlabel=view.loss_label(losses[view.curves[0].radius].by_median))
     axes.grid(False)
     if not axes.spines["right"].get_visible():
         axes.spines["left"].set_visible(False)
@@ -78,11 +77,8 @@ def directions(axes: Axes, view: View) -> None:
     else:
         x = view.results.read("direction")
     order = np.argsort(x)
-    series = []
-    for curve in view.curves:
-        mean, stderr = curve.loss(direction=ALL, horizon=-1)
-        leapt = curve.read("leapt", direction=ALL, horizon=-1)
-        series.append(Series(curve, x[order], mean[order], stderr[order], leapt[order]))
+    series = [curve.loss(direction=ALL, horizon=-1).part(order, curve, x[order])
+              for curve in view.curves]
     draw_series(axes, series, log=True, joined=planar and len(x) >= 12)
     if planar:
         first, second = (shortened(name, 22) for name in view.results.names("parameter"))

@@ -6,11 +6,9 @@ from functools import partial
 import numpy as np
 from matplotlib.axes import Axes
 
-from ..losses import ROUND_OFF
-from ..marks import draw_series
-from ..scales import horizon_scale
+from ..marks import draw_by_horizon
 from ..section import Drawing
-from ..series import Series, finite, has_medians, with_medians
+from ..series import ROUND_OFF, Series, finite, has_medians, with_medians
 from ..text import shortened
 from ..view import View
 
@@ -30,8 +28,7 @@ def excess_cost(axes: Axes, view: View) -> None:
         series = with_medians(series, "excess_cost")
     series = [replace(each, y=np.where(each.y <= ROUND_OFF * each.curve.read("average_cost"),
                                        0.0, each.y)) for each in series]
-    horizon_scale(axes, view.horizons)
-    draw_series(axes, series, log=True)
+    draw_by_horizon(axes, series, log=True)
     axes.set(title="Excess cost of the gain",
              ylabel=f"{'median' if has_medians(series) else 'mean'} J(K) − J")
 
@@ -50,8 +47,7 @@ def _recorded(axes: Axes, view: View, name: str) -> None:
     series = _means(view, f"recorded_{name}")
     values = finite(np.concatenate([each.y for each in series]))
     least, greatest = np.fmin.reduce(values), np.fmax.reduce(values)
-    horizon_scale(axes, view.horizons)
-    draw_series(axes, series, log=bool(0 < _WIDE_RANGE * least < greatest))
+    draw_by_horizon(axes, series, log=bool(0 < _WIDE_RANGE * least < greatest))
     axes.set(title=f"Recorded {shortened(name, 24)}", ylabel=f"mean {shortened(name, 24)}")
 
 
@@ -59,6 +55,5 @@ def _means(view: View, name: str) -> list[Series]:
     """Leaves out the curves that have no value at any horizon."""
     if not view.results.holds(f"{name}_mean"):
         return []
-    series = [Series(curve, view.horizons, curve.read(f"{name}_mean"),
-                     curve.read(f"{name}_stderr"), curve.read("leapt")) for curve in view.curves]
+    series = [curve.series(f"{name}_mean") for curve in view.curves]
     return [each for each in series if not np.isnan(each.y).all()]

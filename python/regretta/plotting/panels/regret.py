@@ -1,31 +1,23 @@
 """The regret against linear time, as most papers plot it."""
 
-from functools import partial
-
 import numpy as np
 from matplotlib.axes import Axes
 
 from ...errors import InputError
-from ..marks import draw_series, peak_of, without_outliers
+from ..marks import draw_series, mark_changes, peak_of, without_outliers
 from ..results import Array
 from ..scales import time_scale
-from ..section import Drawing
-from ..series import Series, finite, has_medians, with_medians
+from ..series import Curve, Series, finite, has_medians, with_medians
 from ..style import grey, line_width
-from ..view import Curve, View
+from ..view import View
 
 # A curve this many times higher than the next is left to run off the top.
 _OUTLIER_RATIO = 5
 _MOST_SKEW = 3
 
 
-def drawings(view: View) -> list[Drawing]:
-    # matplotlib's search for the best place does not see the bands.
-    return [Drawing(partial(_regret, view=view), legend_place="upper left")]
-
-
-def _regret(axes: Axes, view: View) -> None:
-    series = [_mean(curve, view) for curve in view.curves]
+def draw(axes: Axes, view: View) -> None:
+    series = [_mean(curve) for curve in view.curves]
     if view.choice.statistic != "mean":
         series = with_medians(series, "realized_regret")
     if view.choice.statistic == "median" and not has_medians(series):
@@ -38,17 +30,16 @@ def _regret(axes: Axes, view: View) -> None:
     if axes.get_yscale() == "linear":
         _set_limits(axes, series)
     draw_series(axes, series, log=False)
+    mark_changes(axes, view.results)
     axes.set(title="Median regret" if has_medians(series) else "Mean regret",
              ylabel="regret (total cost − t·J)")
 
 
-def _mean(curve: Curve, view: View) -> Series:
+def _mean(curve: Curve) -> Series:
     """The cost regret is the realized regret's expectation, and every file has it."""
-    name = "realized_regret"
-    if not view.results.holds(f"{name}_mean") or np.isnan(curve.read(f"{name}_mean")).any():
-        name = "cost_regret"
-    return Series(curve, view.horizons, curve.read(f"{name}_mean"), curve.read(f"{name}_stderr"),
-                  curve.read("leapt"))
+    name = "realized_regret_mean"
+    is_known = curve.results.holds(name) and not np.isnan(curve.read(name)).any()
+    return curve.series(name if is_known else "cost_regret_mean")
 
 
 def _span(series: Series) -> Array:

@@ -7,16 +7,14 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ...errors import InputError
-from ..losses import Losses, least
 from ..marks import BAND_OPACITY, draw_one, loss_scale, mark_edge
 from ..results import Array
 from ..scales import linear_scale, log_scale, rank_scale, tick_at
 from ..section import Drawing
-from ..series import Series, final_series, finite
+from ..series import Curve, Losses, Series, final_losses, finite, least
 from ..style import DASH_DOT, DASHED, background, grey, line_width, marker_size
-from ..sweeps import Sweep
 from ..text import first_few, horizon_text, shortened
-from ..view import Curve, View
+from ..view import Sweep, View
 from .heatmap import draw_heatmap, mark_cells
 
 
@@ -27,16 +25,10 @@ class Shown:
     sweep: Sweep
     curves: list[Curve]
     losses: Losses
-    by_median: bool
-
-    @property
-    def values(self) -> Array:
-        """Of every policy in the study."""
-        return self.losses.values(self.by_median)
 
     @property
     def best(self) -> Curve:
-        return self.curves[least(self.values[[curve.policy for curve in self.curves]])]
+        return self.curves[least(self.losses.values[[curve.policy for curve in self.curves]])]
 
 
 def swept_keys(view: View) -> list[str]:
@@ -67,12 +59,10 @@ def _sweeps(view: View) -> list[Sweep]:
 
 
 def _shown(view: View) -> list[Shown]:
-    by_radius = {curve.radius: curve for curve in view.curves}
-    losses = {radius: view.final_losses(curve) for radius, curve in by_radius.items()}
-    by_median = any(each.need_medians(view.choice.statistic) for each in losses.values())
+    losses = final_losses(view.curves, view.shows_worst, view.choice.statistic)
     return [Shown(sweep, [curve for curve in view.curves
                           if curve.policy in sweep.policies and curve.radius == radius],
-                  losses[radius], by_median) for sweep in _sweeps(view) for radius in losses]
+                  losses[radius]) for sweep in _sweeps(view) for radius in losses]
 
 
 def _against_key(axes: Axes, view: View, key: str) -> None:
@@ -82,8 +72,7 @@ def _against_key(axes: Axes, view: View, key: str) -> None:
     scale = _key_scale(axes, values)
     places = [scale[np.searchsorted(values, shown.sweep.values[key])] for shown in swept]
     lines = [_lines(shown, key, x) for shown, x in zip(swept, places)]
-    levels = [final_series(shown.best, shown.losses, shown.by_median, [shown.best.policy],
-                           scale[:1])
+    levels = [shown.losses.of([shown.best.policy], shown.best, scale[:1])
               for shown in everything if key not in shown.sweep.values]
     loss_scale(axes, "y", [point for series in [main for main, *_ in lines] + levels
                            for point in series.extent.T])
@@ -96,7 +85,7 @@ def _against_key(axes: Axes, view: View, key: str) -> None:
         draw_one(axes, main)
         _mark_members(axes, shown, x)
     axes.set(title=f"Sweep, T = {horizon_text(view.horizons[-1])}", xlabel=key,
-             ylabel=view.loss_label(swept[0].by_median))
+             ylabel=view.loss_label(swept[0].losses.by_median))
 
 
 def _key_scale(axes: Axes, values: Array) -> Array:
@@ -127,17 +116,16 @@ def _lines(shown: Shown, key: str, x: Array) -> list[Series]:
         lines.setdefault(rest, []).append(int(member))
     # Where the members have colours of their own, the line through them takes none.
     look = best if len(shown.curves) == 1 else replace(best, colour=grey(), marker=".", label="")
-    return [final_series(look, shown.losses, shown.by_median,
-                         [sweep.policies[member] for member in line], x[line])
+    return [shown.losses.of([sweep.policies[member] for member in line], look, x[line])
             for line in sorted(lines.values(),
                                key=lambda line: sweep.policies.index(best.policy) not in line)]
 
 
 def _mark_members(axes: Axes, shown: Shown, x: Array) -> None:
-    alone = len(shown.curves) == 1
+    alone, values = len(shown.curves) == 1, finite(shown.losses.values)
     for curve in shown.curves:
-        axes.plot(x[shown.sweep.policies.index(curve.policy)], finite(shown.values)[curve.policy],
-                  curve.marker, color=curve.colour, markersize=marker_size(1.7), zorder=2.5,
+        axes.plot(x[shown.sweep.policies.index(curve.policy)], values[curve.policy], curve.marker,
+                  color=curve.colour, markersize=marker_size(1.7), zorder=2.5,
                   markeredgecolor=background(), gid="best-member" if alone else "member",
                   label=None if alone else curve.label)
 
@@ -164,12 +152,12 @@ def _map(axes: Axes, view: View, shown: Shown) -> None:
     sweep = shown.sweep
     (across, columns), (up, rows) = (np.unique(values, return_inverse=True)
                                      for values in sweep.values.values())
-    values = shown.values[sweep.policies]
+    values = shown.losses.values[sweep.policies]
     loss = np.full((len(up), len(across)), np.nan)
     loss[rows, columns] = values
     x = np.arange(len(across))
     draw_heatmap(axes, x, np.arange(len(x) + 1) - 0.5, loss, list(values),
-                 view.loss_label(shown.by_median))
+                 view.loss_label(shown.losses.by_median))
     mark_cells(axes, x, np.isfinite(loss) & (loss == values[least(values)]), "best", size=2.2,
                marker="*", markerfacecolor="white")
     rank_scale(axes, "x", across)

@@ -1,7 +1,7 @@
 """One trajectory against time: a single policy's entries, or the norms of several policies'."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,14 +11,14 @@ from matplotlib.axes import Axes
 
 from ...errors import InputError
 from ..legend import Entries
-from ..marks import mark_edge, say_empty
+from ..marks import mark_changes, mark_edge, say_empty
 from ..results import Array
 from ..scales import linear_scale, log_scale, time_scale
 from ..section import PAGE_WIDTH, Drawing
-from ..series import finite
+from ..series import Curve, finite
 from ..style import DOTTED, colour, line_width
 from ..text import shortened
-from ..view import Curve, View
+from ..view import View
 
 _MOST_ENTRIES = 6
 # A long signal is drawn by its least and greatest value in each of this many stretches.
@@ -44,8 +44,12 @@ PARTS = (*_SIGNALS, "loss", "recorded")
 
 def drawings(view: View, parts: Sequence[str] = PARTS) -> list[Drawing]:
     """Leaves out a signal that no policy has, such as the estimate of a fixed gain."""
-    draws = [partial(_draw, view=view, part=part) for part in parts
-             if part == "loss" or (part in _SIGNALS and _having(view, _SIGNALS[part]))]
+    of_signal = _norms if len(view.curves) > 1 else _entries
+    draws: list[Callable[[Axes], Entries | None]] = [
+        partial(of_signal, view=view, signal=signal) for part, signal in _SIGNALS.items()
+        if part in parts and _having(view, signal)]
+    if "loss" in parts:
+        draws.append(partial(_loss, view=view))
     if "recorded" in parts:
         draws += [partial(_recorded, view=view, name=name) for name in view.results.recorded()
                   if _recording(view, name)][:_MOST_ENTRIES]
@@ -55,16 +59,6 @@ def drawings(view: View, parts: Sequence[str] = PARTS) -> list[Drawing]:
     if len(parts) == len(draws) == 1:
         return [Drawing(draws[0], "strip", 1.2)]
     return [Drawing(draw, "strip", 0.8, PAGE_WIDTH) for draw in draws]
-
-
-def _draw(axes: Axes, view: View, part: str) -> Entries:
-    if part == "loss":
-        _loss(axes, view)
-    elif len(view.curves) > 1:
-        _norms(axes, view, _SIGNALS[part])
-    else:
-        return _entries(axes, view, _SIGNALS[part])
-    return []
 
 
 def _having(view: View, signal: Signal) -> list[Curve]:
@@ -143,13 +137,12 @@ def _recording(view: View, name: str) -> list[Curve]:
     return [curve for curve in view.curves if not np.isnan(curve.read(f"recorded_{name}")).all()]
 
 
-def _recorded(axes: Axes, view: View, name: str) -> Entries:
+def _recorded(axes: Axes, view: View, name: str) -> None:
     for curve in _recording(view, name):
         _draw_signal(axes, view, curve.read(f"recorded_{name}"), smooth=True, color=curve.colour,
                      label=curve.label if len(view.curves) > 1 else None)
     linear_scale(axes, "y")
     _label(axes, view, f"Recorded {shortened(name, 40)}", shortened(name, 12))
-    return []
 
 
 def _compare(axes: Axes, view: View, curves: Sequence[Curve], signals: Sequence[Array],
@@ -198,4 +191,5 @@ def _extremes(values: Array) -> Array:
 def _label(axes: Axes, view: View, title: str, ylabel: str) -> None:
     time = view.results.read("time")
     time_scale(axes, time[0], time[-1])
+    mark_changes(axes, view.results)
     axes.set(title=title, ylabel=ylabel)
