@@ -4,23 +4,19 @@
 namespace regretta::python {
 namespace {
 
-void RaiseInputError(const InputError& error, const std::vector<std::string>& keys) {
-  const py::object type = py::module_::import("regretta.errors").attr("InputError");
-  // A message may quote a path that is not UTF-8.
-  const py::object message = py::bytes(error.what()).attr("decode")("utf-8", "replace");
-  PyErr_SetObject(type.ptr(), type(message, keys).ptr());
-}
-
 // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
 void Translate(std::exception_ptr exception) {
   try {
     if (exception) std::rethrow_exception(exception);
-  } catch (const StudyError& error) {
-    std::vector<std::string> keys;
-    for (const Diagnostic& diagnostic : error.diagnostics()) keys.push_back(diagnostic.key);
-    RaiseInputError(error, keys);
   } catch (const InputError& error) {
-    RaiseInputError(error, {});
+    std::vector<std::string> keys;
+    if (const auto* in_study = dynamic_cast<const StudyError*>(&error)) {
+      for (const Diagnostic& diagnostic : in_study->diagnostics()) keys.push_back(diagnostic.key);
+    }
+    const py::object type = py::module_::import("regretta.errors").attr("InputError");
+    // A message may quote a path that is not UTF-8.
+    const py::object message = py::bytes(error.what()).attr("decode")("utf-8", "replace");
+    PyErr_SetObject(type.ptr(), type(message, keys).ptr());
   }
 }
 

@@ -5,7 +5,6 @@ import json
 import re
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from os import PathLike as OsPathLike
 from pathlib import Path
 from typing import Any
@@ -60,7 +59,7 @@ def league(policies: Policy | Iterable[Policy] | None = None,
         InputError: An entry is wrong, or a system has no floor.
     """
     own = _listed([] if policies is None else policies)
-    fields = [_System.of(name, study, horizon, trajectories, threads)
+    fields = [_System(name, study, horizon, trajectories, threads)
               for name, study in _named(systems).items()]
     entries = [_by_name([*own, *(system.shipped() if rivals or policies is None else [])])
                for system in fields]
@@ -80,30 +79,23 @@ def league(policies: Policy | Iterable[Policy] | None = None,
     return _core.league(runs)
 
 
-@dataclass(frozen=True)
 class _System:
-    name: str
-    study: dict[str, Any]  # without policies
-    warmup: Any
-    probe: xarray.Dataset  # one trajectory of a learner, for the floor and the resolved settings
-
-    @classmethod
-    def of(cls, name: str, given: Mapping[str, Any], horizon: int, trajectories: int | None,
-           threads: int | None) -> "_System":
+    def __init__(self, name: str, given: Mapping[str, Any], horizon: int, trajectories: int | None,
+                 threads: int | None) -> None:
+        self.name = name
         sampling = {key: value for key, value in given.get("study", {}).items()
                     if key in ("trajectories", "seed", "leap_after")}
         sampling |= {"horizons": [horizon], "floor": True, "keep_trajectories": True}
         if trajectories is not None:
             sampling["trajectories"] = trajectories
-        study = {**given, "title": name, "study": sampling, "policy": None}
-        warmup = next((each["warmup"] for each in _listed(given.get("policy") or [])
-                       if each.get("warmup") is not None), None)
-        learner = {"kind": "dual", "warmup": warmup}
+        self.study: dict[str, Any] = {**given, "title": name, "study": sampling, "policy": None}
+        self.warmup: Any = next((each["warmup"] for each in _listed(given.get("policy") or [])
+                                 if each.get("warmup") is not None), None)
+        # One trajectory of a learner gives the floor and the resolved settings.
+        single = {"study": sampling | {"trajectories": 1}, "policy": self.entered({"kind": "dual"})}
         with warnings.catch_warnings(action="ignore", category=StudyWarning):
-            probe = run(study | {"study": sampling | {"trajectories": 1}, "policy": learner},
-                        threads=threads, progress=False)
-        _core.league([(name, probe)])  # refuses a system without a floor
-        return cls(name, study, warmup, probe)
+            self.probe = run(self.study | single, threads=threads, progress=False)
+        _core.league([(name, self.probe)])  # refuses a system without a floor
 
     def entered(self, policy: Policy) -> Policy:
         return policy if policy.get("kind") in _HELD else {**policy, "warmup": self.warmup}

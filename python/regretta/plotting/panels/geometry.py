@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..legend import Entries
-from ..results import Results
+from ..results import Array, Results
 from ..scales import linear_scale, log_scale
 from ..style import DASH_DOT, DASHED, DOTTED, grey, scaled
 from ..text import fitted, inches_across, number, on_two_lines
@@ -20,30 +20,27 @@ _DASHES = ("-", DASHED, DOTTED, DASH_DOT)
 
 @dataclass(frozen=True)
 class Parameter:
-    results: Results
-    index: int
-
-    @property
-    def name(self) -> str:
-        return self.results.names("parameter")[self.index]
-
-    @property
-    def role(self) -> str:
-        return self.results.names("parameter_role")[self.index]
+    name: str
+    role: str
+    sensitivity: float
+    gains: Array  # the optimal gain at each offset
+    offsets: Array
 
 
 def parameters_of(results: Results) -> list[Parameter]:
-    return [Parameter(results, index) for index in range(results.size("parameter"))]
+    return [Parameter(*each, results.read("offset")) for each in zip(
+        results.names("parameter"), results.names("parameter_role"),
+        results.read("gain_sensitivity"), results.read("gain_path"))]
 
 
 def gain_path(axes: Axes, parameters: Sequence[Parameter]) -> Entries:
     """Draws the entry of K that moves the most."""
-    paths = [each.results.read("gain_path", parameter=each.index) for each in parameters]
-    movement = sum(np.nan_to_num(abs(path - path[len(path) // 2])).max(axis=0) for path in paths)
-    row, column = np.unravel_index(np.argmax(movement), paths[0].shape[1:])
+    movement = sum(np.nan_to_num(abs(each.gains - each.gains[len(each.gains) // 2])).max(axis=0)
+                   for each in parameters)
+    row, column = np.unravel_index(np.argmax(movement), np.shape(movement))
     entries: Entries = []
-    for parameter, path, dashes in zip(parameters, paths, _DASHES):
-        line, = axes.plot(parameter.results.read("offset"), path[:, row, column], linestyle=dashes,
+    for parameter, dashes in zip(parameters, _DASHES):
+        line, = axes.plot(parameter.offsets, parameter.gains[:, row, column], linestyle=dashes,
                           color=_COLOURS[parameter.role], gid="path")
         name = fitted(parameter.name, inches_across(axes) - scaled(0.7), scaled(6))
         entries.append((line, f"{name}: {parameter.role}"))
@@ -66,7 +63,7 @@ def interaction(axes: Axes, results: Results) -> Entries:
 
 
 def sensitivity(axes: Axes, parameters: Sequence[Parameter]) -> None:
-    norms = [float(each.results.read("gain_sensitivity")[each.index]) for each in parameters]
+    norms = [each.sensitivity for each in parameters]
     bars = axes.bar(range(len(norms)), norms, width=0.6,
                     color=[_COLOURS[each.role] for each in parameters])
     # Where the derivative vanishes, the file holds round-off. Elsewhere a small one is real.
