@@ -6,6 +6,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -57,9 +58,8 @@ class Bench:
             n, horizons = len(study["system"]["A"]), study["study"]["horizons"]
             work = sum(horizons) * (n + n * n // 8) + 50 * n * n * len(horizons)
             count = max(4, int(4e7 * self.regretta.seconds / work))
-            with one_core():
-                peers, ours = self.peers.run(study, count), self.regretta.time(study)
-                peak, draws = self.limits()
+            peers, ours = self.peers.run(study, count), self.regretta.time(study)
+            peak, draws = self.limits()
             error = ours.last("bellman_loss_std") * (1 / count + 1 / ours.trajectories) ** 0.5
             for peer, (_, loss) in peers.items():
                 if not abs(loss - ours.last("bellman_loss_mean")) <= 5 * error:
@@ -90,11 +90,10 @@ class Bench:
         yield ["States", "An update, µs", "In multiply-adds at the peak, over n³"]
         for n in (2, 4, 8, 16, 24, 32, 64):
             base = dense(n, 64 * 8 * n)
-            with one_core():
-                many, few = (self.regretta.time(changed(base, policy=[
-                    base["policy"][0] | {"first_epoch": 64 * 8 * n // epochs, "growth": 1}]))
-                    for epochs in (64, 2))
-                peak, _ = self.limits()
+            many, few = (self.regretta.time(changed(base, policy=[
+                base["policy"][0] | {"first_epoch": 64 * 8 * n // epochs, "growth": 1}]))
+                for epochs in (64, 2))
+            peak, _ = self.limits()
             seconds = (many.seconds / many.trajectories - few.seconds / few.trajectories) / 62
             yield [str(n), f"{1e6 * seconds:.3g}", f"{seconds * peak / n**3:.0f}"]
 
@@ -113,8 +112,7 @@ class Bench:
         yield ["Trajectories a second", *(f"{n} states, T = {T:,}" for n, T in cases)]
         for kind in ("ce", "thompson", "dual", "irlqr", "laglq", "ofu"):
             policy = {"kind": kind, "growth": "determinant", "ridge": 5}
-            with one_core():
-                runs = [self.regretta.time(uncertain(n, T, policy)) for n, T in cases]
+            runs = [self.regretta.time(uncertain(n, T, policy)) for n, T in cases]
             yield [f"`{kind}`", *(f"{run.trajectories / run.seconds:,.0f}" for run in runs)]
 
     def trigger_steps(self) -> Rows:
@@ -126,8 +124,7 @@ class Bench:
         yield ["Millions of steps a second, T = 2^17", *(f"{n} states" for n in sizes)]
         for name, policy in policies.items():
             policy = policy | {"warmup": {"steps": 200, "exploration_std": 1}}
-            with one_core():
-                runs = [self.regretta.time(uncertain(n, 2**17, policy)) for n in sizes]
+            runs = [self.regretta.time(uncertain(n, 2**17, policy)) for n in sizes]
             yield [name, *(millions(run.steps_per_second) for run in runs)]
 
     def features(self) -> Rows:
@@ -140,8 +137,7 @@ class Bench:
             plain, _ = next(iter(runs.values()))
             runs |= {f"`--simd {name}`": (plain, ["--simd", name])
                      for name in self.simd_targets[1:]}
-            with one_core():
-                timings = [self.regretta.time(study, *options) for study, options in runs.values()]
+            timings = [self.regretta.time(study, *options) for study, options in runs.values()]
             columns.append([timings[0].steps_per_second / run.steps_per_second for run in timings])
         for name, *ratios in zip(runs, *columns):
             yield [name, *(f"{ratio:.2f}" for ratio in ratios)]
@@ -149,19 +145,17 @@ class Bench:
     def custom(self) -> Rows:
         yield ["Policy, 4 states, T = 4,096", "M steps/s"]
         study = uncertain(4, 4096, {"kind": "ce", "exploration_std": 0, "growth": 2})
-        with one_core():
-            yield ["Built-in `ce`", millions(self.regretta.time(study).steps_per_second)]
-            for name, case in self.regretta.counters("^Custom/").items():
-                yield [f"C++, `{name.split('/')[1]}`", millions(case["steps"])]
-            for name, policy in in_python.policies_for(study).items():
-                seconds = in_python.run_seconds(changed(study, policy=[policy]), 2048)
-                yield [f"Python, {name}", millions(2048 * 4096 / seconds)]
+        yield ["Built-in `ce`", millions(self.regretta.time(study).steps_per_second)]
+        for name, case in self.regretta.counters("^Custom/").items():
+            yield [f"C++, `{name.split('/')[1]}`", millions(case["steps"])]
+        for name, policy in in_python.policies_for(study).items():
+            seconds = in_python.run_seconds(changed(study, policy=[policy]), 2048)
+            yield [f"Python, {name}", millions(2048 * 4096 / seconds)]
 
     def lqr(self) -> Rows:
         yield ["States", "`regretta.lqr`, µs a plant", "Batched NumPy", "Ratio"]
         for n in (2, 4, 7, 10, 16, 32):
-            with one_core():
-                ours, theirs = in_python.lqr_seconds(n)
+            ours, theirs = in_python.lqr_seconds(n)
             yield [str(n), f"{1e6 * ours:.3g}", f"{1e6 * theirs:.3g}", f"{theirs / ours:.0f}"]
 
     def estimators(self) -> Rows:
@@ -171,40 +165,38 @@ class Bench:
             for name, keys, count in (("plain", {}, 2**30 >> k),
                                       ("reduced", {"estimator": "reduced"}, 10**6),
                                       ("plain, leaping after 1,024", {"leap_after": 1024}, 10**5)):
-                with one_core():
-                    run = self.regretta.time(changed(paper([2**k]), study=keys), trajectories=count)
+                run = self.regretta.time(changed(paper([2**k]), study=keys), trajectories=count)
                 costs.append(run.last("bellman_loss_stderr") ** 2 * run.seconds)
                 yield [f"2^{k}", name, f"{costs[0] / costs[-1]:,.0f}"]
 
+    def leap_errors(self, base: Study, policies: list[Study], stepping: int,
+                    leaping: int) -> list[str]:
+        """For each policy, from that many trajectories with steps and with leaps."""
+        study = changed(base, policy=policies)
+        stepped = self.regretta.cells(study, stepping)
+        leapt = self.regretta.cells(changed(study, study={"leap_after": 1024, "seed": 2}), leaping)
+        return list(map(relative_gap, leapt, stepped))
+
     def leaping(self) -> Rows:
-        kinds, cores = ("fce", "pooled_fce", "ce"), len(os.sched_getaffinity(0))
-        yield ["Error of a leap, %", *(f"`{kind}`" for kind in kinds)]
+        policies = [{"kind": kind} for kind in ("fce", "pooled_fce", "ce")]
+        yield ["Error of a leap, %", *(f"`{policy['kind']}`" for policy in policies)]
         laws: dict[str, Study] = {"Gaussian": {}, "Rademacher": {"law": "rademacher"},
                                   "t, 5 degrees": {"law": "student_t", "degrees": 5}}
         studies = {f"Paper, T = 2^15, {name}": changed(paper([2**15]), noise=law)
                    for name, law in laws.items()} | {"Pole at 0.98, T = 2^18": slow(2**18)}
         for name, base in studies.items():
-            study = changed(base, policy=[{"kind": kind} for kind in kinds],
-                            study={"estimator": "reduced"})
-            stepped = self.regretta.once(study, 40_000, cores)
-            leapt = self.regretta.once(changed(study, study={"leap_after": 1024, "seed": 2}),
-                                       60_000, cores)
-            yield [name, *map(relative_gap, leapt, stepped)]
+            study = changed(base, study={"estimator": "reduced"})
+            yield [name, *self.leap_errors(study, policies, 40_000, 60_000)]
 
     def trigger_leaps(self) -> Rows:
-        kinds, cores = ("ce", "thompson", "dual"), len(os.sched_getaffinity(0))
-        yield ["Error of a leap on the trigger, %", *(f"`{kind}`" for kind in kinds)]
+        trigger = {"growth": "determinant", "warmup": {"steps": 100, "exploration_std": 1}}
+        policies = [{"kind": kind} | trigger for kind in ("ce", "thompson", "dual")]
+        yield ["Error of a leap on the trigger, %", *(f"`{policy['kind']}`" for policy in policies)]
         studies = {"Paper, T = 2^15": paper([2**15]), "Laplacian, T = 2^16": laplacian(2**16),
                    "Pole at 0.98, T = 2^19": slow(2**19)}
-        for name, base in studies.items():
-            policies = [{"kind": kind, "growth": "determinant",
-                         "warmup": {"steps": 100, "exploration_std": 1}} for kind in kinds]
-            study = changed(base, policy=policies)
-            count = 2**31 // base["study"]["horizons"][-1]
-            stepped = self.regretta.once(study, count, cores)
-            leapt = self.regretta.once(changed(study, study={"leap_after": 1024, "seed": 2}),
-                                       count, cores)
-            yield [name, *map(relative_gap, leapt, stepped)]
+        for name, study in studies.items():
+            count = 2**31 // study["study"]["horizons"][-1]
+            yield [name, *self.leap_errors(study, policies, count, count)]
 
     def cores(self) -> Rows:
         cores = len(os.sched_getaffinity(0))
@@ -264,10 +256,11 @@ class Bench:
             yield [name, f"{megabytes_of(command):,.0f}"]
 
 
+ON_ALL_CORES = (Bench.leaping, Bench.trigger_leaps, Bench.cores, Bench.commands, Bench.memory)
 SECTIONS: dict[str, Callable[[Bench], Rows]] = {section.__name__: section for section in (
     Bench.headline, Bench.states, Bench.short, Bench.updates, Bench.horizons, Bench.parameters,
     Bench.trigger_steps, Bench.trigger, Bench.custom, Bench.lqr, Bench.features, Bench.estimators,
-    Bench.leaping, Bench.trigger_leaps, Bench.cores, Bench.commands, Bench.memory)}
+    *ON_ALL_CORES)}
 
 
 def main() -> None:
@@ -289,10 +282,11 @@ def main() -> None:
         bench = Bench(regretta, options.peer_python, options.build)
         for name in names:
             table = ""
-            for row in SECTIONS[name](bench):
-                line = page.line_of(row, is_heading=not table)
-                print(line, end="", flush=True)
-                table += line
+            with nullcontext() if SECTIONS[name] in ON_ALL_CORES else one_core():
+                for row in SECTIONS[name](bench):
+                    line = page.line_of(row, is_heading=not table)
+                    print(line, end="", flush=True)
+                    table += line
             print()
             if options.update:
                 page.replace_table(name, table, page.machine(bench.simd_targets[0]))

@@ -5,7 +5,7 @@ import json
 import os
 import subprocess
 import sys
-import time
+import timeit
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -36,12 +36,7 @@ def output_of(command: Sequence[object]) -> str:
 
 def seconds_of(command: Sequence[object], repeats: int = 1) -> float:
     """The shortest of several runs, as other work on the machine can only add time."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        output_of(command)
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return min(timeit.repeat(lambda: output_of(command), number=1, repeat=repeats))
 
 
 def megabytes_of(command: Sequence[object]) -> float:
@@ -91,8 +86,8 @@ class Regretta:
             seconds = min(seconds, seconds_of([*run, count], 2))
         return Timing(count, seconds, self._cells())
 
-    def once(self, study: Study, trajectories: int, threads: int) -> list[Cell]:
-        output_of(self.command(study, "--threads", threads, "--trajectories", trajectories))
+    def cells(self, study: Study, trajectories: int) -> list[Cell]:
+        output_of(self.command(study, "--trajectories", trajectories))
         return self._cells()
 
     def _cells(self) -> list[Cell]:

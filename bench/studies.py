@@ -1,8 +1,9 @@
 """The studies that are timed, in the plain form of the study file that the peers read too."""
-import json
 import random
 from pathlib import Path
 from typing import Any
+
+import tomli_w
 
 Study = dict[str, Any]
 Matrix = list[list[float]]
@@ -115,14 +116,6 @@ def with_each_feature(states: int, horizon: int) -> dict[str, Study]:
         "Student's t": changed(plain, noise={"law": "student_t", "degrees": 5})}
 
 
-def inline(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key} = {inline(item)}" for key, item in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(inline, value)) + "]"
-    return json.dumps(value)
-
-
 def write(study: Study, path: Path) -> Path:
-    path.write_text("".join(f"{key} = {inline(value)}\n" for key, value in study.items()))
+    path.write_text(tomli_w.dumps(study))
     return path
