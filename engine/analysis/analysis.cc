@@ -22,12 +22,9 @@ std::optional<std::pair<Plant, PlantFit>> SingleTruth(const Study& study) {
   const Family& family = study.system.family;
   const Truth& truth = study.truth;
   if (truth.plant) return std::pair(*truth.plant, FitPlant(family, *truth.plant));
-  const auto* directions = std::get_if<std::vector<Vector>>(&truth.directions);
-  if (directions == nullptr || directions->size() != 1 || truth.radii.size() != 1 ||
-      truth.decay != 0) {
-    return std::nullopt;
-  }
-  const Vector theta = truth.radii.front() * directions->front().stableNormalized();
+  if (!truth.is_one_theta()) return std::nullopt;
+  const Vector& direction = std::get<std::vector<Vector>>(truth.directions).front();
+  const Vector theta = truth.radii.front() * direction.stableNormalized();
   return std::pair(family.At(theta), PlantFit{theta});
 }
 

@@ -27,7 +27,7 @@ bool StartsLate(const std::optional<LossPredictions>& predictions) {
 
 std::string Heading(const Structure& structure, std::string_view plant,
                     const std::optional<LossPredictions>& predictions) {
-  return fmt::format("Regime: {}{} at {}{}", NameOf(structure.regime),
+  return fmt::format("\nRegime: {}{} at {}{}\n", NameOf(structure.regime),
                      structure.borderline ? " (borderline)" : "", plant,
                      StartsLate(predictions) ? ", but only at long horizons" : "");
 }
@@ -88,20 +88,19 @@ std::string WhenItStarts(const LossPredictions& predictions) {
   return text;
 }
 
-RegimeText TextAtPoint(const Analysis& analysis) {
-  RegimeText text{Heading(analysis.structure, PlantName(analysis.point), analysis.predictions),
-                  {WhyThisRegime(analysis)}};
+std::string TextAtPoint(const Analysis& analysis) {
+  std::string text = Heading(analysis.structure, PlantName(analysis.point), analysis.predictions) +
+                     Paragraph(WhyThisRegime(analysis));
   if (analysis.TheoremApplies()) {
-    text.paragraphs.emplace_back(
-        "That is the minimax rate within O(T^(-1/4)) of this plant, by Theorem 1.");
+    text += Paragraph("That is the minimax rate within O(T^(-1/4)) of this plant, by Theorem 1.");
   } else if (analysis.singular_noise) {
-    text.paragraphs.emplace_back(
+    text += Paragraph(
         "That is the answer of the rank test alone. W is singular, so Theorem 1 does not apply: "
         "what the noise does not disturb may be learned faster, and what it does not excite may "
         "not be learned at all.");
   }
   if (StartsLate(analysis.predictions)) {
-    text.paragraphs.push_back(
+    text += Paragraph(
         "The data reveal some direction so slowly, however, that a learner may long lose more than "
         "a fixed gain does. " +
         WhenItStarts(*analysis.predictions));
@@ -109,36 +108,40 @@ RegimeText TextAtPoint(const Analysis& analysis) {
   return text;
 }
 
-RegimeText TextAtTruth(const Analysis& analysis, const TruthAnalysis& truth) {
+std::string TextAtTruth(const Analysis& analysis, const TruthAnalysis& truth) {
   if (!truth.structure) {
-    return {"The true plant has no regime",
-            {fmt::format("It has no optimal gain: {}.", truth.failure)}};
+    return "\nThe true plant has no regime\n" +
+           Paragraph(fmt::format("It has no optimal gain: {}.", truth.failure));
   }
-  RegimeText text{Heading(*truth.structure, "the true plant", truth.predictions), {}};
+  std::string text = Heading(*truth.structure, "the true plant", truth.predictions);
   if (truth.structure->regime != analysis.structure.regime) {
-    text.paragraphs.push_back(
+    text += Paragraph(
         fmt::format("A regime holds only near its own plant, so the two can differ. The rest of "
                     "this report describes {}.",
                     PlantName(analysis.point)));
   }
-  if (StartsLate(truth.predictions)) text.paragraphs.push_back(WhenItStarts(*truth.predictions));
+  if (StartsLate(truth.predictions)) text += Paragraph(WhenItStarts(*truth.predictions));
   return text;
 }
 
 }  // namespace
 
-std::vector<RegimeText> DescribeRegimes(const Analysis& analysis) {
-  std::vector<RegimeText> texts{TextAtPoint(analysis)};
+std::string Paragraph(std::string_view text) {
+  return study::Wrapped("", /*margin=*/1, text, /*width=*/80);
+}
+
+std::string DescribeRegimes(const Analysis& analysis) {
+  std::string text = TextAtPoint(analysis);
   const std::optional<TruthAnalysis>& truth = analysis.truth;
-  if (!truth) return texts;
-  if (analysis.point != Analysis::Point::kTrue) texts.push_back(TextAtTruth(analysis, *truth));
+  if (!truth) return text;
+  if (analysis.point != Analysis::Point::kTrue) text += TextAtTruth(analysis, *truth);
   if (truth->fit.distance > 0) {
-    texts.back().paragraphs.push_back(fmt::format(
+    text += Paragraph(fmt::format(
         "The true plant lies outside the family, at a distance of {:.3g} in the entries of A and "
         "B. No θ describes it exactly, so a learner's loss may grow linearly in any regime.",
         truth->fit.distance));
   }
-  return texts;
+  return text;
 }
 
 std::string RoughHorizon(double horizon) {

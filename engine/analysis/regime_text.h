@@ -2,19 +2,17 @@
 #pragma once
 
 #include <string>
-#include <vector>
+#include <string_view>
 
 #include "engine/analysis/analysis.h"
 
 namespace regretta {
 
-struct RegimeText {
-  std::string heading;
-  std::vector<std::string> paragraphs;
-};
+// Indented, and broken at spaces to fit a terminal.
+[[nodiscard]] std::string Paragraph(std::string_view text);
 
 // For the plant that was analyzed, and then for the true plant if that is another.
-[[nodiscard]] std::vector<RegimeText> DescribeRegimes(const Analysis& analysis);
+[[nodiscard]] std::string DescribeRegimes(const Analysis& analysis);
 
 // To one digit, which is all that a rule of thumb can claim.
 [[nodiscard]] std::string RoughHorizon(double horizon);

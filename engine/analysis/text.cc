@@ -19,22 +19,6 @@ namespace {
 
 using study::Counted;
 
-// Indented, and broken at spaces to fit a terminal.
-void WriteParagraph(const std::string& text, std::ostream& out) {
-  constexpr std::size_t kWidth = 80;
-  std::istringstream words(text);
-  std::string line;
-  for (std::string word; words >> word;) {
-    if (!line.empty() && line.size() + word.size() + 2 > kWidth) {
-      out << ' ' << line << '\n';
-      line.clear();
-    }
-    line += ' ';
-    line += word;
-  }
-  out << ' ' << line << '\n';
-}
-
 void WriteLabelled(std::string_view label, const std::vector<std::string>& lines,
                    std::ostream& out) {
   for (const std::string& line : lines) {
@@ -62,11 +46,10 @@ void WriteBorderline(const Structure& structure, const Borderline& other, std::o
   for (std::size_t i = 0; i < shown.size(); ++i) shown[i] = fmt::format("{:.2e}", values[i]);
   if (values.size() > kShownValues) shown.emplace_back("...");
   WriteLabelled("values between", {Joined(shown, ", ")}, out);
-  WriteParagraph(
+  out << Paragraph(
       "If these are rounding in the model, give more digits, mark the parameter with `invisible = "
       "true`, or set system.rank_tolerance above them. If they are real, set it below them, and "
-      "expect the first answer to show only at long horizons.",
-      out);
+      "expect the first answer to show only at long horizons.");
 }
 
 // The entries of row i of the unknown matrices, such as "A[i,2]".
@@ -112,7 +95,7 @@ void WriteDirections(const Analysis& analysis, std::ostream& out) {
                   out);
   }
   if (redundant > 0) {
-    WriteParagraph("A redundant direction changes neither A nor B, and counts as invisible.", out);
+    out << Paragraph("A redundant direction changes neither A nor B, and counts as invisible.");
   }
 }
 
@@ -210,10 +193,7 @@ std::string AnalysisText(const Analysis& analysis) {
   }
   out << '\n';
 
-  for (const auto& [heading, paragraphs] : DescribeRegimes(analysis)) {
-    out << '\n' << heading << '\n';
-    for (const std::string& paragraph : paragraphs) WriteParagraph(paragraph, out);
-  }
+  out << DescribeRegimes(analysis);
   if (structure.borderline) WriteBorderline(structure, *structure.borderline, out);
   if (family.dimension() > 0) {
     WriteDirections(analysis, out);

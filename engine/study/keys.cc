@@ -87,19 +87,14 @@ row of a gain. A list in a policy's numeric key sweeps that key. Defaults are in
 
 // A line or more for each key, with its text folded under itself.
 std::string KeysHelp(std::span<const Key> keys) {
-  constexpr std::size_t kWidth = 96;
-  std::string help;
+  std::string help = "\n";
   for (const Key& key : keys) {
     const std::string values = Alternatives(Split(key.word), key.range.text);
     std::string text = std::string(key.meaning) + (values.empty() ? "" : "; ") + values;
     if (!key.default_text.empty()) text += fmt::format(" ({})", key.default_text);
-    help += fmt::format("\n  {:18}", key.name);
-    for (const std::string_view word : Split(text)) {
-      if (help.size() - help.rfind('\n') + word.size() > kWidth) help += fmt::format("\n{:20}", "");
-      help += fmt::format(" {}", word);
-    }
+    help += Wrapped(fmt::format("  {}", key.name), /*margin=*/20, text, /*width=*/96);
   }
-  return help + "\n";
+  return help;
 }
 
 }  // namespace

@@ -87,6 +87,11 @@ struct Truth {
     return std::max({A_stack.count(), B_stack.count(), theta_stack.count()});
   }
   [[nodiscard]] bool by_trajectory() const { return drawn || stacked() > 0; }
+  // Whether the directions and the radii come to one θ, which does not shrink with T.
+  [[nodiscard]] bool is_one_theta() const {
+    const auto* list = std::get_if<std::vector<Vector>>(&directions);
+    return list != nullptr && list->size() == 1 && radii.size() == 1 && decay == 0;
+  }
   // Whether every step of every trajectory of a cell meets the same plant, as the theory assumes.
   [[nodiscard]] bool is_fixed() const { return !by_trajectory() && changes.empty(); }
 };

@@ -134,10 +134,7 @@ void ReadChanges(const Entry& tables, Truth& truth, const Sizes& sizes) {
   for (std::size_t i = 0; i < truth.changes.size(); ++i) {
     ReadChange(tables.Element(i), truth.changes[i], i > 0 ? truth.changes[i - 1].at : 0, sizes);
   }
-  const auto* directions = std::get_if<std::vector<Vector>>(&truth.directions);
-  const bool one_theta = directions != nullptr && directions->size() == 1 &&
-                         truth.radii.size() == 1 && truth.decay == 0;
-  if (truth.by_trajectory() || !(truth.plant || one_theta)) {
+  if (truth.by_trajectory() || !(truth.plant || truth.is_one_theta())) {
     tables.Report(
         "needs one plant to start from, which does not shrink with T. Give one truth.theta, or "
         "truth.A and truth.B.");

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 #include <tuple>
+#include <utility>
 
 namespace regretta::study {
 namespace {
@@ -85,6 +86,18 @@ std::string Alternatives(const Words& words, std::string_view first) {
   std::vector<std::string> all(first.empty() ? 0 : 1, std::string(first));
   for (const std::string_view word : words) all.push_back(Quoted(word));
   return Listed(Words(all.begin(), all.end()), "or");
+}
+
+std::string Wrapped(std::string_view label, std::size_t margin, std::string_view text,
+                    std::size_t width) {
+  std::string lines;
+  std::string line = fmt::format("{:{}}", label, margin);
+  for (const std::string_view word : Split(text)) {
+    if (line.size() + 1 + word.size() > width)
+      lines += std::exchange(line, std::string(margin, ' ')) + '\n';
+    line += fmt::format(" {}", word);
+  }
+  return lines + line + '\n';
 }
 
 std::optional<std::size_t> IndexOfWord(std::string_view word, const Words& known) {

@@ -34,6 +34,11 @@ std::string Listed(const Words& words, std::string_view conjunction = "and");
 // The words in quotes, after `first` if there is one: `a number, "a" or "b"`.
 std::string Alternatives(const Words& words, std::string_view first);
 
+// The label in a margin of that many columns, and beside it the text, broken at spaces into lines
+// of at most `width` bytes.
+std::string Wrapped(std::string_view label, std::size_t margin, std::string_view text,
+                    std::size_t width);
+
 // Which known word `word` is, whatever its case and whether it has '-' or ' ' for '_'.
 std::optional<std::size_t> IndexOfWord(std::string_view word, const Words& known);
 
