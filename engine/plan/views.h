@@ -1,7 +1,7 @@
 // Between Eigen's matrices and the kernel's views.
 #pragma once
 
-#include <deque>
+#include <list>
 #include <memory>
 
 #include "engine/model/decompositions.h"
@@ -17,7 +17,7 @@ class Numbers {
   kernels::Constant Keep(const Matrix& X);
 
  private:
-  std::shared_ptr<std::deque<Matrix>> transposes_ = std::make_shared<std::deque<Matrix>>();
+  std::shared_ptr<std::list<Matrix>> transposes_ = std::make_shared<std::list<Matrix>>();
 };
 
 // A view that Keep has given, or one whose entries lie in the same order, as Eigen sees it.
