@@ -6,7 +6,7 @@
 #include <iostream>
 
 #include "engine/cli/messages.h"
-#include "engine/report/summary.h"
+#include "engine/report/report.h"
 #include "engine/study/read.h"
 
 namespace regretta::cli {

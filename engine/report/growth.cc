@@ -44,8 +44,7 @@ std::string GrowthLines(const Dataset& results, CellIndex curve) {
   const auto& steps = results["horizon"].all<std::int64_t>();
   const std::vector<double> horizons(steps.begin(), steps.end());
   if (horizons.size() < 2) return "";
-  const auto [p, r, d, h] = curve;
-  const auto& verdict = results["rate_verdict"].at<std::string>({p, r, d});
+  const auto& verdict = results.At<std::string>("rate_verdict", curve);
   std::string text = "   growth: " + verdict;
   if (verdict == "undecided" && !AllowVerdict(horizons)) {
     text += " (that takes 4 horizons over a factor of 4)";
@@ -59,7 +58,7 @@ std::string GrowthLines(const Dataset& results, CellIndex curve) {
   if (verdict == "logarithmic" || verdict == "undecided") add("slope in ln T", "log_slope");
   text += '\n';
 
-  const double predicted = results["predicted_slope"].at({p, r, d});
+  const double predicted = results.At("predicted_slope", curve);
   if (std::isnan(predicted)) return text;
   text += fmt::format("   theory: logarithmic; slope in ln T tends to {:.4g}\n", predicted);
   return verdict == "logarithmic" ? text : text + ApproachLine(results, curve, horizons, predicted);

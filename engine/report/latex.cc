@@ -1,8 +1,9 @@
-#include "engine/report/latex.h"
-
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "engine/report/league.h"
+#include "engine/report/report.h"
 #include "engine/report/rows.h"
 #include "engine/report/tex.h"
 #include "engine/stats/league.h"
@@ -18,27 +19,22 @@ std::vector<CellIndex> LatexCells(const Dataset& results) {
   if (results["rate_verdict"].all<std::string>().size() * horizons.size() > kRowsOnAPage) {
     horizons = {horizons.back()};
   }
-  std::vector<CellIndex> cells;
-  for (std::size_t p = 0; p < results.Size("policy"); ++p) {
-    for (std::size_t r = 0; r < results.Size("radius"); ++r) {
-      for (std::size_t d = 0; d < results.Size("direction"); ++d) {
-        for (const std::size_t h : horizons) cells.push_back({p, r, d, h});
-      }
-    }
-  }
+  std::vector<CellIndex> cells = results.Cells();
+  std::erase_if(
+      cells, [&](CellIndex cell) { return !std::ranges::binary_search(horizons, cell.horizon); });
   return cells;
 }
 
 // Its quantities and headings are LaTeX already.
-Table LatexTable(const Dataset& results, const std::vector<CellIndex>& cells) {
+CellRows LatexTable(const Dataset& results, const std::vector<CellIndex>& cells) {
   CellRows rows(results, cells);
   rows.Add({"", "Policy", {}, true}, [&](CellIndex cell) {
     const bool first = cell.radius == 0 && cell.direction == 0 && cell.horizon == cells[0].horizon;
-    return first ? results["policy"].at<std::string>({cell.policy}) : "";
+    return first ? results.At<std::string>("policy", cell) : "";
   });
   if (results.Size("radius") > 1) {
     rows.Add({"", "Radius", {}}, [&](CellIndex cell) {
-      return WithError({results["radius"].at({cell.radius}), 0});
+      return WithError({results.At("radius", cell), 0});
     });
   }
   if (results.Size("direction") > 1) {
@@ -50,7 +46,7 @@ Table LatexTable(const Dataset& results, const std::vector<CellIndex>& cells) {
   rows.AddFloor("Floor", "Loss", "Multiple");
   rows.AddEstimate("Regret", "Mean", "regret");
   rows.AddQuantile("Realized regret", "Median", "realized_regret", 0.5);
-  return rows.table();
+  return rows;
 }
 
 std::string Caption(const Dataset& results) {

@@ -4,17 +4,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <tuple>
 
-#include "engine/report/table.h"
+#include "engine/report/rows.h"
 #include "engine/report/tex.h"
 #include "engine/stats/warnings.h"
 
 namespace regretta::report {
 namespace {
 
-using Indices = std::vector<std::size_t>;
+// An entry is a cell's `policy`, and a system is its `other`.
+using Places = std::vector<CellIndex>;
 
 struct ScoreText {
   std::string value;
@@ -24,7 +24,8 @@ struct ScoreText {
 };
 
 // Three digits are all that the floor has. Past a million only the size matters.
-ScoreText TextOf(double value, double error) {
+ScoreText TextOf(Estimate score) {
+  const auto [value, error] = score;
   if (std::isnan(value)) return {};
   if (value >= 1e6) return {fmt::format("{:.0e}", value), ""};
   const int decimals = value < 9.995 ? 2 : value < 99.95 ? 1 : 0;
@@ -33,117 +34,91 @@ ScoreText TextOf(double value, double error) {
           error > 0 ? fmt::format("{:.{}f}", std::max(error, least), decimals) : ""};
 }
 
-class LeagueView {
- public:
-  explicit LeagueView(const Dataset& league)
-      : league_(league), entries_(league.Size("policy")), systems_(league.Size("system")) {
-    const auto key = [&](std::size_t p) {
-      const auto last_if_none = [&](const char* name) {
-        const double value = league[name].at({p});
-        return std::pair(std::isnan(value), std::isnan(value) ? 0 : value);
-      };
-      return std::tuple(last_if_none("overall_mean_ratio"), last_if_none("overall_median_ratio"),
-                        Name("policy", p));
+ScoreText ScoreAt(const Dataset& league, const std::string& statistic, CellIndex place) {
+  return TextOf(EstimateAt(league, statistic + "_ratio", place));
+}
+
+std::int64_t RankAt(const Dataset& league, const std::string& statistic, CellIndex place) {
+  return league.At<std::int64_t>(statistic + "_rank", place);
+}
+
+Places Entries(const Dataset& league) {
+  Places entries = league.Cells();
+  std::ranges::sort(entries, {}, [&](CellIndex entry) {
+    const auto last_if_none = [&](const char* name) {
+      const double value = league.At(name, entry);
+      return std::pair(std::isnan(value), std::isnan(value) ? 0 : value);
     };
-    std::iota(entries_.begin(), entries_.end(), 0);
-    std::ranges::sort(entries_, {}, key);
-    std::iota(systems_.begin(), systems_.end(), 0);
-    std::ranges::sort(systems_, {}, [&](std::size_t s) { return Name("system", s); });
-  }
+    return std::tuple(last_if_none("overall_mean_ratio"), last_if_none("overall_median_ratio"),
+                      league.At<std::string>("policy", entry));
+  });
+  return entries;
+}
 
-  [[nodiscard]] const Indices& systems() const { return systems_; }
-  [[nodiscard]] const std::string& Name(std::string_view axis, std::size_t i) const {
-    return league_[axis].at<std::string>({i});
-  }
+Places Systems(const Dataset& league) {
+  Places systems(league.Size("system"));
+  for (std::size_t s = 0; s < systems.size(); ++s) systems[s].other = s;
+  std::ranges::sort(systems, {},
+                    [&](CellIndex system) { return league.At<std::string>("system", system); });
+  return systems;
+}
 
-  // The entries, in groups of about the same size that fit a page.
-  [[nodiscard]] std::vector<Indices> Groups(std::size_t most) const {
-    std::vector<Indices> groups((entries_.size() + most - 1) / most);
-    for (std::size_t i = 0; i < entries_.size(); ++i) {
-      groups[i * groups.size() / entries_.size()].push_back(entries_[i]);
-    }
-    return groups;
+// The entries, in groups of about the same size that fit a page.
+std::vector<Places> Groups(const Dataset& league, std::size_t most) {
+  const Places entries = Entries(league);
+  std::vector<Places> groups((entries.size() + most - 1) / most);
+  for (std::size_t i = 0; i < entries.size(); ++i) {
+    groups[i * groups.size() / entries.size()].push_back(entries[i]);
   }
+  return groups;
+}
 
-  [[nodiscard]] ScoreText ScoreAt(const std::string& statistic,
-                                  std::initializer_list<std::size_t> index) const {
-    return TextOf(league_[statistic + "_ratio"].at(index),
-                  league_[statistic + "_ratio_stderr"].at(index));
+CellRows Ranking(const Dataset& league, bool for_paper) {
+  CellRows rows(league, Entries(league));
+  rows.AddText("", for_paper ? "Entry" : "entry", "policy");
+  for (const std::string statistic : {"mean", "median"}) {
+    const std::string overall = "overall_" + statistic;
+    const std::string quantity = for_paper ? "M" + statistic.substr(1) : statistic;
+    rows.Add({quantity, for_paper ? "Rank" : "rank", {}}, [&](CellIndex entry) {
+      const std::int64_t rank = RankAt(league, overall, entry);
+      return rank == 0 ? "" : std::to_string(rank);
+    });
+    rows.Add({quantity, for_paper ? "Overall" : "overall", {}},
+             [&](CellIndex entry) { return ScoreAt(league, overall, entry).Whole(); });
+    rows.Add({quantity, for_paper ? "Worst" : "worst", {}}, [&](CellIndex entry) {
+      double worst = kNaN;
+      for (std::size_t s = 0; s < league.Size("system"); ++s) {
+        worst = std::fmax(worst, league.At(statistic + "_ratio", entry.WithOther(s)));
+      }
+      return TextOf({worst}).value;
+    });
   }
-  [[nodiscard]] bool IsBest(const std::string& statistic, std::size_t s, std::size_t p) const {
-    return league_[statistic + "_rank"].at<std::int64_t>({s, p}) == 1;
-  }
+  if (!for_paper) rows.AddText("", "tied in the mean with", "overall_mean_ties");
+  return rows;
+}
 
-  [[nodiscard]] Column ByEntry(Column column, auto text) const {
-    for (const std::size_t p : entries_) column.entries.push_back(text(p));
-    return column;
-  }
-  [[nodiscard]] Column BySystem(Column column, auto text) const {
-    for (const std::size_t s : systems_) column.entries.push_back(text(s));
-    return column;
-  }
-
-  [[nodiscard]] Table Ranking(bool for_paper) const {
-    Table table;
-    table.Add(ByEntry({"", for_paper ? "Entry" : "entry", {}, true},
-                      [&](std::size_t p) { return Name("policy", p); }));
-    for (const std::string statistic : {"mean", "median"}) {
-      const std::string overall = "overall_" + statistic;
-      const std::string quantity = for_paper ? "M" + statistic.substr(1) : statistic;
-      table.Add(ByEntry({quantity, for_paper ? "Rank" : "rank", {}}, [&](std::size_t p) {
-        const auto rank = league_[overall + "_rank"].at<std::int64_t>({p});
-        return rank == 0 ? "" : std::to_string(rank);
-      }));
-      table.Add(ByEntry({quantity, for_paper ? "Overall" : "overall", {}},
-                        [&](std::size_t p) { return ScoreAt(overall, {p}).Whole(); }));
-      table.Add(ByEntry({quantity, for_paper ? "Worst" : "worst", {}},
-                        [&](std::size_t p) { return TextOf(Worst(statistic, p), 0).value; }));
-    }
-    if (for_paper) return table;
-    table.Add(ByEntry({"", "tied in the mean with", {}, true},
-                      [&](std::size_t p) { return Name("overall_mean_ties", p); }));
-    return table;
-  }
-
-  // Each is one number, or a range where the entries differ.
-  [[nodiscard]] std::pair<std::string, std::string> HorizonsAndCounts() const {
-    const auto range = [&](const char* name) {
-      std::vector<std::int64_t> values = league_[name].all<std::int64_t>();
-      std::erase(values, 0);
-      if (values.empty()) return std::string("0");
-      const auto [least, most] = std::ranges::minmax(values);
-      return CountRange(least, most);
-    };
-    return {range("system_horizon"), range("scored_trajectories")};
-  }
-
- private:
-  [[nodiscard]] double Worst(const std::string& statistic, std::size_t p) const {
-    double worst = kNaN;
-    for (const std::size_t s : systems_) {
-      worst = std::fmax(worst, league_[statistic + "_ratio"].at({s, p}));
-    }
-    return worst;
-  }
-
-  const Dataset& league_;
-  Indices entries_;
-  Indices systems_;
-};
+// One number, or a range where the entries differ.
+std::string RangeOf(const Variable& counts) {
+  std::vector<std::int64_t> values = counts.all<std::int64_t>();
+  std::erase(values, 0);
+  if (values.empty()) return "0";
+  const auto [least, most] = std::ranges::minmax(values);
+  return CountRange(least, most);
+}
 
 constexpr std::string_view kRankRule =
     "A rank is one more than the number of entries that are better by two standard errors.";
 
 // A column for each entry of the group. It is empty if no entry has any text.
-std::string BySystemText(const LeagueView& view, const Indices& group, bool is_text, auto text) {
-  Table table;
-  table.Add(view.BySystem({"", "system", {}, true},
-                          [&](std::size_t s) { return view.Name("system", s); }));
-  for (const std::size_t p : group) {
-    table.Add(view.BySystem({"", view.Name("policy", p), {}, is_text},
-                            [&](std::size_t s) { return text(s, p); }));
+std::string BySystemText(const Dataset& league, const Places& group, bool is_text,
+                         const std::function<std::string(CellIndex)>& text) {
+  CellRows rows(league, Systems(league));
+  rows.AddText("", "system", "system");
+  for (const CellIndex entry : group) {
+    rows.Add({"", league.At<std::string>("policy", entry), {}, is_text},
+             [&](CellIndex system) { return text(entry.WithOther(system.other)); });
   }
-  return table.columns().size() > 1 ? '\n' + table.Text() : "";
+  return rows.columns().size() > 1 ? '\n' + rows.Text() : "";
 }
 
 // The words of a name stand one above another, so that a dozen entries fit a page.
@@ -155,22 +130,25 @@ std::string Stacked(const std::string& name) {
   return "\\shortstack{" + words + "}";
 }
 
-std::string BySystemLatex(const LeagueView& view, const std::string& statistic,
-                          const Indices& group) {
+std::string BySystemLatex(const Dataset& league, const std::string& statistic,
+                          const Places& group) {
   std::vector<std::string> head{"System"};
-  for (const std::size_t p : group) head.push_back(Stacked(view.Name("policy", p)));
+  for (const CellIndex entry : group)
+    head.push_back(Stacked(league.At<std::string>("policy", entry)));
   std::string body;
-  for (const std::size_t s : view.systems()) {
-    std::vector<std::string> values{Escaped(view.Name("system", s))};
+  for (const CellIndex system : Systems(league)) {
+    std::vector<std::string> values{Escaped(league.At<std::string>("system", system))};
     std::vector<std::string> errors{""};
-    for (const std::size_t p : group) {
-      const auto [value, error] = view.ScoreAt(statistic, {s, p});
+    for (const CellIndex entry : group) {
+      const CellIndex place = entry.WithOther(system.other);
+      const auto [value, error] = ScoreAt(league, statistic, place);
       // A power of ten is as much as a narrow column holds.
       const std::size_t e = value.find('e');
       const std::string number = e == std::string::npos
                                      ? Formula(value)
                                      : fmt::format("$10^{{{}}}$", std::stoi(value.substr(e + 1)));
-      values.push_back(view.IsBest(statistic, s, p) ? "{\\boldmath" + number + "}" : number);
+      values.push_back(RankAt(league, statistic, place) == 1 ? "{\\boldmath" + number + "}"
+                                                             : number);
       errors.push_back(error.empty() ? "" : "{\\tiny" + Formula("±" + error) + "}");
     }
     body += Line(values) + Line(errors);
@@ -187,25 +165,24 @@ std::string BySystemLatex(const LeagueView& view, const std::string& statistic,
 
 std::string LeagueText(const Dataset& league) {
   constexpr std::size_t kAcross = 6;
-  const LeagueView view(league);
-  const auto [horizons, counts] = view.HorizonsAndCounts();
   std::string text = fmt::format(
       "League table\nEach score is a Bellman loss as a multiple of the floor, at T = {} and over "
       "{} trajectories.\nOverall is the geometric mean over the systems. ± is one standard "
       "error.\n{}\n\n{}",
-      horizons, counts, kRankRule, view.Ranking(false).Text());
+      RangeOf(league["system_horizon"]), RangeOf(league["scored_trajectories"]), kRankRule,
+      Ranking(league, false).Text());
   for (const std::string statistic : {"mean", "median"}) {
     text += fmt::format("\nThe {} on each system. * marks rank 1.\n", statistic);
-    for (const Indices& group : view.Groups(kAcross)) {
-      text += BySystemText(view, group, false, [&](std::size_t s, std::size_t p) {
-        return (view.IsBest(statistic, s, p) ? "*" : "") + view.ScoreAt(statistic, {s, p}).Whole();
+    for (const Places& group : Groups(league, kAcross)) {
+      text += BySystemText(league, group, false, [&](CellIndex place) {
+        return (RankAt(league, statistic, place) == 1 ? "*" : "") +
+               ScoreAt(league, statistic, place).Whole();
       });
     }
   }
-  const std::string chosen = BySystemText(view, view.Groups(league.Size("policy")).front(), true,
-                                          [&](std::size_t s, std::size_t p) {
-                                            return league["chosen"].at<std::string>({s, p});
-                                          });
+  const std::string chosen = BySystemText(league, Entries(league), true, [&](CellIndex place) {
+    return league.At<std::string>("chosen", place);
+  });
   if (chosen.empty()) return text;
   return text +
          "\nThe settings with the least mean. A sweep is scored on other trajectories than those "
@@ -215,16 +192,16 @@ std::string LeagueText(const Dataset& league) {
 
 std::string LeagueLatex(const Dataset& league) {
   constexpr std::size_t kAcross = 12;
-  const LeagueView view(league);
-  const auto [horizons, counts] = view.HorizonsAndCounts();
   std::string text = Float(
       fmt::format("The Bellman loss as a multiple of the floor, at $T$ = {} and over {} "
                   "trajectories. Overall is the geometric mean over the systems, and $\\pm$ is one "
                   "standard error. {}",
-                  horizons, counts, kRankRule),
-      view.Ranking(true));
+                  RangeOf(league["system_horizon"]), RangeOf(league["scored_trajectories"]),
+                  kRankRule),
+      Ranking(league, true));
   for (const std::string statistic : {"mean", "median"}) {
-    for (const Indices& group : view.Groups(kAcross)) text += BySystemLatex(view, statistic, group);
+    for (const Places& group : Groups(league, kAcross))
+      text += BySystemLatex(league, statistic, group);
   }
   return text;
 }

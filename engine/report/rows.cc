@@ -8,11 +8,8 @@ namespace regretta::report {
 
 Estimate EstimateAt(const Dataset& results, const std::string& name, CellIndex cell) {
   if (!results.Has(name + "_stderr")) return {};
-  const auto [p, r, d, h] = cell;
-  const Variable& errors = results[name + "_stderr"];
-  const std::size_t at =
-      errors.shape.size() == 3 ? errors.Offset({p, r, d}) : errors.Offset({p, r, d, h});
-  return {results[results.Has(name + "_mean") ? name + "_mean" : name].all()[at], errors.all()[at]};
+  return {results.At(results.Has(name + "_mean") ? name + "_mean" : name, cell),
+          results.At(name + "_stderr", cell)};
 }
 
 std::vector<std::size_t> ShownHorizons(const Dataset& results) {
@@ -31,14 +28,18 @@ std::vector<std::size_t> ShownHorizons(const Dataset& results) {
 
 void CellRows::Add(Column column, const std::function<std::string(CellIndex)>& entry) {
   for (const CellIndex cell : cells_) column.entries.push_back(entry(cell));
-  table_.Add(std::move(column));
+  Table::Add(std::move(column));
+}
+
+void CellRows::AddText(std::string quantity, std::string heading, std::string_view name) {
+  Add({std::move(quantity), std::move(heading), {}, true},
+      [&](CellIndex cell) { return results_.At<std::string>(name, cell); });
 }
 
 void CellRows::AddHorizon(std::string heading) {
   Add({"", std::move(heading), {}}, [&](CellIndex cell) {
-    const auto [p, r, d, h] = cell;
-    const bool leapt = results_["leapt"].at<std::int64_t>({p, r, d, h}) != 0;
-    return (leapt ? "~" : "") + Grouped(results_["horizon"].at<std::int64_t>({h}));
+    const bool leapt = results_.At<std::int64_t>("leapt", cell) != 0;
+    return (leapt ? "~" : "") + Grouped(results_.At<std::int64_t>("horizon", cell));
   });
 }
 
@@ -50,9 +51,7 @@ void CellRows::AddEstimate(std::string quantity, std::string heading, const std:
 void CellRows::AddFloor(const std::string& quantity, std::string heading,
                         std::string multiple_heading) {
   if (!results_.Has("loss_floor")) return;
-  const auto floor = [&](CellIndex cell) {
-    return results_["loss_floor"].at({cell.policy, cell.radius, cell.direction, cell.horizon});
-  };
+  const auto floor = [&](CellIndex cell) { return results_.At("loss_floor", cell); };
   Add({quantity, std::move(heading), {}}, [&](CellIndex cell) { return ThreeDigits(floor(cell)); });
   Add({quantity, std::move(multiple_heading), {}}, [&](CellIndex cell) {
     // The floor has three digits, so more of the multiple would mislead.
@@ -68,8 +67,7 @@ void CellRows::AddQuantile(std::string quantity, std::string heading, const std:
   const std::size_t q = std::find(levels.begin(), levels.end(), level) - levels.begin();
   if (q == levels.size()) return;
   Add({std::move(quantity), std::move(heading), {}}, [&](CellIndex cell) {
-    const auto [p, r, d, h] = cell;
-    return ThreeDigits(results_[name + "_quantile"].at({p, r, d, h, q}));
+    return ThreeDigits(results_.At(name + "_quantile", cell.WithOther(q)));
   });
 }
 

@@ -10,21 +10,22 @@
 
 namespace regretta::report {
 
-// The mean or the fit NAME with its standard error, for a variable on the axes of a cell or on the
-// first three of them. NaN if the results have no such variable.
+// The mean or the fit NAME with its standard error. NaN if the results have no such variable.
 [[nodiscard]] Estimate EstimateAt(const Dataset& results, const std::string& name, CellIndex cell);
 
 // The indices of all horizons, or of about ten that are evenly spaced in ln T if there are many.
 [[nodiscard]] std::vector<std::size_t> ShownHorizons(const Dataset& results);
 
 // Each function adds columns, and leaves out those for which the results have no values.
-class CellRows {
+class CellRows : public Table {
  public:
   CellRows(const Dataset& results, std::vector<CellIndex> cells)
       : results_(results), cells_(std::move(cells)) {}
 
   // Fills in the column's entries.
   void Add(Column column, const std::function<std::string(CellIndex)>& entry);
+  // The entries are the texts of the variable of that name.
+  void AddText(std::string quantity, std::string heading, std::string_view name);
   void AddHorizon(std::string heading = "T");
   void AddEstimate(std::string quantity, std::string heading, const std::string& name);
   // The floor, and the mean Bellman loss as a multiple of it.
@@ -32,12 +33,9 @@ class CellRows {
   void AddQuantile(std::string quantity, std::string heading, const std::string& name,
                    double level);
 
-  [[nodiscard]] const Table& table() const { return table_; }
-
  private:
   const Dataset& results_;
   std::vector<CellIndex> cells_;
-  Table table_;
 };
 
 }  // namespace regretta::report

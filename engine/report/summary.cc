@@ -1,5 +1,3 @@
-#include "engine/report/summary.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +7,7 @@
 #include "engine/joined.h"
 #include "engine/report/growth.h"
 #include "engine/report/league.h"
+#include "engine/report/report.h"
 #include "engine/report/rows.h"
 #include "engine/stats/league.h"
 #include "engine/stats/sweeps.h"
@@ -163,21 +162,20 @@ class Section {
   [[nodiscard]] std::string Heading(const std::string& name) const {
     std::string heading = '\n' + name;
     if (results_.Size("radius") > 1) {
-      heading += fmt::format(", radius {:g}", results_["radius"].at({last_.radius}));
+      heading += fmt::format(", radius {:g}", results_.At("radius", last_));
     }
     return heading;
   }
 
-  [[nodiscard]] std::string Techniques(std::size_t policy) const {
-    const auto& techniques = results_["techniques"].at<std::string>({policy});
+  [[nodiscard]] std::string Techniques(CellIndex cell) const {
+    const auto& techniques = results_.At<std::string>("techniques", cell);
     return techniques == "none" ? "" : techniques;
   }
 
   [[nodiscard]] std::string PolicyHeading() const {
-    std::string heading = Heading(results_["policy"].at<std::string>({last_.policy}));
-    if (!Techniques(last_.policy).empty()) heading += " [" + Techniques(last_.policy) + "]";
-    const auto& settings =
-        results_["policy_settings"].at<std::string>({last_.policy, last_.radius});
+    std::string heading = Heading(results_.At<std::string>("policy", last_));
+    if (!Techniques(last_).empty()) heading += " [" + Techniques(last_) + "]";
+    const auto& settings = results_.At<std::string>("policy_settings", last_);
     return heading + (settings.empty() ? "\n" : fmt::format("\n   {}\n", settings));
   }
 
@@ -188,8 +186,7 @@ class Section {
   }
 
   [[nodiscard]] CellIndex InWorstDirection(CellIndex cell) const {
-    cell.direction =
-        results_["worst_case_direction"].at<std::int64_t>({cell.policy, cell.radius, cell.horizon});
+    cell.direction = results_.At<std::int64_t>("worst_case_direction", cell);
     return cell;
   }
 
@@ -225,10 +222,7 @@ class Section {
   static void AddFloor(CellRows& rows) { rows.AddFloor("floor", "loss", "multiple"); }
 
   void AddVerdict(CellRows& rows) const {
-    if (results_.Size("horizon") == 1) return;
-    rows.Add({"growth", "verdict", {}, true}, [&](CellIndex cell) {
-      return results_["rate_verdict"].at<std::string>({cell.policy, cell.radius, cell.direction});
-    });
+    if (results_.Size("horizon") > 1) rows.AddText("growth", "verdict", "rate_verdict");
   }
 
   [[nodiscard]] std::string ByHorizon() const {
@@ -243,19 +237,15 @@ class Section {
     rows.AddEstimate("regret", "mean", "regret");
     rows.AddEstimate("realized regret", "mean", "realized_regret");
     rows.AddQuantile("realized regret", "median", "realized_regret", 0.5);
-    return rows.table().Text();
+    return rows.Text();
   }
 
   [[nodiscard]] std::string WorstCases() const {
     CellRows rows(results_, Horizons());
     rows.AddHorizon();
-    rows.Add({"", "worst mean Bellman loss", {}}, [&](CellIndex cell) {
-      const auto [p, r, d, h] = cell;
-      return WithError(
-          {results_["worst_case_mean"].at({p, r, h}), results_["worst_case_stderr"].at({p, r, h})});
-    });
+    rows.AddEstimate("", "worst mean Bellman loss", "worst_case");
     AddDirection(rows);
-    return rows.table().Text();
+    return rows.Text();
   }
 
   [[nodiscard]] std::string ByDirection() const {
@@ -271,11 +261,9 @@ class Section {
     AddVerdict(rows);
     rows.AddEstimate("growth", "exponent", "rate_exponent");
     rows.AddEstimate("slope in ln T", "fitted", "log_slope");
-    rows.Add({"slope in ln T", "predicted", {}}, [&](CellIndex cell) {
-      return ThreeDigits(
-          results_["predicted_slope"].at({cell.policy, cell.radius, cell.direction}));
-    });
-    return rows.table().Text();
+    rows.Add({"slope in ln T", "predicted", {}},
+             [&](CellIndex cell) { return ThreeDigits(results_.At("predicted_slope", cell)); });
+    return rows.Text();
   }
 
   [[nodiscard]] std::string BySweptValue() const {
@@ -295,7 +283,7 @@ class Section {
     CellRows rows(results_, cells);
     for (const std::string& name : SweptVariables(results_.variables)) {
       rows.Add({"", name.substr(name.find('_') + 1), {}}, [&](CellIndex cell) {
-        return WithError({results_[name].at({cell.policy}), 0});
+        return WithError({results_.At(name, cell), 0});
       });
     }
     rows.AddHorizon();
@@ -305,8 +293,8 @@ class Section {
     rows.AddEstimate("realized regret", "mean", "realized_regret");
     rows.AddQuantile("realized regret", "median", "realized_regret", 0.5);
     AddVerdict(rows);
-    rows.Add({"", "techniques", {}, true}, [&](CellIndex cell) { return Techniques(cell.policy); });
-    return rows.table().Text();
+    rows.Add({"", "techniques", {}, true}, [&](CellIndex cell) { return Techniques(cell); });
+    return rows.Text();
   }
 
   const Dataset& results_;

@@ -5,8 +5,9 @@
 
 namespace regretta {
 
-// The statistics that compare cells: across horizons (rates), across directions (the worst case)
-// and across policies (paired differences).
-void DeriveComparisons(const PlanFacts& plan, Cells cells, Columns& columns);
+// The statistics that compare cells. The rates go across the horizons of whole curves, and the
+// worst cases across the directions of whole radii.
+void DeriveRates(const PlanFacts& plan, Cells cells, Columns& columns);
+void DeriveWorstCases(const PlanFacts& plan, Cells cells, Columns& columns);
 
 }  // namespace regretta

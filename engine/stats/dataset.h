@@ -13,11 +13,17 @@
 
 namespace regretta {
 
+// A place in the results. Each variable goes by those of these indices for which it has an axis.
 struct CellIndex {
   std::size_t policy = 0;
   std::size_t radius = 0;
   std::size_t direction = 0;
   std::size_t horizon = 0;
+  std::size_t other = 0;  // on any further axis, such as `quantile` or a league's `system`
+
+  [[nodiscard]] CellIndex WithOther(std::size_t index) const {
+    return {policy, radius, direction, horizon, index};
+  }
 };
 
 // The values are in row-major order. An axis is a variable that has itself as its only axis.
@@ -27,6 +33,7 @@ struct Variable {
 
   std::vector<std::size_t> shape;
   Values values;
+  std::vector<std::size_t CellIndex::*> indices = {};  // for each axis, the one that goes along it
 
   // One index for each axis. Throws std::out_of_range, or std::bad_variant_access for the wrong
   // type.
@@ -41,8 +48,7 @@ struct Variable {
   // Of a variable of integers that is not empty.
   [[nodiscard]] std::int64_t Largest() const;
   [[nodiscard]] std::size_t Offset(std::initializer_list<std::size_t> index) const;
-  // The inverse of Offset, for a variable on the four axes of a cell.
-  [[nodiscard]] CellIndex CellAt(std::size_t offset) const;
+  [[nodiscard]] std::size_t Offset(const CellIndex& cell) const;
 };
 
 // Every name is one of schema.h's. A name that is absent throws std::out_of_range.
@@ -59,6 +65,14 @@ struct Dataset {
   [[nodiscard]] const VariableSpec& Spec(std::string_view name) const {
     return SpecOf(name, Has("time"));
   }
+
+  template <class T = double>
+  [[nodiscard]] const T& At(std::string_view name, const CellIndex& cell) const {
+    const Variable& variable = (*this)[name];
+    return variable.all<T>()[variable.Offset(cell)];
+  }
+  // In row-major order. An axis that is absent counts as having one entry.
+  [[nodiscard]] std::vector<CellIndex> Cells() const;
 
   template <class T = std::string>
   [[nodiscard]] const T& Get(std::string_view attribute) const {

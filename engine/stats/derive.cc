@@ -21,9 +21,11 @@ std::vector<CellView> CellsOf(const PlanFacts& plan, const Tallies& tallies) {
   for (std::size_t p = 0; p < plan.passes.size(); ++p) {
     const PassFacts& pass = plan.passes[p];
     const PassTally& tally = tallies.at(p);
+    const bool by_epoch = HasResultsByEpoch(plan.horizons, pass.epoch_starts.size());
+    const auto starts = std::span(pass.epoch_starts).first(by_epoch ? pass.epoch_starts.size() : 0);
     for (std::size_t h = 0; h < pass.cells.size(); ++h) {
       cells.push_back({pass, pass.cells[h], tally.cells.empty() ? nothing : tally.cells.at(h),
-                       tally.epochs, tally.recorded, h});
+                       tally, h, starts});
     }
   }
   return cells;
@@ -103,11 +105,19 @@ void DeriveFromLosses(Cells cells, Columns& columns) {
   }
 }
 
+void DeriveDifferences(Cells cells, Cells all, std::size_t policies, Columns& columns) {
+  const auto differences = columns.Means("difference");
+  for (const CellView& cell : cells) {
+    const CellView& in_first_policy = all[(&cell - all.data()) % (all.size() / policies)];
+    differences.Add(Difference(cell.MeanLoss(), in_first_policy.MeanLoss()));
+  }
+}
+
 // NaN unless every trajectory that reached the horizon had the value by then. Those that had it
 // early are no fair sample of the others.
 Estimate RecordedMean(const CellView& cell, const std::string& name) {
-  const auto found = cell.recorded.find(name);
-  if (found == cell.recorded.end()) return {};
+  const auto found = cell.pass_tally.recorded.find(name);
+  if (found == cell.pass_tally.recorded.end()) return {};
   const Moments& moments = found->second.at(cell.horizon);
   return moments.count == cell.tally.moments["updates"].count ? moments.Mean() : Estimate();
 }
@@ -115,7 +125,7 @@ Estimate RecordedMean(const CellView& cell, const std::string& name) {
 void DeriveRecorded(Cells cells, Columns& columns) {
   std::set<std::string> names;
   for (const CellView& cell : cells) {
-    for (const auto& [name, by_horizon] : cell.recorded) names.insert(name);
+    for (const auto& [name, by_horizon] : cell.pass_tally.recorded) names.insert(name);
   }
   for (const std::string& name : names) {
     const auto means = columns.Means(std::string(kRecordedPrefix) + name);
@@ -123,38 +133,27 @@ void DeriveRecorded(Cells cells, Columns& columns) {
   }
 }
 
-// The first step of each of the pass's epochs that has results of its own.
-std::span<const std::int64_t> EpochStarts(const PassFacts& pass, std::size_t horizons) {
-  if (!HasResultsByEpoch(horizons, pass.epoch_starts.size())) return {};
-  return pass.epoch_starts;
-}
-
-// The sizes of the axes `horizon` and `epoch`.
-struct EpochShape {
-  std::size_t horizons;
-  std::size_t epochs;
-};
-
 // Calls use(cell, start, tally) for each cell and each index of the axis. A cell has those epochs
 // of its pass that start before its horizon, and the horizon cuts the last of them short.
-void EachEpoch(Cells cells, EpochShape shape, auto use) {
+void EachEpoch(Cells cells, std::size_t axis_size, auto use) {
   for (const CellView& cell : cells) {
-    const std::span<const std::int64_t> starts = EpochStarts(cell.pass, shape.horizons);
+    const std::span<const std::int64_t> starts = cell.epoch_starts;
+    const std::vector<EpochTally>& tallies = cell.pass_tally.epochs;
     const std::size_t own = std::ranges::lower_bound(starts, cell.facts.horizon) - starts.begin();
-    for (std::size_t j = 0; j < shape.epochs; ++j) {
-      EpochTally epoch = j < std::min(own, cell.epochs.size()) ? cell.epochs[j] : EpochTally();
+    for (std::size_t j = 0; j < axis_size; ++j) {
+      EpochTally epoch = j < std::min(own, tallies.size()) ? tallies[j] : EpochTally();
       if (j + 1 == own) epoch.loss = cell.tally.last_epoch_loss;
       use(cell, j < own ? starts[j] : -1, epoch);
     }
   }
 }
 
-void DeriveEpochs(Cells cells, EpochShape shape, Columns& columns) {
+void DeriveEpochs(Cells cells, std::size_t axis_size, Columns& columns) {
   auto& starts = columns.Of<std::int64_t>("epoch_start");
   const auto loss = columns.Means("epoch_loss");
   auto& counts = columns.Of<std::int64_t>("epoch_trajectories");
   auto& projected = columns.Of("projected_share");
-  EachEpoch(cells, shape, [&](const CellView& cell, auto start, const EpochTally& epoch) {
+  EachEpoch(cells, axis_size, [&](const CellView& cell, auto start, const EpochTally& epoch) {
     starts.push_back(start);
     loss.Add(Diverged(epoch.loss.mean) ? Estimate{kInfinity, kNaN}
                                        : cell.Reported(epoch.loss.Mean()));
@@ -167,20 +166,11 @@ void DeriveEpochs(Cells cells, EpochShape shape, Columns& columns) {
                             std::pair("gain_error", &EpochTally::gain_error)}) {
     const auto means = columns.Means(error.first);
     auto& roots = columns.Of(std::string(error.first) + "_rms");
-    EachEpoch(cells, shape, [&](const CellView& cell, auto /*start*/, const EpochTally& epoch) {
+    EachEpoch(cells, axis_size, [&](const CellView& cell, auto /*start*/, const EpochTally& epoch) {
       means.Add(cell.Reported((epoch.*error.second).Mean()));
       roots.push_back((epoch.*error.second).RootMeanSquare());
     });
   }
-}
-
-// It is never empty, as netCDF takes an axis of no entries for an unlimited one.
-EpochShape ShapeOfEpochs(const PlanFacts& plan, std::size_t horizons) {
-  std::size_t epochs = 1;
-  for (const PassFacts& pass : plan.passes) {
-    epochs = std::max(epochs, EpochStarts(pass, horizons).size());
-  }
-  return {horizons, epochs};
 }
 
 // The indices of the trajectories that were kept, in order. Policies need not have run the same.
@@ -230,17 +220,28 @@ void DeriveKept(Cells cells, Dataset& results) {
 void Derive(const PlanFacts& plan, const Tallies& tallies, Dataset& results) {
   const std::vector<CellView> cells = CellsOf(plan, tallies);
   const std::vector<double>& levels = results["quantile"].all();
-  const EpochShape shape = ShapeOfEpochs(plan, results.Size("horizon"));
-  results.Set("epoch", IndexLabels(shape.epochs));
+  std::size_t epochs = 1;  // netCDF takes an axis of no entries for an unlimited one
+  for (const CellView& cell : cells) epochs = std::max(epochs, cell.epoch_starts.size());
+  results.Set("epoch", IndexLabels(epochs));
+
   Columns columns;
-  columns.FillInParts(cells.size(), kCellsInPart, [&](auto first, auto end, Columns& part) {
-    const Cells some = Cells(cells).subspan(first, end - first);
+  // Each thread's part holds whole groups of the cells that are compared with each other.
+  const auto in_groups_of = [&](std::size_t group, auto derive) {
+    constexpr std::size_t kWorthATask = 64;
+    const std::size_t size = (kWorthATask + group - 1) / group * group;
+    columns.FillInParts(cells.size(), size, [&](auto first, auto end, Columns& part) {
+      derive(plan, Cells(cells).subspan(first, end - first), part);
+    });
+  };
+  in_groups_of(1, [&](const PlanFacts& /*plan*/, Cells some, Columns& part) {
     for (std::size_t r = 0; r < kReadings.size(); ++r) DeriveReading(some, r, levels, part);
     DeriveFromLosses(some, part);
-    DeriveEpochs(some, shape, part);
+    DeriveDifferences(some, cells, plan.policies, part);
+    DeriveEpochs(some, epochs, part);
   });
+  in_groups_of(plan.horizons, DeriveRates);
+  in_groups_of(plan.directions * plan.horizons, DeriveWorstCases);
   DeriveRecorded(cells, columns);
-  DeriveComparisons(plan, cells, columns);
   columns.MoveInto(results);
   DeriveKept(cells, results);
 }

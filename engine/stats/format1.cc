@@ -8,23 +8,19 @@ namespace {
 PlanFacts FactsOfFormat1(const Dataset& results) {
   const auto size = [&](const char* axis) { return static_cast<std::int64_t>(results.Size(axis)); };
   PlanFacts facts{size("policy"), size("direction"), size("horizon"), {}};
-  const auto& exact = results["exact"].all<std::int64_t>();
-  const auto starts = std::span(results["epoch_start"].all<std::int64_t>());
-  const std::size_t epochs = results.Size("epoch");
-  for (std::size_t c = 0; c < exact.size(); ++c) {
-    // These variables lack some leading axes of a cell, so their values repeat.
-    const auto repeating = [c](const auto& values) { return values[c % values.size()]; };
+  for (const CellIndex cell : results.Cells()) {
     PassFacts& pass = facts.passes.emplace_back();
-    pass.exact = exact[c] != 0;
+    pass.exact = results.At<std::int64_t>("exact", cell) != 0;
     pass.conditional = pass.exact || results.Get("estimator") != "plain";
-    for (const std::int64_t start : starts.subspan(c * epochs, epochs)) {
+    for (std::size_t j = 0; j < results.Size("epoch"); ++j) {
+      const std::int64_t start = results.At<std::int64_t>("epoch_start", cell.WithOther(j));
       if (start >= 0) pass.epoch_starts.push_back(start);
     }
-    pass.cells = {{.horizon = repeating(results["horizon"].all<std::int64_t>()),
-                   .leapt = results["leapt"].all<std::int64_t>()[c] != 0,
-                   .average_cost = repeating(results["average_cost"].all()),
-                   .start_value = repeating(results["start_value"].all()),
-                   .horizon_offset = repeating(results["horizon_offset"].all())}};
+    pass.cells = {{.horizon = results.At<std::int64_t>("horizon", cell),
+                   .leapt = results.At<std::int64_t>("leapt", cell) != 0,
+                   .average_cost = results.At("average_cost", cell),
+                   .start_value = results.At("start_value", cell),
+                   .horizon_offset = results.At("horizon_offset", cell)}};
   }
   return facts;
 }
@@ -52,18 +48,18 @@ Tallies TalliesOfFormat1(std::string_view numbers) {
 }  // namespace
 
 NamedLists ListsOfFormat1(const Dataset& results, std::string_view whole, std::string_view tail) {
-  NamedLists lists;
   BlockTallies tallies;
   tallies.whole = TalliesOfFormat1(whole);
   tallies.tail = TalliesOfFormat1(tail);
-  AppendTo(lists, tallies);
+  NamedLists lists = ListsOf(FactsOfFormat1(results), tallies);
   static const std::set<std::string_view> kInFormat1{
       "passes",           "cells",           "epochs",      "trajectories",  "diverged",
       "riccati_failures", "unstable_epochs", "loss",        "loss_less_end", "last_epoch_loss",
       "loss_batches",     "loss_histogram",  "kept_losses", "epoch_loss",    "visible_error",
       "parameter_error",  "gain_error",      "projected"};
-  std::erase_if(lists, [](const auto& list) { return !kInFormat1.contains(list.first); });
-  AppendTo(lists, FactsOfFormat1(results));
+  std::erase_if(lists, [](const auto& list) {
+    return !list.first.starts_with("plan_") && !kInFormat1.contains(list.first);
+  });
   return lists;
 }
 

@@ -20,20 +20,17 @@ namespace {
 struct Entry {
   const NamedResults* run = nullptr;
   Sweep sweep;
-  std::size_t radius = 0;
-  std::size_t direction = 0;
+  CellIndex cell;  // of its first member, at the last horizon
 
   [[nodiscard]] const Dataset& results() const { return run->results; }
-  [[nodiscard]] std::size_t last() const { return results().Size("horizon") - 1; }
   template <class T = double>
-  [[nodiscard]] T At(std::string_view name, std::size_t member = 0) const {
-    return results()[name].at<T>({sweep.first + member, radius, direction, last()});
-  }
-  [[nodiscard]] const std::string& Text(std::string_view name, std::size_t member = 0) const {
-    return results()[name].at<std::string>({sweep.first + member});
+  [[nodiscard]] const T& At(std::string_view name, std::size_t member = 0,
+                            std::size_t other = 0) const {
+    return results().At<T>(
+        name, {cell.policy + member, cell.radius, cell.direction, cell.horizon, other});
   }
   [[nodiscard]] bool learns() const {
-    return Text("policy_kind") != "nominal" && Text("policy_kind") != "fixed";
+    return At<std::string>("policy_kind") != "nominal" && At<std::string>("policy_kind") != "fixed";
   }
 };
 
@@ -86,16 +83,15 @@ std::vector<Sweep> EntriesOf(const Dataset& results) {
   return members;
 }
 
-System SystemOf(const NamedResults& run, std::size_t r, std::size_t d) {
+System SystemOf(const NamedResults& run, CellIndex cell) {
   const Dataset& results = run.results;
   std::string title = results.Get("title").empty() ? run.name : results.Get("title");
-  if (results.Size("radius") > 1) title += fmt::format(", radius {:g}", results["radius"].at({r}));
+  if (results.Size("radius") > 1) title += fmt::format(", radius {:g}", results.At("radius", cell));
   if (results.Size("direction") > 1) {
-    title += fmt::format(", direction {}", results["direction"].at<std::int64_t>({d}));
+    title += fmt::format(", direction {}", results.At<std::int64_t>("direction", cell));
   }
-  const std::size_t last = results.Size("horizon") - 1;
-  return {title, title, results["horizon"].at<std::int64_t>({last}),
-          results["average_cost"].at({r, d, last})};
+  return {title, title, results.At<std::int64_t>("horizon", cell),
+          results.At("average_cost", cell)};
 }
 
 System& FindOrAdd(System system, std::vector<System>& systems) {
@@ -112,18 +108,18 @@ std::vector<System> SystemsOf(std::span<const NamedResults> runs) {
   std::vector<System> systems;
   for (const NamedResults& run : runs) {
     RequireScorable(run);
-    for (std::size_t r = 0; r < run.results.Size("radius"); ++r) {
-      for (std::size_t d = 0; d < run.results.Size("direction"); ++d) {
-        System& system = FindOrAdd(SystemOf(run, r, d), systems);
-        for (const Sweep& sweep : EntriesOf(run.results)) {
-          if (const Entry* earlier = system.Find(sweep.name)) {
-            throw InputError(fmt::format(
-                R"({} and {} both enter "{}" on "{}". Give the policies different names, or the )"
-                "studies different titles.",
-                earlier->run->name, run.name, sweep.name, system.name));
-          }
-          system.entries.push_back({&run, sweep, r, d});
+    for (CellIndex cell : run.results.Cells()) {
+      if (cell.policy > 0 || cell.horizon + 1 < run.results.Size("horizon")) continue;
+      System& system = FindOrAdd(SystemOf(run, cell), systems);
+      for (const Sweep& sweep : EntriesOf(run.results)) {
+        if (const Entry* earlier = system.Find(sweep.name)) {
+          throw InputError(fmt::format(
+              R"({} and {} both enter "{}" on "{}". Give the policies different names, or the )"
+              "studies different titles.",
+              earlier->run->name, run.name, sweep.name, system.name));
         }
+        cell.policy = sweep.first;
+        system.entries.push_back({&run, sweep, cell});
       }
     }
   }
@@ -141,27 +137,24 @@ double FloorOf(const System& system, const Entry& entry, std::size_t member) {
       fmt::format(R"({}: a league scores by the floor, and "{}" has none on "{}", as {}.)",
                   entry.run->name, entry.sweep.name, system.name,
                   floor == 0 ? "there is nothing to learn about the gain"
-                             : entry.Text("why_no_floor", member)));
+                             : entry.At<std::string>("why_no_floor", member)));
 }
 
 Standing FromTrajectories(const System& system, const Entry& entry) {
-  const Variable& kept = entry.results()["bellman_loss"];
-  auto count = static_cast<std::int64_t>(kept.shape.back());
+  auto count = static_cast<std::int64_t>(entry.results().Size("trajectory"));
   for (std::size_t k = 0; k < entry.sweep.size; ++k) {
     count = std::min(count, entry.At<std::int64_t>("trajectories", k));
   }
   std::vector<std::vector<double>> ratios(entry.sweep.size, std::vector<double>(count));
   for (std::size_t k = 0; k < ratios.size(); ++k) {
     const double floor = FloorOf(system, entry, k);
-    for (std::size_t i = 0; i < ratios[k].size(); ++i) {
-      const double loss =
-          kept.at({entry.sweep.first + k, entry.radius, entry.direction, entry.last(), i});
-      ratios[k][i] = Diverged(loss) ? kInfinity : loss / floor;
-    }
+    const std::span losses(&entry.At("bellman_loss", k), ratios[k].size());
+    std::ranges::transform(losses, ratios[k].begin(),
+                           [&](double loss) { return Diverged(loss) ? kInfinity : loss / floor; });
   }
   const std::size_t best = BestMember(ratios, Statistic::kMean);
   // A member is named "sweep (settings)".
-  const std::string& member = entry.Text("policy", best);
+  const std::string& member = entry.At<std::string>("policy", best);
   const std::size_t open = member.rfind('(') + 1;
   return {CrossFittedScore(ratios, Statistic::kMean), CrossFittedScore(ratios, Statistic::kMedian),
           FloorOf(system, entry, best), count,
@@ -176,9 +169,7 @@ Standing FromStatistics(const System& system, const Entry& entry) {
   const std::vector<double>& levels = entry.results()["quantile"].all();
   const std::size_t q = std::ranges::find(levels, 0.5) - levels.begin();
   const auto at_median = [&](std::string_view name) {
-    if (q == levels.size() || !entry.results().Has(name)) return kNaN;
-    return entry.results()[name].at(
-        {entry.sweep.first, entry.radius, entry.direction, entry.last(), q});
+    return q < levels.size() && entry.results().Has(name) ? entry.At(name, 0, q) : kNaN;
   };
   return {score(entry.At("bellman_loss_mean"), entry.At("bellman_loss_stderr")),
           score(at_median("bellman_loss_quantile"), at_median("bellman_loss_quantile_stderr")),

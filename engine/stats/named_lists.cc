@@ -74,10 +74,6 @@ void TakeMember(const ListToRead& list_of, std::size_t most, const std::vector<O
   }
 }
 
-ListToWrite ByName(NamedLists& lists) {
-  return [&lists](const char* name) -> std::string& { return lists[name]; };
-}
-
 void PutText(std::string& bytes, std::string_view text) {
   serial::Put(bytes, text.size());
   bytes += text;
@@ -113,42 +109,34 @@ NamedLists ListsOf(std::string_view bytes) {
   return lists;
 }
 
-void AppendTo(NamedLists& lists, const PlanFacts& facts) {
+NamedLists ListsOf(const PlanFacts& facts, const BlockTallies& tallies) {
+  NamedLists lists;
+  const ListToWrite by_name = [&](const char* name) -> std::string& { return lists[name]; };
   PlanFacts::EachField([&](const char* name, auto member) {
-    PutMember<PlanFacts>(ByName(lists), {&facts}, name, member);
+    PutMember<PlanFacts>(by_name, {&facts}, name, member);
   });
+  PutMember<Tallies>(by_name, {&tallies.whole, &tallies.tail}, kPassesName, std::identity());
+  return lists;
 }
 
-void AppendTo(NamedLists& lists, const BlockTallies& tallies) {
-  PutMember<Tallies>(ByName(lists), {&tallies.whole, &tallies.tail}, kPassesName, std::identity());
-}
-
-ListReader::ListReader(const NamedLists& lists) : unread_(lists.begin(), lists.end()) {
-  for (const auto& [name, list] : lists) bytes_ += list.size();
-}
-
-std::string_view* ListReader::Find(const char* name) {
-  if (const auto found = unread_.find(name); found != unread_.end()) return &found->second;
-  absent_.insert(name);
-  return nullptr;
-}
-
-PlanFacts ListReader::ReadFacts() {
-  PlanFacts facts;
-  const ListToRead by_name = std::bind_front(&ListReader::Find, this);
+std::set<std::string> ReadLists(const NamedLists& lists, PlanFacts& facts, BlockTallies& tallies) {
+  std::map<std::string_view, std::string_view> unread(lists.begin(), lists.end());
+  std::set<std::string> absent;
+  const ListToRead by_name = [&](const char* name) -> std::string_view* {
+    if (const auto found = unread.find(name); found != unread.end()) return &found->second;
+    absent.insert(name);
+    return nullptr;
+  };
+  std::size_t bytes = 0;
+  for (const auto& [name, list] : lists) bytes += list.size();
   PlanFacts::EachField([&](const char* name, auto member) {
-    TakeMember<PlanFacts>(by_name, bytes_, {&facts}, name, member);
+    TakeMember<PlanFacts>(by_name, bytes, {&facts}, name, member);
   });
-  return facts;
-}
-
-BlockTallies ListReader::ReadTallies() {
-  BlockTallies tallies;
-  TakeMember<Tallies>(std::bind_front(&ListReader::Find, this), bytes_,
-                      {&tallies.whole, &tallies.tail}, kPassesName, std::identity());
+  TakeMember<Tallies>(by_name, bytes, {&tallies.whole, &tallies.tail}, kPassesName,
+                      std::identity());
   // Formats 1 and 2 have no list of a tail that is empty.
   if (tallies.tail.empty()) tallies.tail.resize(tallies.whole.size());
-  return tallies;
+  return absent;
 }
 
 std::vector<double> Flatten(const Tallies& tallies) {

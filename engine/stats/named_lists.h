@@ -23,27 +23,9 @@ using NamedLists = std::map<std::string, std::string, std::less<>>;
 [[nodiscard]] std::string BytesOf(const NamedLists& lists);
 [[nodiscard]] NamedLists ListsOf(std::string_view bytes);
 
-void AppendTo(NamedLists& lists, const PlanFacts& facts);
-void AppendTo(NamedLists& lists, const BlockTallies& tallies);
-
-// Reads things back in the order in which they were appended. Each function throws
+[[nodiscard]] NamedLists ListsOf(const PlanFacts& facts, const BlockTallies& tallies);
+// The reverse. Returns the members that had no list, and so were left empty. Throws
 // std::out_of_range if the numbers do not fit.
-class ListReader {
- public:
-  explicit ListReader(const NamedLists& lists);
-
-  [[nodiscard]] PlanFacts ReadFacts();
-  [[nodiscard]] BlockTallies ReadTallies();
-
-  // The members that had no list, and so were left empty.
-  [[nodiscard]] const std::set<std::string>& absent() const { return absent_; }
-
- private:
-  std::string_view* Find(const char* name);
-
-  std::map<std::string, std::string_view, std::less<>> unread_;
-  std::set<std::string> absent_;
-  std::size_t bytes_ = 0;  // in all lists together
-};
+std::set<std::string> ReadLists(const NamedLists& lists, PlanFacts& facts, BlockTallies& tallies);
 
 }  // namespace regretta

@@ -191,23 +191,16 @@ constexpr auto kInEveryFormat = std::to_array<std::string_view>(
     {"bellman_loss_mean", "bellman_loss_stderr", "bellman_loss_quantile", "riccati_failures",
      "unstable_epochs"});
 
-class ResultTable {
- public:
-  ResultTable() : specs_(kAxes.begin(), kAxes.end()) {
-    for (const kernels::ReadingSpec& reading : kernels::kReadings) AddVariablesOf(reading);
-    specs_.insert(specs_.end(), kOtherVariables.begin(), kOtherVariables.end());
-  }
-
-  [[nodiscard]] std::span<const VariableSpec> specs() const { return specs_; }
-
- private:
-  void AddVariablesOf(const kernels::ReadingSpec& reading) {
-    using kernels::Statistics;
+std::vector<VariableSpec> ListResultVariables() {
+  using kernels::Statistics;
+  static std::deque<std::string> texts;  // at which the list points
+  std::vector<VariableSpec> specs(kAxes.begin(), kAxes.end());
+  for (const kernels::ReadingSpec& reading : kernels::kReadings) {
     const auto add = [&](std::string_view suffix, std::string_view axes, std::string_view lead,
                          ValueType type = kReal) {
-      const std::string_view name = Keep(reading.name, suffix);
-      const bool optional = std::ranges::count(kInEveryFormat, name) == 0;
-      specs_.push_back({name, axes, Keep(lead, reading.meaning), type, optional});
+      const std::string& name = texts.emplace_back(reading.name).append(suffix);
+      const std::string& meaning = texts.emplace_back(lead).append(reading.meaning);
+      specs.push_back({name, axes, meaning, type, std::ranges::count(kInEveryFormat, name) == 0});
     };
     if (reading.statistics == Statistics::kTotal) add("", "cell", "", kInteger);
     if (reading.statistics >= Statistics::kMean) {
@@ -220,21 +213,15 @@ class ResultTable {
     }
     if (reading.statistics == Statistics::kPath) add("", "cell trajectory", "");
   }
-
-  // Their concatenation, which lasts as long as the table.
-  std::string_view Keep(std::string_view first, std::string_view second) {
-    return texts_.emplace_back(first).append(second);
-  }
-
-  std::deque<std::string> texts_;
-  std::vector<VariableSpec> specs_;
-};
+  specs.insert(specs.end(), kOtherVariables.begin(), kOtherVariables.end());
+  return specs;
+}
 
 }  // namespace
 
 std::span<const VariableSpec> ResultVariables() {
-  static const ResultTable kTable;
-  return kTable.specs();
+  static const std::vector<VariableSpec> kSpecs = ListResultVariables();
+  return kSpecs;
 }
 std::span<const AttributeSpec> ResultAttributes() { return kResultAttributes; }
 std::span<const VariableSpec> TraceVariables() { return kTraceVariables; }

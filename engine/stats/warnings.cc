@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "engine/stats/moments.h"
 #include "engine/stats/sweeps.h"
@@ -13,11 +14,11 @@ namespace {
 // One cell of the results.
 class ResultCell {
  public:
-  ResultCell(const Dataset& results, std::size_t index) : results_(results), index_(index) {}
+  ResultCell(const Dataset& results, CellIndex cell) : results_(results), cell_(cell) {}
 
-  [[nodiscard]] double Value(std::string_view name) const { return results_[name].all()[index_]; }
+  [[nodiscard]] double Value(std::string_view name) const { return results_.At(name, cell_); }
   [[nodiscard]] std::int64_t Count(std::string_view name) const {
-    return results_[name].all<std::int64_t>()[index_];
+    return results_.At<std::int64_t>(name, cell_);
   }
   [[nodiscard]] Estimate Loss() const {
     return {Value("bellman_loss_mean"), Value("bellman_loss_stderr")};
@@ -29,25 +30,19 @@ class ResultCell {
 
   // In the last epoch before the longest horizon. It is 0 in every other cell.
   [[nodiscard]] double FinalProjectedShare() const {
-    const bool is_longest = Place().horizon + 1 == results_.Size("horizon");
-    if (!results_.Has("projected_share") || !is_longest) return 0;
-    const std::size_t epochs = results_.Size("epoch");
-    const auto& starts = results_["epoch_start"].all<std::int64_t>();
-    for (std::size_t j = (index_ + 1) * epochs; j-- > index_ * epochs;) {
-      if (starts[j] >= 0) return results_["projected_share"].all()[j];
+    if (cell_.horizon + 1 < results_.Size("horizon") || !results_.Has("projected_share")) return 0;
+    for (std::size_t j = results_.Size("epoch"); j-- > 0;) {
+      const ResultCell epoch(results_, cell_.WithOther(j));
+      if (epoch.Count("epoch_start") >= 0) return epoch.Value("projected_share");
     }
     return 0;
   }
 
-  [[nodiscard]] double TruthNorm() const {
-    return results_["theta_norm"].at({Place().radius, Place().horizon});
-  }
-
   // "T = 512", with the radius and the direction if there are several.
   [[nodiscard]] std::string Where() const {
-    return Along("radius", "radius {:g}, ", Radius()) +
-           Along("direction", "direction {}, ", Place().direction) +
-           fmt::format("T = {}", Grouped(Horizon()));
+    return Along("radius", "radius {:g}, ", Value("radius")) +
+           Along("direction", "direction {}, ", cell_.direction) +
+           fmt::format("T = {}", Grouped(Count("horizon")));
   }
 
   // "12 in 1,000 trajectories (T = 512)".
@@ -58,9 +53,7 @@ class ResultCell {
 
   // In format 2, the trigger shows only by its lack of a timetable.
   [[nodiscard]] bool Triggered() const {
-    if (results_.Has("triggered"))
-      return results_["triggered"].at<std::int64_t>({Place().policy, Place().radius}) != 0;
-    return results_["epoch_start"].all<std::int64_t>()[index_ * results_.Size("epoch")] < 0;
+    return results_.Has("triggered") ? Count("triggered") != 0 : Count("epoch_start") < 0;
   }
 
   // A safeguard falls back on the first gain, so it makes things far worse if that is unstable. A
@@ -71,7 +64,8 @@ class ResultCell {
         " Make sure that system.gain, or else the nominal gain, stabilizes that plant. Then try ";
     advice += HasFinite("safeguard_state_norm") ? "a lower safeguard.state_norm" : "a safeguard";
     if (!HasFinite("rho_max")) return advice + ", or a longer warmup.";
-    return advice + fmt::format(", or lower rho_max if it is above {:.3g}.", 1.2 * TruthNorm());
+    return advice +
+           fmt::format(", or lower rho_max if it is above {:.3g}.", 1.2 * Value("theta_norm"));
   }
 
   // A sentence on replaying the worst trajectory, if that can be done.
@@ -87,30 +81,24 @@ class ResultCell {
     const bool is_default = seed == "1" && results_.Get("study").find("seed") == std::string::npos;
     return fmt::format(
         " `regretta trace STUDY.toml --trajectory {}{}{}{}{}` replays the worst one.",
-        Count("worst_trajectory"), Along("radius", " --radius {}", Radius()),
-        Along("direction", " --direction {}", Place().direction),
-        Along("horizon", " --horizon {}", Horizon()), is_default ? "" : " --seed " + seed);
+        Count("worst_trajectory"), Along("radius", " --radius {}", Value("radius")),
+        Along("direction", " --direction {}", cell_.direction),
+        Along("horizon", " --horizon {}", Count("horizon")), is_default ? "" : " --seed " + seed);
   }
 
  private:
-  [[nodiscard]] CellIndex Place() const { return results_["bellman_loss_mean"].CellAt(index_); }
   [[nodiscard]] const std::string& Kind() const {
-    return results_["policy_kind"].at<std::string>({Place().policy});
+    return results_.At<std::string>("policy_kind", cell_);
   }
   [[nodiscard]] bool HasFinite(std::string_view setting) const {
-    return results_.Has(setting) &&
-           std::isfinite(results_[setting].at({Place().policy, Place().radius}));
-  }
-  [[nodiscard]] double Radius() const { return results_["radius"].at({Place().radius}); }
-  [[nodiscard]] std::int64_t Horizon() const {
-    return results_["horizon"].at<std::int64_t>({Place().horizon});
+    return results_.Has(setting) && std::isfinite(Value(setting));
   }
   [[nodiscard]] std::string Along(std::string_view axis, std::string_view text, auto value) const {
     return results_.Size(axis) > 1 ? fmt::format(fmt::runtime(text), value) : "";
   }
 
   const Dataset& results_;
-  std::size_t index_;
+  CellIndex cell_;
 };
 
 // Something that can go wrong for a policy. `describe` goes on from "The policy NAME ", for the
@@ -202,39 +190,30 @@ constexpr ResultCheck kBindingBall{
           "therefore depends on the ball's radius, and need not show its long-run rate. If that "
           "radius is below the true plant's ‖θ‖ = {:.3g}, raise rho_max or c_rho. Otherwise the "
           "data are still too few, and a larger ball usually loses more.",
-          100 * cell.FinalProjectedShare(), cell.Where(), cell.TruthNorm());
+          100 * cell.FinalProjectedShare(), cell.Where(), cell.Value("theta_norm"));
     }};
 
 // What one check finds in one sweep.
 struct Finding {
-  const Sweep* sweep;
-  std::size_t policies = 0;  // that it affects
-  double severity = 0;       // in the worst cell
-  std::size_t policy = 0;    // of that cell
-  std::size_t cell = 0;
+  Sweep sweep;
+  std::set<std::size_t> policies = {};  // that it affects
+  double severity = 0;                  // in the worst cell
+  CellIndex cell = {};
 };
 
-Finding Examine(const ResultCheck& check, const Sweep& sweep, const Dataset& results) {
-  const std::size_t per_policy = results["bellman_loss_mean"].all().size() / results.Size("policy");
-  Finding finding{&sweep};
-  for (std::size_t p = sweep.first; p < sweep.first + sweep.size; ++p) {
-    bool affected = false;
-    for (std::size_t c = p * per_policy; c < (p + 1) * per_policy; ++c) {
-      const double severity = check.severity({results, c});
-      affected = affected || severity > 0;
-      if (severity >= finding.severity) finding = {&sweep, finding.policies, severity, p, c};
-    }
-    finding.policies += affected ? 1 : 0;
-  }
-  return finding;
-}
-
-void WarnOf(const ResultCheck& check, const Dataset& results, std::vector<std::string>& warnings) {
-  const std::vector<Sweep> sweeps = SweepsOf(results);
+void WarnOf(const ResultCheck& check, const Dataset& results, std::span<const CellIndex> cells,
+            std::vector<std::string>& warnings) {
+  const std::size_t per_policy = cells.size() / results.Size("policy");
   std::vector<Finding> findings;
-  for (const Sweep& sweep : sweeps) {
-    const Finding finding = Examine(check, sweep, results);
-    if (finding.policies > 0) findings.push_back(finding);
+  for (const Sweep& sweep : SweepsOf(results)) {
+    Finding finding{sweep};
+    for (const CellIndex cell : cells.subspan(sweep.first * per_policy, sweep.size * per_policy)) {
+      const double severity = check.severity({results, cell});
+      if (severity > 0) finding.policies.insert(cell.policy);
+      if (severity >= finding.severity)
+        std::tie(finding.severity, finding.cell) = std::pair(severity, cell);
+    }
+    if (!finding.policies.empty()) findings.push_back(finding);
   }
   if (findings.empty()) return;
   std::stable_sort(findings.begin(), findings.end(),
@@ -242,17 +221,17 @@ void WarnOf(const ResultCheck& check, const Dataset& results, std::vector<std::s
 
   const Finding& worst = findings.front();
   std::string warning =
-      fmt::format("The policy \"{}\"", results["policy"].at<std::string>({worst.policy}));
+      fmt::format("The policy \"{}\"", results.At<std::string>("policy", worst.cell));
   for (std::size_t i = 1; i < findings.size(); ++i) {
     const bool last = i + 1 == findings.size();
     warning += fmt::format("{} \"{}\"{}", i == 1 ? ", like" : (last ? " and" : ","),
-                           findings[i].sweep->name, last ? "," : "");
+                           findings[i].sweep.name, last ? "," : "");
   }
   warning += " " + check.describe({results, worst.cell});
-  if (worst.policies > 1) {
+  if (worst.policies.size() > 1) {
     warning +=
         fmt::format(" This affects {} of the {} settings of its sweep, and that one the most.",
-                    worst.policies, worst.sweep->size);
+                    worst.policies.size(), worst.sweep.size);
   }
   warnings.push_back(std::move(warning));
 }
@@ -310,10 +289,11 @@ double LargestRelativeError(const Dataset& results) {
 }
 
 std::vector<std::string> ResultWarnings(const Dataset& results) {
+  const std::vector<CellIndex> cells = results.Cells();
   std::vector<std::string> warnings;
   for (const ResultCheck& check : {kUnstableHeldGain, kUnstableEpochs, kDivergence, kHeavyTail,
                                    kRiccatiFailures, kBindingBall}) {
-    WarnOf(check, results, warnings);
+    WarnOf(check, results, cells, warnings);
   }
   WarnOfCount(results, warnings);
   return warnings;

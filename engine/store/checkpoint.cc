@@ -91,13 +91,10 @@ void Checkpoint::Adopt(std::size_t to, Checkpoint& other, std::size_t from) {
 Checkpoint CheckpointOf(const ResultsFile& file, const std::string& name) {
   try {
     const NamedLists lists = ListsOf(file.tallies);
-    ListReader reader(lists);
-    Checkpoint checkpoint{.shard = {},
-                          .progress = std::vector<PolicyProgress>(file.results.Size("policy")),
-                          .facts = reader.ReadFacts(),
-                          .tallies = reader.ReadTallies(),
-                          .absent_tallies = reader.absent(),
-                          .contributors = ContributorsOf(file.results)};
+    Checkpoint checkpoint;
+    checkpoint.absent_tallies = ReadLists(lists, checkpoint.facts, checkpoint.tallies);
+    checkpoint.contributors = ContributorsOf(file.results);
+    checkpoint.progress.resize(file.results.Size("policy"));
     std::string_view numbers = lists.at(kProgressName);
     EachNumber(checkpoint, [&](std::int64_t& number) { serial::Take(numbers, number); });
     if (!IsConsistent(checkpoint, file.results)) {
@@ -110,10 +107,8 @@ Checkpoint CheckpointOf(const ResultsFile& file, const std::string& name) {
 }
 
 ResultsFile FileOf(const Checkpoint& checkpoint) {
-  NamedLists lists;
+  NamedLists lists = ListsOf(checkpoint.facts, checkpoint.tallies);
   EachNumber(checkpoint, [&](std::int64_t number) { serial::Put(lists[kProgressName], number); });
-  AppendTo(lists, checkpoint.facts);
-  AppendTo(lists, checkpoint.tallies);
   for (const std::string& tally : checkpoint.absent_tallies) lists.erase(tally);
   return {{}, BytesOf(lists)};
 }

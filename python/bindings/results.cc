@@ -7,8 +7,7 @@
 
 #include "engine/api/run.h"
 #include "engine/joined.h"
-#include "engine/report/latex.h"
-#include "engine/report/summary.h"
+#include "engine/report/report.h"
 #include "engine/stats/league.h"
 #include "python/bindings/bindings.h"
 

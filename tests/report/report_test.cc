@@ -4,9 +4,7 @@
 
 #include <algorithm>
 
-#include "engine/report/csv.h"
-#include "engine/report/latex.h"
-#include "engine/report/summary.h"
+#include "engine/report/report.h"
 #include "engine/report/table.h"
 #include "tests/report/scalar_study.h"
 

@@ -173,21 +173,19 @@ TEST(FlatTallies, AreRefusedIfCutShortOrPadded) {
   EXPECT_THROW(std::ignore = Unflatten(numbers), std::out_of_range);
 }
 
-TEST(StoredTallies, ComeBackInTheOrderInWhichTheyWereAppended) {
+TEST(StoredTallies, ComeBackWithTheirFactsAndTheirTail) {
   const PlanFacts facts{1, 2, 3, {{true, false, {0, 8}, {{10, true, 1.5, 2.5, -3.5}}}, {}}};
-  NamedLists lists;
-  AppendTo(lists, facts);
   BlockTallies tallies;
   tallies.whole = MixedTallies();
   tallies.tail = {TallyOf(OwnIndex, 0, 5)};
-  AppendTo(lists, tallies);
-  lists = ListsOf(BytesOf(lists));
-  ListReader reader(lists);
-  EXPECT_EQ(reader.ReadFacts(), facts);
-  const auto [whole, tail] = reader.ReadTallies();
+  PlanFacts read_facts;
+  BlockTallies read;
+  const auto absent = ReadLists(ListsOf(BytesOf(ListsOf(facts, tallies))), read_facts, read);
+  EXPECT_EQ(read_facts, facts);
+  const auto& [whole, tail] = read;
   EXPECT_EQ(Flatten(whole), Flatten(MixedTallies()));
   EXPECT_EQ(Flatten(tail), Flatten({TallyOf(OwnIndex, 0, 5)}));
-  EXPECT_THAT(reader.absent(), testing::IsEmpty());
+  EXPECT_THAT(absent, testing::IsEmpty());
 }
 
 TEST(StoredTallies, KeepEveryBitAndGiveASmallCountOneByte) {
@@ -206,14 +204,16 @@ TEST(StoredTallies, AreRefusedIfCutShort) {
 }
 
 TEST(StoredTallies, MayLackANameOrHaveAnUnknownOne) {
-  NamedLists lists{{"from_a_later_version", "abc"}};
   BlockTallies tallies;
   tallies.whole = MixedTallies();
-  AppendTo(lists, tallies);
+  PlanFacts facts;
+  NamedLists lists = ListsOf(facts, tallies);
+  lists["from_a_later_version"] = "abc";
   lists.erase("updates");
-  ListReader reader(lists);
-  const CellTally cell = reader.ReadTallies().whole.at(0).cells.at(1);
-  EXPECT_THAT(reader.absent(), testing::ElementsAre("updates"));
+  BlockTallies read;
+  const auto absent = ReadLists(lists, facts, read);
+  const CellTally cell = read.whole.at(0).cells.at(1);
+  EXPECT_THAT(absent, testing::ElementsAre("updates"));
   EXPECT_EQ(cell.moments["updates"].count, 0);
   EXPECT_DOUBLE_EQ(cell.moments["final_gain_error"].mean, 134.5);
 }
