@@ -6,8 +6,6 @@
 #include "engine/api/run.h"
 #include "engine/describe/identity.h"
 #include "engine/joined.h"
-#include "engine/stats/named_lists.h"
-#include "engine/stats/serial.h"
 #include "engine/store/checkpoint.h"
 #include "engine/store/output.h"
 
@@ -18,34 +16,24 @@ namespace fs = std::filesystem;
 
 struct ShardFile {
   std::string name;
-  Dataset results;
-  Checkpoint checkpoint;
-  Identity identity;
-  std::map<std::string, std::size_t> places;  // of its policies, by name
-  std::vector<double> probe;                  // the losses by which format 2 tells a changed policy
+  Checkpoint checkpoint = CheckpointOf(ReadResultsFile(name), name);
+  Identity identity = IdentityOf(checkpoint.results.Get("settings"));
+  std::map<std::string, std::size_t> places = checkpoint.Places();
 };
 
 ShardFile ReadShard(const fs::path& path) {
-  ResultsFile file = ReadResultsFile(path);
-  Checkpoint checkpoint = CheckpointOf(file, path.string());
-  if (file.results.Get<std::int64_t>("complete") == 0) {
-    throw InputError(fmt::format(
-        "{}: shard {} is not finished, which would leave a gap. Run it again to resume it.",
-        path.string(), file.results.Get("shard")));
-  }
-  Identity identity = IdentityOf(file.results.Get("settings"));
-  std::map<std::string, std::size_t> places;
-  for (std::size_t p = 0; const std::string& name : file.results["policy"].all<std::string>())
-    places[name] = p++;
-  return {path.string(),         std::move(file.results),
-          std::move(checkpoint), std::move(identity),
-          std::move(places),     serial::Unpacked(ListsOf(file.tallies)["probe"])};
+  ShardFile shard{path.string()};
+  const Dataset& results = shard.checkpoint.results;
+  if (results.Get<std::int64_t>("complete") != 0) return shard;
+  throw InputError(fmt::format(
+      "{}: shard {} is not finished, which would leave a gap. Run it again to resume it.",
+      shard.name, results.Get("shard")));
 }
 
 void RequireSameStudy(const ShardFile& a, const ShardFile& b) {
   const Checkpoint& x = a.checkpoint;
   const Checkpoint& y = b.checkpoint;
-  if (x.HasFirstLosses() != y.HasFirstLosses() || a.probe.empty() != b.probe.empty()) {
+  if (x.HasFirstLosses() != y.HasFirstLosses() || x.probe.empty() != y.probe.empty()) {
     throw InputError(
         fmt::format("{} and {} cannot be merged, as they date from different formats. Run all "
                     "shards with one version of Regretta.",
@@ -55,7 +43,7 @@ void RequireSameStudy(const ShardFile& a, const ShardFile& b) {
     throw InputError(fmt::format("{} and {} hold different studies, which differ in {}.", a.name,
                                  b.name, *difference));
   }
-  if (!SameLosses(x, a.probe, y, b.probe)) {
+  if (!SameLosses(x, x.probe, y, y.probe)) {
     throw InputError(fmt::format(
         "{} and {} cannot be merged, as their policies behave differently.", a.name, b.name));
   }
@@ -127,7 +115,8 @@ std::map<std::int64_t, fs::path> CheckedShards(std::span<const fs::path> files) 
     if (const auto [earlier, added] = paths.try_emplace(shard.checkpoint.shard.index, path);
         !added) {
       throw InputError(fmt::format("{}: shard {} is a repeat of {}.", shard.name,
-                                   shard.results.Get("shard"), earlier->second.string()));
+                                   shard.checkpoint.results.Get("shard"),
+                                   earlier->second.string()));
     }
   }
   RequireAll(paths, first.checkpoint.shard.count);
@@ -141,26 +130,20 @@ ResultsFile SumOfShards(const std::map<std::int64_t, fs::path>& paths) {
   for (std::int64_t k = 1; k < std::ssize(paths); ++k) {
     ShardFile shard = ReadShard(paths.at(k));
     auto& [whole, tail] = shard.checkpoint.tallies;
-    BlockTallies in_order(whole.size());
-    for (const auto& [name, place] : first.places) {
-      std::ranges::move(sum.Of(shard.places.at(name), whole),
-                        sum.Of(place, in_order.whole).begin());
-      std::ranges::move(sum.Of(shard.places.at(name), tail), sum.Of(place, in_order.tail).begin());
-    }
-    for (Tallies* tallies : {&in_order.whole, &in_order.tail}) {
+    for (Tallies* tallies : {&whole, &tail}) {
       for (PassTally& pass : *tallies) pass.first_losses.clear();  // shard 0 has the same
     }
-    sum.tallies.Merge(std::move(in_order));
+    for (const auto& [name, place] : first.places)
+      sum.Absorb(place, shard.checkpoint, shard.places.at(name));
     sum.absent_tallies.merge(shard.checkpoint.absent_tallies);
     sum.contributors.Merge(shard.checkpoint.contributors);
   }
   sum.shard = {};
   for (auto& [blocks, whole_blocks, reached] : sum.progress)
     whole_blocks = blocks.Covering(reached + 1) - 1;  // those before the next trajectory's
-  ResultsFile file = FileOf(sum);
+  std::string tallies = BytesOf(sum);
   sum.tallies.JoinTail();
-  file.results = ResultsOf(sum, std::move(first.results));
-  return file;
+  return {ResultsOf(sum), std::move(tallies)};
 }
 
 }  // namespace

@@ -20,16 +20,9 @@ InputError Refusal(std::string_view cause, std::string_view other_way = "") {
       fmt::format("{} It is left as it is: choose another output{}.", cause, other_way));
 }
 
-struct EarlierRun {
-  Dataset results;
-  Checkpoint checkpoint;
-};
-
-EarlierRun ReadOrRefuse(const std::filesystem::path& path) {
+Checkpoint ReadOrRefuse(Output& output, const std::string& name) {
   try {
-    ResultsFile file = ReadResultsFile(path);
-    Checkpoint checkpoint = CheckpointOf(file, path.string());
-    return {std::move(file.results), std::move(checkpoint)};
+    return CheckpointOf(output.Read(), name);
   } catch (const NotHdf5Error& error) {
     throw Refusal(error.what(), kOrForce);
   } catch (const InputError& error) {
@@ -37,10 +30,10 @@ EarlierRun ReadOrRefuse(const std::filesystem::path& path) {
   }
 }
 
-void RequireSameStudy(const RunOptions& options, const EarlierRun& earlier, const Identity& stored,
+void RequireSameStudy(const RunOptions& options, const Checkpoint& earlier, const Identity& stored,
                       const Identity& asked) {
   const std::string name = options.output.string();
-  if (!earlier.checkpoint.HasFirstLosses()) {
+  if (!earlier.HasFirstLosses()) {
     throw Refusal(
         fmt::format(
             "{}: these results date from format 1 or 2, which cannot show that their "
@@ -54,7 +47,7 @@ void RequireSameStudy(const RunOptions& options, const EarlierRun& earlier, cons
         fmt::format("{}: the file holds another study, which differs in {}.", name, *difference),
         kOrForce);
   }
-  if (earlier.checkpoint.shard != options.shard) {
+  if (earlier.shard != options.shard) {
     throw Refusal(fmt::format("{}: the file holds shard {} of this study, not {}/{}.", name,
                               earlier.results.Get("shard"), options.shard.index,
                               options.shard.count));
@@ -94,24 +87,20 @@ struct Match {
 };
 
 // The file's policies that have any work to keep, and are the same as far as a description shows.
-std::vector<Match> MatchPolicies(const Plan& plan, const Checkpoint& fresh,
-                                 const EarlierRun& earlier, const Identity& stored,
-                                 const Identity& asked, Changes& changes) {
-  std::map<std::string, int> places;
-  for (int p = 0; const Policy& policy : plan.study.policies) places[policy.name] = p++;
+std::vector<Match> MatchPolicies(const Checkpoint& fresh, const Checkpoint& earlier,
+                                 const Identity& stored, const Identity& asked, Changes& changes) {
+  std::map<std::string, std::size_t> places = fresh.Places();
   std::vector<Match> matches;
-  const auto& names = earlier.results["policy"].all<std::string>();
-  for (std::size_t s = 0; s < names.size(); ++s) {
-    if (earlier.checkpoint.progress[s].reached == 0) continue;
-    const std::string& name = names[s];
+  for (const auto& [name, s] : earlier.Places()) {
+    if (earlier.progress[s].reached == 0) continue;
     if (!places.contains(name)) {
       changes[name] = "is no longer in the study";
     } else if (const auto change = PolicyChange(stored, asked, name)) {
       changes[name] = *change;
-    } else if (!SamePasses(fresh, places[name], earlier.checkpoint, s)) {
+    } else if (!SamePasses(fresh, places[name], earlier, s)) {
       changes[name] = "is simulated in another way by this version of Regretta";
     } else {
-      matches.push_back({places[name], s});
+      matches.push_back({static_cast<int>(places[name]), s});
     }
   }
   return matches;
@@ -119,32 +108,31 @@ std::vector<Match> MatchPolicies(const Plan& plan, const Checkpoint& fresh,
 
 }  // namespace
 
-std::optional<Resumption> Resume(const Plan& plan, const kernels::Kernel& kernel,
-                                 const RunOptions& options, const std::string& settings,
-                                 int threads, RunMonitor& monitor, Checkpoint& checkpoint) {
-  EarlierRun earlier = ReadOrRefuse(options.output);
+std::optional<Resumption> Resume(const RunContext& context, const RunOptions& options,
+                                 Output& output, Checkpoint& checkpoint) {
+  const Plan& plan = context.plan;
+  Checkpoint earlier = ReadOrRefuse(output, options.output.string());
   const Identity stored = IdentityOf(earlier.results.Get("settings"));
-  const Identity asked = IdentityOf(settings);
+  const Identity asked = IdentityOf(checkpoint.results.Get("settings"));
   RequireSameStudy(options, earlier, stored, asked);
   Changes changes;
-  const std::vector<Match> matches =
-      MatchPolicies(plan, checkpoint, earlier, stored, asked, changes);
+  const std::vector<Match> matches = MatchPolicies(checkpoint, earlier, stored, asked, changes);
   RequireReplaceable(options, changes);
 
   std::vector<BlockRange> first_blocks;
   first_blocks.reserve(matches.size());
   for (const auto [p, s] : matches) {
-    const PolicyProgress& progress = earlier.checkpoint.progress[s];
+    const PolicyProgress& progress = earlier.progress[s];
     first_blocks.push_back({p, progress.blocks, {}, progress.reached, 0, 1});
   }
-  std::optional<BlockTallies> tallies = SumOfBlocks(plan, kernel, first_blocks, threads, monitor);
+  std::optional<BlockTallies> tallies = SumOfBlocks(context, first_blocks);
   if (!tallies) return std::nullopt;
   Checkpoint replayed = checkpoint;
   replayed.tallies = *std::move(tallies);
 
   for (const auto [p, s] : matches) {
-    if (SameFirstLosses(replayed, p, earlier.checkpoint, s)) {
-      checkpoint.Adopt(p, earlier.checkpoint, s);
+    if (SameFirstLosses(replayed, p, earlier, s)) {
+      checkpoint.Absorb(p, earlier, s);
     } else {
       changes[plan.study.policies[p].name] = fmt::format(
           "no longer gives the same losses on its first trajectories, so its code has changed{}",
@@ -162,8 +150,8 @@ std::optional<Resumption> Resume(const Plan& plan, const kernels::Kernel& kernel
   }
   for (const auto& [name, reason] : changes) resumption.dropped_policies.push_back(name);
   if (resumption.new_policies.size() < plan.study.policies.size()) {
-    checkpoint.absent_tallies = std::move(earlier.checkpoint.absent_tallies);
-    checkpoint.contributors = std::move(earlier.checkpoint.contributors);
+    checkpoint.absent_tallies = std::move(earlier.absent_tallies);
+    checkpoint.contributors = std::move(earlier.contributors);
   }
   return resumption;
 }

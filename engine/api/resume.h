@@ -4,6 +4,7 @@
 #include "engine/api/run.h"
 #include "engine/schedule/task.h"
 #include "engine/store/checkpoint.h"
+#include "engine/store/output.h"
 
 namespace regretta {
 
@@ -20,10 +21,8 @@ struct Resumption {
 //
 // Throws InputError, with the reason and what to do, if the file holds another study or shard, or
 // work that would be lost without `options.replace`.
-[[nodiscard]] std::optional<Resumption> Resume(const Plan& plan, const kernels::Kernel& kernel,
-                                               const RunOptions& options,
-                                               const std::string& settings, int threads,
-                                               RunMonitor& monitor, Checkpoint& checkpoint);
+[[nodiscard]] std::optional<Resumption> Resume(const RunContext& context, const RunOptions& options,
+                                               Output& output, Checkpoint& checkpoint);
 
 // The sentence that follows the file's name, such as "already holds this study".
 [[nodiscard]] std::string ResumeNote(const Sampling& sampling, const Resumption& resumption,

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include "engine/api/progress_meter.h"
+#include <memory>
+
 #include "engine/api/resume.h"
 #include "engine/describe/design.h"
-#include "engine/describe/identity.h"
 #include "engine/joined.h"
 #include "engine/schedule/rounds.h"
 #include "engine/schedule/threads.h"
@@ -116,43 +116,50 @@ std::optional<Plan> PlanUnlessStopped(CheckedStudy study, const RunOptions& opti
   }
 }
 
-// Until the checkpointer is finished, or some member of the team is stopped.
-void RunRounds(const WorkerContext& context, int processes, Coordinator& coordinator,
-               Checkpointer& checkpointer) {
-  // Long enough to hide the wait for the slowest member, and short enough that a stop loses little.
-  constexpr Seconds kRoundTime{2};
-  for (std::int64_t blocks = std::int64_t{processes} * context.threads;;) {
-    const Clock::time_point start = Clock::now();
-    const std::vector<BlockRange> round = checkpointer.NextRound(blocks);
-    if (round.empty()) return;
-    std::optional<BlockTallies> sum = coordinator.RunRound(context, round);
-    if (!sum) return;
-    const bool was_full = std::ranges::max(round, {}, &BlockRange::size).size() == blocks;
-    if (was_full && Clock::now() - start < kRoundTime / 2) blocks *= 2;
-    checkpointer.Add(round, [&](BlockTallies& tallies) { tallies.Merge(*std::move(sum)); });
+// Gives the progress of the policies that now have work left, once this process has done some work.
+// Each is weighted by the cost of its trajectories.
+auto ProgressMeter(const Plan& plan, const Checkpointer& checkpointer, int processes) {
+  std::vector<std::pair<int, double>> costs;  // with their policies
+  double all_costs = 0;
+  double work_before = 0;
+  for (const BlockRange& range : checkpointer.Remaining()) {
+    double cost = 0;
+    for (const Pass& pass : plan.PassesOf(range.policy)) cost += pass.cost;
+    costs.emplace_back(range.policy, cost);
+    all_costs += cost;
+    work_before += cost * checkpointer.DoneAndGoal(range.policy).first;
   }
+  return [=, &checkpointer, begun = Clock::now()](double own_work) {
+    double goal = 0;
+    for (const auto& [policy, cost] : costs) goal += cost * checkpointer.DoneAndGoal(policy).second;
+    const double work = own_work * processes;
+    const double done = std::min(work_before + work, goal);
+    const double each = std::max(all_costs, 1.0);  // exact passes cost nothing
+    Progress progress{done / each, goal / each, std::nullopt, ""};
+    if (work > 0)
+      progress.seconds_left = Seconds(Clock::now() - begun).count() * (goal - done) / work;
+    return progress;
+  };
 }
 
 // Adds blocks to the checkpoint until it is finished or the run is stopped.
 void Simulate(const Plan& plan, const kernels::Kernel& kernel, const RunOptions& options,
-              const StopRule& rule, std::optional<Coordinator>& coordinator,
-              Checkpointer& checkpointer) {
+              const StopRule& rule, Checkpointer& checkpointer) {
   const int processes = options.team != nullptr ? options.team->size() : 1;
-  const ProgressMeter meter(plan, checkpointer, processes);
+  const auto progress_after = ProgressMeter(plan, checkpointer, processes);
   RunMonitor monitor(rule, [&](double work) {
     checkpointer.SaveIfOverdue();
-    if (options.on_progress) options.on_progress(meter.After(work));
+    if (options.on_progress) options.on_progress(progress_after(work));
   });
-  if (coordinator) {
-    RunRounds({plan, Digest(SettingsJson(plan)), kernel, ThreadsOf(options), monitor}, processes,
-              *coordinator, checkpointer);
+  const RunContext context{plan, kernel, ThreadsOf(options), monitor};
+  if (options.team != nullptr) {
+    Coordinate(*options.team, context, checkpointer);
   } else {
-    RunBlocks(plan, kernel, checkpointer.Remaining(), ThreadsOf(options), monitor,
-              [&](FinishedBlock& finished) {
-                return checkpointer.Add(finished.ranges, [&](BlockTallies& tallies) {
-                  tallies.Add(finished.tallies, finished.passes, finished.block.partial());
-                });
-              });
+    RunBlocks(context, checkpointer.Remaining(), [&](FinishedBlock& finished) {
+      return checkpointer.Add(finished.ranges, [&](BlockTallies& tallies) {
+        tallies.Add(finished.tallies, finished.passes, finished.block.partial());
+      });
+    });
   }
   if (const std::exception_ptr failure = monitor.Close()) {
     if (checkpointer.advanced()) checkpointer.Close();
@@ -184,13 +191,15 @@ Dataset StoppedAtTheStart(const RunOptions& options, std::string_view stage) {
 }
 
 Checkpoint EmptyCheckpoint(const Plan& plan, Shard shard, const Contributors& this_build) {
-  Checkpoint empty{shard, {}, FactsOf(plan), BlockTallies(plan.passes.size()), {}, this_build};
+  Checkpoint empty{
+      DescribePlan(plan), shard, {}, FactsOf(plan), BlockTallies(plan.passes.size()), {},
+      this_build};
   for (const Blocks& blocks : plan.blocks) empty.progress.push_back({blocks});
   return empty;
 }
 
 Dataset RunAsCoordinator(const std::function<CheckedStudy()>& load, const RunOptions& options,
-                         const StopRule& rule, std::optional<Coordinator>& coordinator) {
+                         const StopRule& rule) {
   CheckedStudy checked = load();
   RequireUsable(checked.study, options);
   const kernels::Kernel& kernel = ChooseKernel(options.simd);
@@ -199,22 +208,20 @@ Dataset RunAsCoordinator(const std::function<CheckedStudy()>& load, const RunOpt
   const std::optional<Plan> plan = PlanUnlessStopped(std::move(checked), options, rule);
   if (!plan) return StoppedAtTheStart(options, "planning");
 
-  Dataset design = DescribePlan(*plan);
-  const std::string settings = design.Get("settings");
   const Contributors this_build{{std::string(Commit())}, {std::string(kernel.target)}};
   Checkpoint start = EmptyCheckpoint(*plan, options.shard, this_build);
+  const std::string settings = start.results.Get("settings");
   std::optional<Resumption> earlier;
   if (output && output->occupied() && !options.force) {
     RunMonitor monitor(WhileStarting(rule));
-    earlier = Resume(*plan, kernel, options, settings, ThreadsOf(options), monitor, start);
+    earlier = Resume({*plan, kernel, ThreadsOf(options), monitor}, options, *output, start);
     if (const std::exception_ptr failure = monitor.Close()) std::rethrow_exception(failure);
     if (!earlier) return StoppedAtTheStart(options, "checking the policies of its output");
   }
 
   const Sampling& sampling = plan->study.sampling;
-  Checkpointer checkpointer({sampling.trajectories, sampling.relative_stderr}, std::move(design),
-                            std::move(start), this_build, output ? &*output : nullptr,
-                            options.checkpoint_every);
+  Checkpointer checkpointer({sampling.trajectories, sampling.relative_stderr}, std::move(start),
+                            this_build, output ? &*output : nullptr, options.checkpoint_every);
   const std::vector<BlockRange> remaining = checkpointer.Remaining();
   const bool unchanged =
       earlier && remaining.empty() && AnswerRequest(earlier->results, plan->study, settings);
@@ -226,7 +233,7 @@ Dataset RunAsCoordinator(const std::function<CheckedStudy()>& load, const RunOpt
   if (!unchanged) earlier.reset();
   WarnOfPlan(*plan, remaining, options);
   if (options.on_start) options.on_start();
-  if (!remaining.empty()) Simulate(*plan, kernel, options, rule, coordinator, checkpointer);
+  if (!remaining.empty()) Simulate(*plan, kernel, options, rule, checkpointer);
   Dataset results = earlier ? std::move(earlier->results) : checkpointer.Close();
   if (options.on_warning) {
     for (const std::string& warning : ResultWarnings(results)) options.on_warning(warning);
@@ -236,15 +243,16 @@ Dataset RunAsCoordinator(const std::function<CheckedStudy()>& load, const RunOpt
 
 void RunAsWorker(const std::function<CheckedStudy()>& load, const RunOptions& options,
                  const StopRule& rule) {
-  Worker worker(*options.team);
-  if (!worker.needed()) return;
-  const std::optional<Plan> plan = PlanUnlessStopped(load(), options, rule);
-  if (!plan) return worker.Decline();
-  if (options.on_start) options.on_start();
-  RunMonitor monitor(rule);
-  worker.Work({*plan, Digest(SettingsJson(*plan)), ChooseKernel(options.simd), ThreadsOf(options),
-               monitor});
-  if (const std::exception_ptr failure = monitor.Close()) std::rethrow_exception(failure);
+  std::optional<Plan> plan;
+  std::optional<RunMonitor> monitor;
+  Assist(*options.team, [&]() -> std::optional<RunContext> {
+    plan = PlanUnlessStopped(load(), options, rule);
+    if (!plan) return std::nullopt;
+    if (options.on_start) options.on_start();
+    return RunContext{*plan, ChooseKernel(options.simd), ThreadsOf(options), monitor.emplace(rule)};
+  });
+  if (const std::exception_ptr failure = monitor ? monitor->Close() : nullptr)
+    std::rethrow_exception(failure);
 }
 
 }  // namespace
@@ -260,10 +268,8 @@ Dataset Run(const std::function<CheckedStudy()>& load, const RunOptions& options
     RunOnThreads(ThreadsOf(options), [&] { RunAsWorker(load, options, rule); });
     return results;
   }
-  std::optional<Coordinator> coordinator;
-  if (options.team != nullptr) coordinator.emplace(*options.team);
-  RunOnThreads(ThreadsOf(options),
-               [&] { results = RunAsCoordinator(load, options, rule, coordinator); });
+  const std::unique_ptr<Team, void (*)(Team*)> dismissed_at_the_end(options.team, Dismiss);
+  RunOnThreads(ThreadsOf(options), [&] { results = RunAsCoordinator(load, options, rule); });
   return results;
 }
 

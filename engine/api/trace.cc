@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/api/run.h"
 #include "engine/describe/design.h"
 #include "engine/plan/capacity.h"
 #include "engine/plan/own_plants.h"
@@ -186,6 +187,7 @@ Dataset Trace(const Study& study, const TraceOptions& options) {
 }
 
 Dataset Trace(CheckedStudy checked, const TraceOptions& options) {
+  RequireOtherFile(checked.study.source.name, options.output);
   std::optional<Output> output;
   if (!options.output.empty()) output.emplace(options.output);
   if (output && !options.force) output->RequireVacant();

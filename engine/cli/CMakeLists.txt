@@ -1,5 +1,5 @@
 regretta_module(cli
-  command_line.cc messages.cc options.cc run_command.cc trace_command.cc
+  command_line.cc messages.cc run_command.cc trace_command.cc
   PUBLIC regretta_api
   PRIVATE regretta_analysis regretta_report CLI11::CLI11 fmt::fmt)
 

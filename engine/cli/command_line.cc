@@ -2,16 +2,16 @@
 
 #include <fmt/format.h>
 
+#include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cmath>
 #include <csignal>
 #include <iostream>
 
 #include "engine/analysis/analysis.h"
 #include "engine/api/run.h"
+#include "engine/cli/commands.h"
 #include "engine/cli/messages.h"
-#include "engine/cli/options.h"
-#include "engine/cli/run_command.h"
-#include "engine/cli/trace_command.h"
 #include "engine/report/report.h"
 #include "engine/stats/league.h"
 #include "engine/stats/warnings.h"
@@ -24,19 +24,53 @@
 namespace regretta::cli {
 namespace {
 
-// What the options fill in, and how the chosen command ended.
-struct Invocation {
-  RunRequest run;
-  TraceRequest trace;
-  std::string file;
-  std::vector<std::string> files;
-  std::vector<double> at;
-  bool json = false;
-  bool league = false;
-  bool csv = false;
-  bool latex = false;
-  ExitStatus status = kDone;
-};
+// Accepts 1000000 or 1e6. CLI11 alone would refuse the second, and read 010 as octal.
+CLI::Validator WholeNumber(std::int64_t least, std::int64_t most) {
+  const auto check = [=](std::string& text) -> std::string {
+    double number = 0;
+    if (!CLI::detail::lexical_cast(text, number) || number != std::floor(number) ||
+        number < static_cast<double>(least) || number > static_cast<double>(most)) {
+      return fmt::format("\"{}\" is not a whole number from {} to {}.", text, least, most);
+    }
+    if (number < 0x1p53) text = std::to_string(static_cast<std::int64_t>(number));
+    return "";
+  };
+  return {check, ""};
+}
+
+CLI::Option* AddOutputOption(CLI::App& command, std::filesystem::path& output,
+                             const std::string& help) {
+  const auto take = [&](const std::string& path) { output = path; };
+  return command.add_option_function<std::string>("-o,--output", take, help)->type_name("OUT.h5");
+}
+
+void AddSeedOption(CLI::App& command, std::optional<std::int64_t>& seed) {
+  command.add_option("--seed", seed, "Replaces study.seed")
+      ->transform(WholeNumber(0, INT64_MAX))
+      ->type_name("S");
+}
+
+// An option that takes a time such as 90s, 15m, 2h or 1d.
+void AddTimeOption(CLI::App& command, const std::string& name, const std::string& help,
+                   const std::function<void(std::chrono::duration<double>)>& take) {
+  const auto to_seconds = [](std::string text) {
+    const std::map<std::string, double> units{{"s", 1}, {"m", 60}, {"h", 3600}, {"d", 86400}};
+    const std::string mistake =
+        fmt::format("\"{}\" is not a time with its unit, such as 90s, 15m, 2h or 1d.", text);
+    try {
+      CLI::AsNumberWithUnit(units, CLI::AsNumberWithUnit::UNIT_REQUIRED)(text);
+    } catch (const CLI::ValidationError&) {
+      throw CLI::ValidationError(mistake);
+    }
+    if (!CLI::NonNegativeNumber(text).empty()) throw CLI::ValidationError(mistake);
+    return text;
+  };
+  command
+      .add_option_function<double>(
+          name, [take](double seconds) { take(std::chrono::duration<double>(seconds)); }, help)
+      ->transform(to_seconds)
+      ->type_name("TIME");
+}
 
 void PrintWarnings(const Dataset& results) {
   Messages messages = Messages::ToStandardError();
@@ -57,9 +91,8 @@ void AddShardOption(CLI::App& run, std::optional<Shard>& shard) {
       ->option_text("K/N");
 }
 
-void AddRun(CLI::App& app, Invocation& call, Job& job) {
-  RunRequest& request = call.run;
-  RunOptions& options = request.options;
+void AddRun(CLI::App& app, Request& request, Job& job, ExitStatus& status) {
+  RunOptions& options = request.run;
   CLI::App& run = *app.add_subcommand("run", "Run a study, or resume it from its results file");
   run.add_option("study", request.study, "The study file")->required()->type_name("STUDY.toml");
   AddOutputOption(run, options.output,
@@ -82,25 +115,25 @@ void AddRun(CLI::App& app, Invocation& call, Job& job) {
                "Rerun the policies that have changed, and drop those that are gone");
   run.add_flag("--force", options.force, "Start afresh, and replace whatever file is there");
   run.add_flag("--quiet", request.quiet, "Print nothing but warnings and errors");
-  run.callback([&] { call.status = RunCommand(call.run, job); });
+  run.callback([&] { status = RunCommand(request, job); });
 }
 
-void AddAnalyze(CLI::App& app, Invocation& call) {
+void AddAnalyze(CLI::App& app, Request& request) {
   CLI::App& analyze =
       *app.add_subcommand("analyze", "Say whether a family's regret is bounded, logarithmic or √T");
-  analyze.add_option("study", call.file, "The study file; only [system] is needed")
+  analyze.add_option("study", request.study, "The study file; only [system] is needed")
       ->required()
       ->type_name("STUDY.toml");
-  analyze.add_option("--at", call.at, "Analyze the plant at this θ; default: the nominal one")
+  analyze.add_option("--at", request.at, "Analyze the plant at this θ; default: the nominal one")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->option_text("θ1,θ2,...");
-  analyze.add_flag("--json", call.json, "Print one JSON object");
+  analyze.add_flag("--json", request.json, "Print one JSON object");
   analyze.callback([&] {
     std::optional<Vector> at;
-    if (!call.at.empty()) at = Vector::Map(call.at.data(), std::ssize(call.at));
-    const Analysis analysis = Analyze(ReadCheckedStudy(call.file, Needs::kSystem), at);
-    std::cout << (call.json ? AnalysisJson(analysis) : AnalysisText(analysis));
+    if (!request.at.empty()) at = Vector::Map(request.at.data(), std::ssize(request.at));
+    const Analysis analysis = Analyze(ReadCheckedStudy(request.study, Needs::kSystem), at);
+    std::cout << (request.json ? AnalysisJson(analysis) : AnalysisText(analysis));
   });
 }
 
@@ -111,25 +144,27 @@ Dataset LeagueOfFiles(const std::vector<std::string>& files) {
   return League(runs);
 }
 
-void AddSummary(CLI::App& app, Invocation& call) {
+void AddSummary(CLI::App& app, Request& request) {
   CLI::App& summary =
       *app.add_subcommand("summary", "Print the table of a results file, or the league of several");
-  summary.add_option("results", call.files, "The results file, or one for each system of a league")
+  summary
+      .add_option("results", request.files, "The results file, or one for each system of a league")
       ->required()
       ->type_name("OUT.h5");
-  CLI::Option* csv = summary.add_flag("--csv", call.csv, "Print a row for every cell, as CSV");
-  summary.add_flag("--latex", call.latex, "Print a table for a paper")->excludes(csv);
-  summary.add_flag("--league", call.league, "Print a league, even of one file");
+  CLI::Option* csv = summary.add_flag("--csv", request.csv, "Print a row for every cell, as CSV");
+  summary.add_flag("--latex", request.latex, "Print a table for a paper")->excludes(csv);
+  summary.add_flag("--league", request.league, "Print a league, even of one file");
   summary.callback([&] {
-    const bool league = call.league || call.files.size() > 1;
-    const Dataset results = league ? LeagueOfFiles(call.files) : ReadResults(call.files.front());
+    const bool league = request.league || request.files.size() > 1;
+    const Dataset results =
+        league ? LeagueOfFiles(request.files) : ReadResults(request.files.front());
     if (!league) PrintWarnings(results);
-    std::cout << (call.csv ? Csv(results) : call.latex ? Latex(results) : Summary(results));
+    std::cout << (request.csv ? Csv(results) : request.latex ? Latex(results) : Summary(results));
   });
 }
 
-void AddTrace(CLI::App& app, TraceRequest& request) {
-  TraceOptions& options = request.options;
+void AddTrace(CLI::App& app, Request& request) {
+  TraceOptions& options = request.trace;
   CLI::App& trace =
       *app.add_subcommand("trace", "Replay one trajectory, and write every step of it");
   trace.add_option("study", request.study, "The study file")->required()->type_name("STUDY.toml");
@@ -151,21 +186,19 @@ void AddTrace(CLI::App& app, TraceRequest& request) {
   trace.callback([&] { TraceCommand(request); });
 }
 
-void AddMerge(CLI::App& app, Invocation& call) {
+void AddMerge(CLI::App& app, Request& request) {
   CLI::App& merge = *app.add_subcommand("merge", "Add up the shards of a study");
-  merge.add_option("-o,--output", call.file, "The results file to write")
-      ->required()
-      ->type_name("OUT.h5");
-  merge.add_option("shards", call.files, "All of the shards, in any order")
+  AddOutputOption(merge, request.run.output, "The results file to write")->required();
+  merge.add_option("shards", request.files, "All of the shards, in any order")
       ->required()
       ->type_name("SHARD.h5");
-  merge.add_flag("--force", call.run.options.force, "Replace whatever file is there");
-  merge.add_flag("--quiet", call.run.quiet, "Print nothing but warnings and errors");
+  merge.add_flag("--force", request.run.force, "Replace whatever file is there");
+  merge.add_flag("--quiet", request.quiet, "Print nothing but warnings and errors");
   merge.callback([&] {
-    const std::vector<std::filesystem::path> shards(call.files.begin(), call.files.end());
-    const Dataset results = MergeShards(shards, call.file, call.run.options.force);
+    const std::vector<std::filesystem::path> shards(request.files.begin(), request.files.end());
+    const Dataset results = MergeShards(shards, request.run.output, request.run.force);
     PrintWarnings(results);
-    if (!call.run.quiet) std::cout << Summary(results);
+    if (!request.quiet) std::cout << Summary(results);
   });
 }
 
@@ -182,15 +215,16 @@ void RequireCommand(const CLI::App& app, std::string_view word) {
 }
 
 ExitStatus Dispatch(int argc, char** argv, Job& job) {
-  Invocation call;
+  Request request;
+  ExitStatus status = kDone;
   CLI::App app("Monte Carlo studies of regret in adaptive LQR.", "regretta");
   app.set_version_flag("--version", fmt::format("regretta {} ({})", Version(), Commit()));
   app.require_subcommand(0, 1);
-  AddRun(app, call, job);
-  AddAnalyze(app, call);
-  AddSummary(app, call);
-  AddTrace(app, call.trace);
-  AddMerge(app, call);
+  AddRun(app, request, job, status);
+  AddAnalyze(app, request);
+  AddSummary(app, request);
+  AddTrace(app, request);
+  AddMerge(app, request);
   app.add_subcommand("keys", "List the keys of a study file")->callback([] {
     std::cout << StudyFileHelp();
   });
@@ -206,7 +240,7 @@ ExitStatus Dispatch(int argc, char** argv, Job& job) {
     return kBadInput;
   }
   if (!std::cout.flush()) throw std::runtime_error("The output could not be written.");
-  return call.status;
+  return status;
 }
 
 }  // namespace

@@ -1,10 +1,9 @@
-#include "engine/cli/run_command.h"
-
 #include <fmt/format.h>
 
 #include <csignal>
 #include <iostream>
 
+#include "engine/cli/commands.h"
 #include "engine/cli/messages.h"
 #include "engine/report/report.h"
 #include "engine/study/read.h"
@@ -23,27 +22,14 @@ void CatchSignals() {
   if (std::signal(SIGHUP, note) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // under nohup
 }
 
-fs::path OutputOf(const RunRequest& request) {
-  if (!request.options.output.empty()) return request.options.output;
+fs::path OutputOf(const Request& request) {
+  if (!request.run.output.empty()) return request.run.output;
   const auto& shard = request.shard;
   return fs::path(request.study).stem().string() +
          (shard ? fmt::format(".{}-of-{}.h5", shard->index, shard->count) : ".h5");
 }
 
-CheckedStudy StudyOf(const RunRequest& request) {
-  CheckedStudy checked = ReadCheckedStudy(request.study);
-  Sampling& sampling = checked.study.sampling;
-  sampling.seed = request.seed.value_or(sampling.seed);
-  sampling.trajectories = request.trajectories.value_or(sampling.trajectories);
-  if (const std::int64_t most = checked.study.MostTrajectories(); sampling.trajectories > most) {
-    throw InputError(fmt::format(
-        "--trajectories is {}, but each trajectory needs an entry of its own in a stack of {}.",
-        sampling.trajectories, most));
-  }
-  return checked;
-}
-
-Dataset RunWithMessages(const RunRequest& request, RunOptions options, Job& job) {
+Dataset RunWithMessages(const Request& request, RunOptions options, Job& job) {
   Messages messages = Messages::ToStandardError();
   options.on_warning = [&](const std::string& warning) { messages.Warn(warning); };
   if (!request.quiet && job.reports()) {
@@ -65,8 +51,21 @@ Dataset RunWithMessages(const RunRequest& request, RunOptions options, Job& job)
 
 }  // namespace
 
-ExitStatus RunCommand(const RunRequest& request, Job& job) {
-  RunOptions options = request.options;
+CheckedStudy StudyOf(const Request& request) {
+  CheckedStudy checked = ReadCheckedStudy(request.study);
+  Sampling& sampling = checked.study.sampling;
+  sampling.seed = request.seed.value_or(sampling.seed);
+  sampling.trajectories = request.trajectories.value_or(sampling.trajectories);
+  if (const std::int64_t most = checked.study.MostTrajectories(); sampling.trajectories > most) {
+    throw InputError(fmt::format(
+        "--trajectories is {}, but each trajectory needs an entry of its own in a stack of {}.",
+        sampling.trajectories, most));
+  }
+  return checked;
+}
+
+ExitStatus RunCommand(const Request& request, Job& job) {
+  RunOptions options = request.run;
   options.shard = request.shard.value_or(Shard());
   options.output = OutputOf(request);
   // Ranks that are given different shards or outputs are separate runs.

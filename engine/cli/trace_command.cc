@@ -1,14 +1,11 @@
-#include "engine/cli/trace_command.h"
-
 #include <fmt/format.h>
 
 #include <iostream>
 #include <numeric>
 
-#include "engine/api/run.h"
+#include "engine/cli/commands.h"
 #include "engine/report/table.h"
 #include "engine/stats/warnings.h"
-#include "engine/study/read.h"
 
 namespace regretta::cli {
 namespace {
@@ -41,16 +38,13 @@ report::Table TraceTable(const Dataset& trace) {
 
 }  // namespace
 
-void TraceCommand(const TraceRequest& request) {
-  TraceOptions options = request.options;
+void TraceCommand(const Request& request) {
+  TraceOptions options = request.trace;
   if (options.output.empty()) {
     options.output = fmt::format(
         "{}.trace-{}.h5", std::filesystem::path(request.study).stem().string(), options.trajectory);
   }
-  RequireOtherFile(request.study, options.output);
-  CheckedStudy checked = ReadCheckedStudy(request.study);
-  checked.study.sampling.seed = request.seed.value_or(checked.study.sampling.seed);
-  const Dataset trace = Trace(std::move(checked), options);
+  const Dataset trace = Trace(StudyOf(request), options);
   std::cout << fmt::format("Trajectory {} up to T = {}\n{}", options.trajectory,
                            Grouped(trace.Size("time")), TraceTable(trace).Text())
             << std::flush;

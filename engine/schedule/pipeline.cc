@@ -204,11 +204,13 @@ class Assembler {
 
 }  // namespace
 
-void RunBlocks(const Plan& plan, const kernels::Kernel& kernel, std::span<const BlockRange> ranges,
-               int threads, RunMonitor& monitor, const BlockSink& sink) {
+void RunBlocks(const RunContext& context, std::span<const BlockRange> ranges,
+               const BlockSink& sink) {
+  const Plan& plan = context.plan;
+  RunMonitor& monitor = context.monitor;
   if (ranges.empty()) return;
   Closed closed(plan.study.policies.size());
-  Dispatcher dispatcher(plan, ranges, threads, closed);
+  Dispatcher dispatcher(plan, ranges, context.threads, closed);
   Assembler assembler(plan, sink, closed);
 
   const auto issue = [&](tbb::flow_control& control) {
@@ -220,8 +222,7 @@ void RunBlocks(const Plan& plan, const kernels::Kernel& kernel, std::span<const 
   };
   const auto simulate = [&](Token token) {
     try {
-      token.tallies =
-          RunTask(plan, kernel, {token.step->groups[token.group], token.step->block}, monitor);
+      token.tallies = RunTask(context, token.step->groups[token.group], token.step->block);
     } catch (...) {
       monitor.Fail();  // the finished blocks before this one are still merged
     }
@@ -241,7 +242,7 @@ void RunBlocks(const Plan& plan, const kernels::Kernel& kernel, std::span<const 
   const auto release = [](Token token) { token.tallies.reset(); };
 
   using tbb::filter_mode;
-  tbb::parallel_pipeline(threads * TasksForEachThread(plan, ranges),
+  tbb::parallel_pipeline(context.threads * TasksForEachThread(plan, ranges),
                          tbb::make_filter<void, Token>(filter_mode::serial_in_order, issue) &
                              tbb::make_filter<Token, Token>(filter_mode::parallel, simulate) &
                              tbb::make_filter<Token, Token>(filter_mode::serial_in_order, merge) &
@@ -249,15 +250,14 @@ void RunBlocks(const Plan& plan, const kernels::Kernel& kernel, std::span<const 
   assembler.Deliver();
 }
 
-std::optional<BlockTallies> SumOfBlocks(const Plan& plan, const kernels::Kernel& kernel,
-                                        std::span<const BlockRange> ranges, int threads,
-                                        RunMonitor& monitor) {
-  BlockTallies sum(plan.passes.size());
-  RunBlocks(plan, kernel, ranges, threads, monitor, [&](FinishedBlock& finished) {
+std::optional<BlockTallies> SumOfBlocks(const RunContext& context,
+                                        std::span<const BlockRange> ranges) {
+  BlockTallies sum(context.plan.passes.size());
+  RunBlocks(context, ranges, [&](FinishedBlock& finished) {
     sum.Add(finished.tallies, finished.passes, finished.block.partial());
     return std::vector<int>();
   });
-  if (monitor.stopped()) return std::nullopt;
+  if (context.monitor.stopped()) return std::nullopt;
   return sum;
 }
 

@@ -23,13 +23,11 @@ using BlockSink = std::function<std::vector<int>(FinishedBlock& finished)>;
 // and those whose next blocks are the same draw their noise once. Returns when the ranges are done,
 // the sink has had enough, or the monitor has stopped. An exception from a task goes to the
 // monitor, and one from the sink is thrown.
-void RunBlocks(const Plan& plan, const kernels::Kernel& kernel, std::span<const BlockRange> ranges,
-               int threads, RunMonitor& monitor, const BlockSink& sink);
+void RunBlocks(const RunContext& context, std::span<const BlockRange> ranges,
+               const BlockSink& sink);
 
 // The sum of those blocks, or nothing if the monitor stopped them.
-[[nodiscard]] std::optional<BlockTallies> SumOfBlocks(const Plan& plan,
-                                                      const kernels::Kernel& kernel,
-                                                      std::span<const BlockRange> ranges,
-                                                      int threads, RunMonitor& monitor);
+[[nodiscard]] std::optional<BlockTallies> SumOfBlocks(const RunContext& context,
+                                                      std::span<const BlockRange> ranges);
 
 }  // namespace regretta

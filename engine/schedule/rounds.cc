@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "engine/describe/identity.h"
+
 namespace regretta {
 namespace {
 
-// A message holds doubles, which have 53 bits.
-double Shortened(std::uint64_t digest) { return static_cast<double>(digest >> 11); }
+// All members must agree on this. A message holds doubles, which have 53 bits.
+double DigestOf(const Plan& plan) { return static_cast<double>(Digest(SettingsJson(plan)) >> 11); }
 
 // The numbers of a range, in the order of a message.
 auto NumbersOf(BlockRange& range) {
@@ -16,8 +18,8 @@ auto NumbersOf(BlockRange& range) {
                     &first,       &end,         &stride};
 }
 
-Team::Message MessageFor(std::span<const BlockRange> round, std::uint64_t digest) {
-  Team::Message assignment{Shortened(digest)};
+Team::Message MessageFor(std::span<const BlockRange> round, double digest) {
+  Team::Message assignment{digest};
   for (BlockRange range : round) {
     assignment.push_back(range.policy);
     for (const std::int64_t* number : NumbersOf(range))
@@ -51,14 +53,21 @@ void PassDown(Team& team, const Team::Message& assignment) {
   for (const int child : Children(team)) team.Send(child, assignment);
 }
 
+// It is empty once the run is over.
+Team::Message NextAssignment(Team& team) {
+  Team::Message assignment = team.Receive(Parent(team));
+  PassDown(team, assignment);
+  return assignment;
+}
+
 // This member's part of a round. Nothing if it was stopped.
-std::optional<BlockTallies> RunPart(const Team& team, const WorkerContext& context,
+std::optional<BlockTallies> RunPart(const Team& team, const RunContext& context,
                                     std::vector<BlockRange> round) {
   for (BlockRange& range : round) {
     range.first += team.member() * range.stride;
     range.stride *= team.size();
   }
-  return SumOfBlocks(context.plan, context.kernel, round, context.threads, context.monitor);
+  return SumOfBlocks(context, round);
 }
 
 // Adds the tallies of all members below this one. Nothing if any of them was stopped.
@@ -78,36 +87,39 @@ std::optional<BlockTallies> Gather(Team& team, std::optional<BlockTallies> talli
 
 }  // namespace
 
-Coordinator::~Coordinator() { PassDown(team_, {}); }
-
-std::optional<BlockTallies> Coordinator::RunRound(const WorkerContext& context,
-                                                  std::span<const BlockRange> round) {
-  PassDown(team_, MessageFor(round, context.digest));
-  return Gather(team_, RunPart(team_, context, {round.begin(), round.end()}));
-}
-
-Worker::Worker(Team& team) : team_(team), assignment_(team.Receive(Parent(team))) {
-  PassDown(team_, assignment_);
-}
-
-void Worker::Work(const WorkerContext& context) {
-  if (assignment_.front() != Shortened(context.digest)) {
-    throw std::runtime_error(
-        fmt::format("Process {} of the job and process 0 read different studies.", team_.member()));
+void Coordinate(Team& team, const RunContext& context, Checkpointer& checkpointer) {
+  // Long enough to hide the wait for the slowest member, and short enough that a stop loses little.
+  constexpr Seconds kRoundTime{2};
+  const double digest = DigestOf(context.plan);
+  for (std::int64_t blocks = std::int64_t{team.size()} * context.threads;;) {
+    const Clock::time_point start = Clock::now();
+    const std::vector<BlockRange> round = checkpointer.NextRound(blocks);
+    if (round.empty()) return;
+    PassDown(team, MessageFor(round, digest));
+    std::optional<BlockTallies> sum = Gather(team, RunPart(team, context, round));
+    if (!sum) return;
+    const bool was_full = std::ranges::max(round, {}, &BlockRange::size).size() == blocks;
+    if (was_full && Clock::now() - start < kRoundTime / 2) blocks *= 2;
+    checkpointer.Add(round, [&](BlockTallies& tallies) { tallies.Merge(*std::move(sum)); });
   }
-  while (needed()) Answer(RunPart(team_, context, RoundOf(assignment_)));
 }
 
-void Worker::Decline() {
-  while (needed()) Answer(std::nullopt);
-}
+void Dismiss(Team* team) { PassDown(*team, {}); }
 
-void Worker::Answer(std::optional<BlockTallies> own) {
-  const std::optional<BlockTallies> tallies = Gather(team_, std::move(own));
-  team_.Send(Parent(team_), tallies ? Flatten(tallies->whole) : Team::Message());
-  team_.Send(Parent(team_), tallies ? Flatten(tallies->tail) : Team::Message());
-  assignment_ = team_.Receive(Parent(team_));
-  PassDown(team_, assignment_);
+void Assist(Team& team, const std::function<std::optional<RunContext>()>& prepare) {
+  Team::Message assignment = NextAssignment(team);
+  if (assignment.empty()) return;
+  const std::optional<RunContext> context = prepare();
+  if (context && assignment.front() != DigestOf(context->plan)) {
+    throw std::runtime_error(
+        fmt::format("Process {} of the job and process 0 read different studies.", team.member()));
+  }
+  for (; !assignment.empty(); assignment = NextAssignment(team)) {
+    const std::optional<BlockTallies> tallies =
+        Gather(team, context ? RunPart(team, *context, RoundOf(assignment)) : std::nullopt);
+    team.Send(Parent(team), tallies ? Flatten(tallies->whole) : Team::Message());
+    team.Send(Parent(team), tallies ? Flatten(tallies->tail) : Team::Message());
+  }
 }
 
 }  // namespace regretta

@@ -27,33 +27,22 @@ void RunMonitor::Fail() {
 
 void RunMonitor::AddWork(double amount) {
   const auto thread = static_cast<unsigned>(tbb::this_task_arena::current_thread_index());
-  std::atomic<double>& work = counters_[thread % counters_.size()].work;
-  double before = work;
-  while (!work.compare_exchange_weak(before, before + amount)) {
-  }
+  counters_[thread % counters_.size()].work += amount;
 }
 
 std::exception_ptr RunMonitor::Close() {
   if (thread_.joinable()) {
-    {
-      const std::scoped_lock lock(mutex_);
-      closed_ = true;
-    }
-    closing_.notify_one();
+    closing_.set_value();
     thread_.join();
   }
   return failure_;
 }
 
-bool RunMonitor::ClosedWithin(Seconds time) {
-  std::unique_lock lock(mutex_);
-  return closing_.wait_for(lock, time, [&] { return closed_; });
-}
-
 void RunMonitor::Watch(const StopRule& rule, const Tick& tick) {
   constexpr int kChecksPerTick = 4;
+  constexpr Seconds kBetweenChecks = kProgressInterval / kChecksPerTick;
   try {
-    for (int checks = 1; !ClosedWithin(kProgressInterval / kChecksPerTick); ++checks) {
+    for (int checks = 1; closed_.wait_for(kBetweenChecks) != std::future_status::ready; ++checks) {
       if (rule.Met()) Stop();
       if (!tick || stopped() || checks % kChecksPerTick != 0) continue;
       double work = 0;

@@ -3,9 +3,9 @@
 #include <array>
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <exception>
 #include <functional>
+#include <future>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -60,15 +60,13 @@ class RunMonitor {
   };
 
   void Watch(const StopRule& rule, const Tick& tick);
-  bool ClosedWithin(Seconds time);
 
   std::array<Counter, 64> counters_;
   std::atomic<bool> stopped_ = false;
   std::once_flag first_failure_;
   std::exception_ptr failure_;
-  std::mutex mutex_;
-  std::condition_variable closing_;
-  bool closed_ = false;
+  std::promise<void> closing_;
+  std::future<void> closed_ = closing_.get_future();
   std::thread thread_;
 };
 

@@ -16,8 +16,7 @@ Simulation::Simulation(const Plan& plan, const kernels::Kernel& kernel)
 void Simulation::Add(const Pass& pass, const kernels::Pass& input, kernels::Collector& collector) {
   passes_.push_back(&pass);
   inputs_.push_back(input);
-  collectors_.push_back(
-      plan_.study.truth.by_trajectory() ? &adapters_.emplace_back(*this, collector) : &collector);
+  collectors_.push_back(&collector);
 }
 
 bool Simulation::Run(Block batch, kernels::Supervisor& supervisor) {
@@ -47,23 +46,6 @@ bool Simulation::Run(Block batch, kernels::Supervisor& supervisor) {
       outcomes_.push_back({*collector, {first, lanes}});
   }
   return layout_.simulate({model_, noise_, batch.first, supervisor, count}, inputs_, outcomes_);
-}
-
-// The statistics add the start value and the horizon offset of the plant that stands for them all,
-// so each trajectory brings its own plant's difference from those.
-void Simulation::WithOwnPlants::AddReading(kernels::UsedLanes used, std::size_t horizon,
-                                           const kernels::Reading& reading) {
-  const OwnPlants& plants = *simulation_.own_plants_;
-  const TruePlant& common = simulation_.plan_.truths.front();
-  kernels::Reading own = reading;
-  for (int lane = 0; lane < used.lanes; ++lane) {
-    const std::int64_t k = used.first - plants.first + lane;
-    own["end_value"][lane] -= plants.start_values[k] - common.start_value;
-    own["own_offset"][lane] = plants.horizon_offsets(k, horizon) - common.horizon_offsets[horizon];
-    own["redrawn_plants"][lane] = plants.redraws[k];
-    own["unstabilized_plants"][lane] = plants.unstabilized[k] ? 1 : 0;
-  }
-  next_.AddReading(used, horizon, own);
 }
 
 }  // namespace regretta

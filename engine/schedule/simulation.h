@@ -1,7 +1,6 @@
 // The one way from a plan into the kernel.
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <vector>
 
@@ -22,25 +21,10 @@ class Simulation {
   // supervisor stopped it.
   bool Run(Block batch, kernels::Supervisor& supervisor);
 
+  // Of the batch under way, if each trajectory has one.
+  [[nodiscard]] const std::optional<OwnPlants>& own_plants() const { return own_plants_; }
+
  private:
-  // Adds to each reading what the kernel does not know of the trajectories' own plants.
-  class WithOwnPlants final : public kernels::Collector {
-   public:
-    WithOwnPlants(const Simulation& simulation, kernels::Collector& next)
-        : simulation_(simulation), next_(next) {}
-
-    void AddReading(kernels::UsedLanes used, std::size_t horizon,
-                    const kernels::Reading& reading) override;
-    void AddEpoch(kernels::UsedLanes used, std::size_t index,
-                  const kernels::EpochOutcome& epoch) override {
-      next_.AddEpoch(used, index, epoch);
-    }
-
-   private:
-    const Simulation& simulation_;
-    kernels::Collector& next_;
-  };
-
   const Plan& plan_;
   kernels::Model model_;
   kernels::NoiseSource noise_;
@@ -48,8 +32,7 @@ class Simulation {
   std::vector<const Pass*> passes_;
   std::vector<kernels::Pass> inputs_;
   std::vector<kernels::Collector*> collectors_;
-  std::deque<WithOwnPlants> adapters_;
-  std::optional<OwnPlants> own_plants_;  // of the batch under way
+  std::optional<OwnPlants> own_plants_;
   std::vector<kernels::Outcome> outcomes_;
 };
 

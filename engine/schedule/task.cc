@@ -24,6 +24,35 @@ TallyForm FormOf(const Plan& plan, const Pass& pass) {
           .own_plants = plan.study.truth.by_trajectory()};
 }
 
+// The statistics add the start value and the horizon offset of the plant that stands for them all,
+// so a trajectory with a plant of its own brings that plant's difference from those.
+class TaskCollector final : public TallyCollector {
+ public:
+  TaskCollector(const Plan& plan, const Pass& pass, const Simulation& simulation, PassTally& tally)
+      : TallyCollector(FormOf(plan, pass), tally),
+        common_(plan.truths.front()),
+        plants_(simulation.own_plants()) {}
+
+  void AddReading(kernels::UsedLanes used, std::size_t horizon,
+                  const kernels::Reading& reading) override {
+    if (!plants_) return TallyCollector::AddReading(used, horizon, reading);
+    kernels::Reading own = reading;
+    for (int lane = 0; lane < used.lanes; ++lane) {
+      const std::int64_t k = used.first - plants_->first + lane;
+      own["end_value"][lane] -= plants_->start_values[k] - common_.start_value;
+      own["own_offset"][lane] =
+          plants_->horizon_offsets(k, horizon) - common_.horizon_offsets[horizon];
+      own["redrawn_plants"][lane] = plants_->redraws[k];
+      own["unstabilized_plants"][lane] = plants_->unstabilized[k] ? 1 : 0;
+    }
+    TallyCollector::AddReading(used, horizon, own);
+  }
+
+ private:
+  const TruePlant& common_;
+  const std::optional<OwnPlants>& plants_;
+};
+
 // Passes a task's progress on to the monitor, from within long trajectories too.
 class TaskSupervisor final : public kernels::Supervisor {
  public:
@@ -80,28 +109,29 @@ void NoteFirstLosses(PassTally& tally) {
 
 }  // namespace
 
-std::optional<Tallies> RunTask(const Plan& plan, const kernels::Kernel& kernel, const Task& task,
-                               RunMonitor& monitor) {
-  Tallies tallies(task.passes.size());
-  std::deque<TallyCollector> collectors;
-  Simulation simulation(plan, kernel);
+std::optional<Tallies> RunTask(const RunContext& context, std::span<const int> passes,
+                               Block block) {
+  const Plan& plan = context.plan;
+  Tallies tallies(passes.size());
+  std::deque<TaskCollector> collectors;
+  Simulation simulation(plan, context.kernel);
   double cost = 0;
   for (std::size_t k = 0; k < tallies.size(); ++k) {
-    const Pass& pass = plan.passes[task.passes[k]];
+    const Pass& pass = plan.passes[passes[k]];
     simulation.Add(pass, KernelPass(plan, pass),
-                   collectors.emplace_back(FormOf(plan, pass), tallies[k]));
+                   collectors.emplace_back(plan, pass, simulation, tallies[k]));
     cost += pass.cost;
   }
 
-  TaskSupervisor supervisor(monitor);
+  TaskSupervisor supervisor(context.monitor);
   kernels::Supervisor unstoppable;
-  const Pass& pass = plan.passes[task.passes.front()];
-  for (const Block& batch : BatchesOf(plan, pass, task.block)) {
+  const Pass& pass = plan.passes[passes.front()];
+  for (const Block& batch : BatchesOf(plan, pass, block)) {
     supervisor.Begin(cost * static_cast<double>(batch.cut - batch.first));
     if (!simulation.Run(batch, pass.exact ? unstoppable : supervisor)) return std::nullopt;
   }
   supervisor.End();
-  if (task.block.first == 0) std::ranges::for_each(tallies, NoteFirstLosses);
+  if (block.first == 0) std::ranges::for_each(tallies, NoteFirstLosses);
   return tallies;
 }
 

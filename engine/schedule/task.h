@@ -11,13 +11,17 @@
 
 namespace regretta {
 
-struct Task {
-  std::span<const int> passes;  // just one, if it is exact or of a custom policy
-  Block block;
+// What the tasks of one process share.
+struct RunContext {
+  const Plan& plan;
+  const kernels::Kernel& kernel;
+  int threads;
+  RunMonitor& monitor;
 };
 
-// A tally for each of the task's passes, or nothing if the monitor stopped it.
-[[nodiscard]] std::optional<Tallies> RunTask(const Plan& plan, const kernels::Kernel& kernel,
-                                             const Task& task, RunMonitor& monitor);
+// A tally for each of the passes, or nothing if the monitor stopped them. A pass that is exact, or
+// of a custom policy, must be the only one.
+[[nodiscard]] std::optional<Tallies> RunTask(const RunContext& context, std::span<const int> passes,
+                                             Block block);
 
 }  // namespace regretta

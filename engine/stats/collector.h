@@ -17,7 +17,7 @@ struct TallyForm {
 };
 
 // Adds what the kernel hands over to a pass's tally.
-class TallyCollector final : public kernels::Collector {
+class TallyCollector : public kernels::Collector {
  public:
   TallyCollector(const TallyForm& form, PassTally& tally);
 

@@ -67,18 +67,16 @@ Estimate CellTally::LossLessEnd() const {
 
 void PassTally::Merge(const PassTally& other) { MergeInto(*this, other); }
 
+void PassTally::Absorb(PassTally& other) {
+  cells.empty() && first_losses.empty() ? std::swap(*this, other) : Merge(other);
+}
+
 void BlockTallies::Add(Tallies& block, std::span<const int> passes, bool partial) {
   Tallies& into = partial ? tail : whole;
   std::size_t horizons = 1;
   for (const int p : passes) horizons = std::max(horizons, block.at(p).cells.size());
   const auto add = [&](std::size_t first, std::size_t end) {
-    for (const int p : passes.subspan(first, end - first)) {
-      if (into[p].cells.empty() && into[p].first_losses.empty()) {
-        std::swap(into[p], block[p]);
-      } else {
-        into[p].Merge(block[p]);
-      }
-    }
+    for (const int p : passes.subspan(first, end - first)) into[p].Absorb(block[p]);
   };
   ForEachPart(passes.size(), (kMergesInPart + horizons - 1) / horizons, std::ref(add));
 }

@@ -137,6 +137,8 @@ struct PassTally {
   }
 
   void Merge(const PassTally& other);
+  // The same, but a first tally is moved, which saves a copy of a large study.
+  void Absorb(PassTally& other);
 };
 
 // One tally for each pass.
@@ -150,8 +152,7 @@ struct BlockTallies {
 
   explicit BlockTallies(std::size_t passes = 0) : whole(passes), tail(passes) {}
 
-  // Adds those passes of `block`. A pass's first tally is moved, which saves a copy of a large
-  // study.
+  // Absorbs those passes of `block`.
   void Add(Tallies& block, std::span<const int> passes, bool partial);
   void Merge(BlockTallies other);
   // Merges the tail into the whole, after which no block may be added.

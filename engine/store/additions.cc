@@ -17,20 +17,9 @@ using hdf5::Check;
 using hdf5::Handle;
 
 std::vector<std::string> TallyPaths(const Manifest& manifest) {
-  std::vector<std::string> paths{fmt::format("{}/{}", kTallyGroup, kManifestName)};
-  for (const std::string& name : manifest.tallies) {
-    paths.push_back(fmt::format("{}/{}", kTallyGroup, name));
-  }
+  std::vector<std::string> paths{TallyPath(kManifestName)};
+  for (const std::string& name : manifest.tallies) paths.push_back(TallyPath(name));
   return paths;
-}
-
-// Of one of Regretta's arrays. A long name that is not the first attribute has replaced Regretta's.
-std::vector<std::string> UsersAttributes(hid_t array) {
-  std::vector<std::string> names;
-  for (const auto& [name, first] : hdf5::AttributesOf(array)) {
-    if (!hdf5::DescribesAxes(name) && !(first && name == kLongName)) names.push_back(name);
-  }
-  return names;
 }
 
 bool IsAxis(const std::string& name) {
@@ -49,28 +38,36 @@ bool Fits(hid_t file, const std::string& name, const Dataset& results) {
 
 bool KeepsItsLabels(hid_t file, const std::string& axis, const Dataset& results) {
   return Fits(file, axis, results) &&
-         hdf5::ReadArray(file, axis, SpecOf(axis).type) == results[axis].values;
+         hdf5::ReadArray(hdf5::OpenObject(file, axis), SpecOf(axis).type) == results[axis].values;
 }
 
 }  // namespace
 
-bool HoldsAdditions(hid_t file) {
-  const Manifest manifest = ReadManifest(file);
-  const std::vector<std::string> tallies = TallyPaths(manifest);
-  std::set<std::string> arrays(tallies.begin(), tallies.end());
-  for (const auto& [name, texts] : manifest.variables) arrays.insert(name);
-  for (const auto& [path, hard] : hdf5::AllLinks(file)) {
-    if (path == kTallyGroup) continue;
-    if (!arrays.contains(path) || !UsersAttributes(hdf5::OpenObject(file, path)).empty()) {
+std::vector<std::string> UsersAttributes(hid_t array) {
+  std::vector<std::string> names;
+  for (const auto& [name, first] : hdf5::AttributesOf(array)) {
+    if (!hdf5::DescribesAxes(name) && !(first && name == kLongName)) names.push_back(name);
+  }
+  return names;
+}
+
+bool HoldsAdditions(hid_t file, const Manifest& manifest, const std::set<std::string>& untouched) {
+  const Handle tallies = hdf5::OpenObject(file, kTallyGroup);
+  std::vector<std::string> paths = TallyPaths(manifest);
+  for (const auto& [name, texts] : manifest.variables) paths.push_back(name);
+  const std::size_t own_links = paths.size() + 1;  // with that to the group
+  if (hdf5::LinkCount(file) + hdf5::LinkCount(tallies) != own_links) return true;
+  for (const std::string& path : paths) {
+    if (untouched.contains(path)) continue;
+    if (!hdf5::HasLink(file, path) || !UsersAttributes(hdf5::OpenObject(file, path)).empty())
       return true;
-    }
   }
 
   const bool swept = !SweptVariables(manifest.variables).empty();
   for (const auto& [name, first] : hdf5::AttributesOf(file)) {
     if (!manifest.attributes.contains(name) && !(swept && name == kCoordinates)) return true;
   }
-  return !hdf5::AttributesOf(hdf5::OpenObject(file, kTallyGroup)).empty();
+  return !hdf5::AttributesOf(tallies).empty();
 }
 
 Replacement::Replacement(hid_t file, const Dataset& results)

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,13 @@ inline constexpr const char* kLongName = "long_name";
 // xarray takes the variables that this attribute of the root lists for coordinates.
 inline constexpr const char* kCoordinates = "coordinates";
 
-// Whether the file has any link or attribute that Regretta did not write.
-[[nodiscard]] bool HoldsAdditions(hid_t file);
+// Of one of Regretta's arrays. A long name that is not the first attribute has replaced Regretta's.
+[[nodiscard]] std::vector<std::string> UsersAttributes(hid_t array);
+
+// Whether the file has any link or attribute that Regretta did not write. The arrays that are known
+// to be `untouched` are not opened.
+[[nodiscard]] bool HoldsAdditions(hid_t file, const Manifest& manifest,
+                                  const std::set<std::string>& untouched = {});
 
 // Most of Regretta's arrays can be overwritten in place. This removes the others, whose shape or
 // labels are out of date, and hands on what users had tied to them once they are written anew.

@@ -84,17 +84,21 @@ bool HasValue(hid_t owner, const std::string& name, const Dataset::Attribute& va
 
 }  // namespace
 
+void PutAttribute(hid_t owner, const std::string& name, hid_t type, hid_t space,
+                  const void* values) {
+  const Handle attribute(H5Acreate2(owner, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT));
+  if (CountOf(space) > 0) Check(H5Awrite(attribute, type, values));
+}
+
 void CopyAttribute(hid_t from, hid_t to, const std::string& name) {
   const Handle original(H5Aopen(from, name.c_str(), H5P_DEFAULT));
   const Handle type(H5Tcopy(Handle(H5Aget_type(original))));
   const Handle space(H5Aget_space(original));
-  RemoveAttribute(to, name);
-  const Handle copy(H5Acreate2(to, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT));
   std::vector<std::byte> values(CountOf(space) * H5Tget_size(type));
-  if (values.empty()) return;
-  Check(H5Aread(original, type, values.data()));
-  Check(H5Awrite(copy, type, values.data()));
-  Check(H5Dvlen_reclaim(type, space, H5P_DEFAULT, values.data()));
+  if (!values.empty()) Check(H5Aread(original, type, values.data()));
+  RemoveAttribute(to, name);
+  PutAttribute(to, name, type, space, values.data());
+  if (!values.empty()) Check(H5Dvlen_reclaim(type, space, H5P_DEFAULT, values.data()));
 }
 
 void WriteAttribute(hid_t owner, const std::string& name, const Dataset::Attribute& value) {
@@ -104,19 +108,22 @@ void WriteAttribute(hid_t owner, const std::string& name, const Dataset::Attribu
   }
   const Handle type = TypeOf(static_cast<ValueType>(value.index()));
   const Handle scalar(H5Screate(H5S_SCALAR));
-  const Handle attribute(H5Acreate2(owner, name.c_str(), type, scalar, H5P_DEFAULT, H5P_DEFAULT));
-  const auto write = [&](const void* buffer) { Check(H5Awrite(attribute, type, buffer)); };
+  const auto write = [&](const void* buffer) { PutAttribute(owner, name, type, scalar, buffer); };
   std::visit([&](const auto& one) { WithBuffer(std::span(&one, 1), write); }, value);
 }
 
 Dataset::Attribute ReadAttribute(hid_t owner, const std::string& name, ValueType type) {
   const Handle attribute(H5Aopen(owner, name.c_str(), H5P_DEFAULT));
   if (CountOf(Handle(H5Aget_space(attribute))) != 1) {
-    throw Error("the attribute " + name + " is not one value");
+    throw std::runtime_error("the attribute " + name + " is not one value");
   }
   const auto read = [&](void* buffer) { return H5Aread(attribute, TypeOf(type), buffer); };
   return std::visit([](const auto& one) { return Dataset::Attribute(one[0]); },
                     ReadValues(type, 1, read));
+}
+
+std::int64_t ReadInteger(hid_t owner, const std::string& name) {
+  return std::get<std::int64_t>(ReadAttribute(owner, name, ValueType::kInteger));
 }
 
 ArrayWriter::ArrayWriter(hid_t group, Space space)
@@ -185,17 +192,17 @@ void Overwrite(hid_t array, const Variable& variable) {
   std::visit([&](const auto& list) { WithBuffer(std::span(list), write); }, variable.values);
 }
 
-Variable::Values ReadArray(hid_t group, const std::string& name, ValueType type) {
-  const Handle array(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
+Variable::Values ReadArray(hid_t array, ValueType type) {
+  const auto read = [&](hid_t transfer, void* buffer) {
+    return Check(H5Dread(array, TypeOf(type), H5S_ALL, H5S_ALL, transfer, buffer));
+  };
   return ReadValues(type, CountOf(Handle(H5Dget_space(array))), [&](void* buffer) {
-    const Handle memory_type = TypeOf(type);
-    const Handle transfer = TransferProperties();
-    return Check(H5Dread(array, memory_type, H5S_ALL, H5S_ALL, transfer, buffer));
+    return type == ValueType::kText ? read(TransferProperties(), buffer)
+                                    : read(H5P_DEFAULT, buffer);
   });
 }
 
-std::string ReadBytes(hid_t group, const std::string& name) {
-  const Handle array(H5Dopen2(group, name.c_str(), H5P_DEFAULT));
+std::string ReadBytes(hid_t array) {
   std::string bytes(CountOf(Handle(H5Dget_space(array))), '\0');
   Check(H5Dread(array, H5T_NATIVE_UCHAR, H5S_ALL, H5S_ALL, H5P_DEFAULT, bytes.data()));
   return bytes;

@@ -1,4 +1,4 @@
-// Single arrays and attributes, to and from HDF5. Every function throws hdf5::Error.
+// Single arrays and attributes, to and from HDF5. Every function throws std::runtime_error.
 #pragma once
 
 #include <string>
@@ -9,11 +9,15 @@
 
 namespace regretta::hdf5 {
 
+// The owner must have none of that name.
+void PutAttribute(hid_t owner, const std::string& name, hid_t type, hid_t space,
+                  const void* values);
 // Both replace an attribute of that name.
 void CopyAttribute(hid_t from, hid_t to, const std::string& name);
 void WriteAttribute(hid_t owner, const std::string& name, const Dataset::Attribute& value);
 [[nodiscard]] Dataset::Attribute ReadAttribute(hid_t owner, const std::string& name,
                                                ValueType type);
+[[nodiscard]] std::int64_t ReadInteger(hid_t owner, const std::string& name);
 
 // Where space has been freed, long arrays are cut into pieces of one size, so that an array which
 // has grown fills the holes that it left.
@@ -41,7 +45,7 @@ class ArrayWriter {
 [[nodiscard]] bool HasFormOf(hid_t array, const Variable& variable);
 void Overwrite(hid_t array, const Variable& variable);
 
-[[nodiscard]] Variable::Values ReadArray(hid_t group, const std::string& name, ValueType type);
-[[nodiscard]] std::string ReadBytes(hid_t group, const std::string& name);
+[[nodiscard]] Variable::Values ReadArray(hid_t array, ValueType type);
+[[nodiscard]] std::string ReadBytes(hid_t array);
 
 }  // namespace regretta::hdf5

@@ -65,11 +65,12 @@ bool IsValid(const PolicyProgress& progress) {
          progress.whole_blocks <= progress.blocks.Covering(progress.reached);
 }
 
-bool IsConsistent(const Checkpoint& checkpoint, const Dataset& results) {
+bool IsConsistent(const Checkpoint& checkpoint) {
   const auto& [whole, tail] = checkpoint.tallies;
   return std::ranges::all_of(checkpoint.progress, IsValid) &&
-         checkpoint.shard.index < checkpoint.shard.count && FactsFit(checkpoint.facts, results) &&
-         TalliesFit(whole, checkpoint.facts) && TalliesFit(tail, checkpoint.facts);
+         checkpoint.shard.index < checkpoint.shard.count &&
+         FactsFit(checkpoint.facts, checkpoint.results) && TalliesFit(whole, checkpoint.facts) &&
+         TalliesFit(tail, checkpoint.facts);
 }
 
 // Block 0 is in the tail as long as it is partial.
@@ -82,38 +83,48 @@ const std::vector<double>& FirstLosses(const Checkpoint& checkpoint, std::size_t
 
 }  // namespace
 
-void Checkpoint::Adopt(std::size_t to, Checkpoint& other, std::size_t from) {
-  progress[to] = other.progress[from];
-  std::ranges::move(other.Of(from, other.tallies.whole), Of(to, tallies.whole).begin());
-  std::ranges::move(other.Of(from, other.tallies.tail), Of(to, tallies.tail).begin());
+std::map<std::string, std::size_t> Checkpoint::Places() const {
+  std::map<std::string, std::size_t> places;
+  for (std::size_t p = 0; const std::string& name : results["policy"].all<std::string>())
+    places[name] = p++;
+  return places;
 }
 
-Checkpoint CheckpointOf(const ResultsFile& file, const std::string& name) {
+void Checkpoint::Absorb(std::size_t to, Checkpoint& other, std::size_t from) {
+  progress[to] = other.progress[from];
+  for (const auto part : {&BlockTallies::whole, &BlockTallies::tail}) {
+    const std::span added = other.Of(from, other.tallies.*part);
+    for (std::size_t k = 0; k < added.size(); ++k) Of(to, tallies.*part)[k].Absorb(added[k]);
+  }
+}
+
+Checkpoint CheckpointOf(ResultsFile file, const std::string& name) {
   try {
-    const NamedLists lists = ListsOf(file.tallies);
+    NamedLists lists = ListsOf(file.tallies);
     Checkpoint checkpoint;
     checkpoint.absent_tallies = ReadLists(lists, checkpoint.facts, checkpoint.tallies);
     checkpoint.contributors = ContributorsOf(file.results);
     checkpoint.progress.resize(file.results.Size("policy"));
+    checkpoint.results = std::move(file.results);
+    checkpoint.probe = serial::Unpacked(lists["probe"]);
     std::string_view numbers = lists.at(kProgressName);
     EachNumber(checkpoint, [&](std::int64_t& number) { serial::Take(numbers, number); });
-    if (!IsConsistent(checkpoint, file.results)) {
-      throw std::out_of_range("the tallies do not fit the study");
-    }
+    if (!IsConsistent(checkpoint)) throw std::out_of_range("the tallies do not fit the study");
     return checkpoint;
   } catch (const std::out_of_range& error) {
     throw InputError(fmt::format("{}: the file is damaged ({}).", name, error.what()));
   }
 }
 
-ResultsFile FileOf(const Checkpoint& checkpoint) {
+std::string BytesOf(const Checkpoint& checkpoint) {
   NamedLists lists = ListsOf(checkpoint.facts, checkpoint.tallies);
   EachNumber(checkpoint, [&](std::int64_t number) { serial::Put(lists[kProgressName], number); });
   for (const std::string& tally : checkpoint.absent_tallies) lists.erase(tally);
-  return {{}, BytesOf(lists)};
+  return BytesOf(lists);
 }
 
-Dataset ResultsOf(const Checkpoint& checkpoint, Dataset results) {
+Dataset ResultsOf(const Checkpoint& checkpoint) {
+  Dataset results = checkpoint.results;
   const auto is_empty = [](const PassTally& pass) { return pass.cells.empty(); };
   if (std::ranges::all_of(checkpoint.tallies.tail, is_empty)) {
     Derive(checkpoint.facts, checkpoint.tallies.whole, results);

@@ -1,6 +1,7 @@
 // The state from which a run resumes, and from which every statistic is derived.
 #pragma once
 
+#include <map>
 #include <set>
 #include <span>
 #include <string>
@@ -31,6 +32,8 @@ struct PolicyProgress {
 };
 
 struct Checkpoint {
+  // At least what DescribePlan gives. One that is read from a file has all of that file's results.
+  Dataset results;
   Shard shard;
   std::vector<PolicyProgress> progress;  // by policy
   PlanFacts facts;
@@ -38,6 +41,7 @@ struct Checkpoint {
   // The tallies that some of the trajectories lack, as an earlier version ran those.
   std::set<std::string> absent_tallies;
   Contributors contributors;
+  std::vector<double> probe = {};  // the losses by which format 2 tells a changed policy
 
   // A policy's part of a list that goes by pass.
   [[nodiscard]] auto Of(std::size_t policy, auto& by_pass) const {
@@ -46,20 +50,19 @@ struct Checkpoint {
   }
   // Formats 1 and 2 kept none, and nor does a merge of their shards.
   [[nodiscard]] bool HasFirstLosses() const { return !absent_tallies.contains(kFirstLossesName); }
-  // Moves the tallies and the progress of the other's policy `from` to the policy `to`.
-  void Adopt(std::size_t to, Checkpoint& other, std::size_t from);
+  // The places of the policies, by name.
+  [[nodiscard]] std::map<std::string, std::size_t> Places() const;
+  // Adds the tallies of the other's policy `from` to the policy `to`, and takes its progress.
+  void Absorb(std::size_t to, Checkpoint& other, std::size_t from);
 };
 
 // Throws InputError if the file's tallies do not fit its results.
-[[nodiscard]] Checkpoint CheckpointOf(const ResultsFile& file, const std::string& name);
+[[nodiscard]] Checkpoint CheckpointOf(ResultsFile file, const std::string& name);
 
-// The part of a file that CheckpointOf reads back. Its results are empty.
-[[nodiscard]] ResultsFile FileOf(const Checkpoint& checkpoint);
-
-// Every result of a checkpoint. It copies the tallies unless their tail has been joined. `results`
-// holds at least what DescribePlan gives, and the attributes `complete` and
-// `trajectories_requested`.
-[[nodiscard]] Dataset ResultsOf(const Checkpoint& checkpoint, Dataset results);
+// The two parts of a ResultsFile. The results need the attributes `complete` and
+// `trajectories_requested`, and copy the tallies unless their tail has been joined.
+[[nodiscard]] Dataset ResultsOf(const Checkpoint& checkpoint);
+[[nodiscard]] std::string BytesOf(const Checkpoint& checkpoint);
 
 // These compare the policy i of `a` with the policy j of `b`.
 //

@@ -26,10 +26,9 @@ double LargestRelativeError(std::span<const PassTally> tallies) {
 
 }  // namespace
 
-Checkpointer::Checkpointer(Request request, Dataset design, Checkpoint start,
-                           Contributors this_build, Output* output, Interval between_saves)
+Checkpointer::Checkpointer(Request request, Checkpoint start, Contributors this_build,
+                           Output* output, Interval between_saves)
     : request_(request),
-      design_(std::move(design)),
       checkpoint_(std::move(start)),
       this_build_(std::move(this_build)),
       output_(output),
@@ -137,11 +136,11 @@ void Checkpointer::SaveAfter(Interval interval) {
 }
 
 Dataset Checkpointer::Save(bool last) {
-  design_.attributes["complete"] = std::int64_t{Finished() ? 1 : 0};
-  design_.attributes["trajectories_requested"] = request_.trajectories;
-  ResultsFile file = output_ != nullptr ? FileOf(checkpoint_) : ResultsFile();
+  checkpoint_.results.attributes["complete"] = std::int64_t{Finished() ? 1 : 0};
+  checkpoint_.results.attributes["trajectories_requested"] = request_.trajectories;
+  ResultsFile file{{}, output_ != nullptr ? BytesOf(checkpoint_) : ""};
   if (last) checkpoint_.tallies.JoinTail();
-  file.results = ResultsOf(checkpoint_, design_);
+  file.results = ResultsOf(checkpoint_);
   if (last) checkpoint_.tallies = BlockTallies();  // to make room for the file's bytes
   if (output_ != nullptr && last) output_->Save(file);
   if (output_ != nullptr && !last) output_->TrySave(file);

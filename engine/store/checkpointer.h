@@ -22,9 +22,9 @@ class Checkpointer {
     std::optional<double> relative_stderr;
   };
 
-  // `design` describes the plan. Without an output, the results stay in memory.
-  Checkpointer(Request request, Dataset design, Checkpoint start, Contributors this_build,
-               Output* output, Interval between_saves);
+  // Without an output, the results stay in memory.
+  Checkpointer(Request request, Checkpoint start, Contributors this_build, Output* output,
+               Interval between_saves);
 
   // The blocks that are still to run, for each policy that is not finished.
   [[nodiscard]] std::vector<BlockRange> Remaining() const;
@@ -60,7 +60,6 @@ class Checkpointer {
   Dataset Save(bool last);
 
   Request request_;  // its count is raised to the file's if that is larger
-  Dataset design_;
   Checkpoint checkpoint_;
   Contributors this_build_;
   Output* output_;

@@ -59,7 +59,7 @@ void ThrowLastError() {
     return 0;
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_innermost, &message);
-  throw Error(message);
+  throw std::runtime_error(message);
 }
 
 LibraryLock::LibraryLock() : lock_(library_mutex) {
@@ -96,6 +96,12 @@ Handle CreationProperties(hid_t property_class) {
   Check(H5Pset_attr_creation_order(properties, kOrdered));
   if (property_class != H5P_DATASET_CREATE) Check(H5Pset_link_creation_order(properties, kOrdered));
   return properties;
+}
+
+std::size_t LinkCount(hid_t group) {
+  H5G_info_t info;
+  Check(H5Gget_info(group, &info));
+  return info.nlinks;
 }
 
 bool HasLink(hid_t group, const std::string& name) {

@@ -13,12 +13,7 @@
 
 namespace regretta::hdf5 {
 
-// Carries the innermost message on HDF5's error stack.
-class Error : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
-
+// Throws a std::runtime_error with the innermost message on HDF5's error stack.
 [[noreturn]] void ThrowLastError();
 
 template <class Status>
@@ -70,6 +65,7 @@ void EditInMemory(std::string& bytes, const std::function<void(hid_t file)>& edi
 // A creation property list of that class, which keeps the order of creation and no times.
 [[nodiscard]] Handle CreationProperties(hid_t property_class);
 
+[[nodiscard]] std::size_t LinkCount(hid_t group);
 [[nodiscard]] bool HasLink(hid_t group, const std::string& name);
 [[nodiscard]] bool HasAttribute(hid_t owner, const std::string& name);
 void RemoveAttribute(hid_t owner, const std::string& name);  // if it is there

@@ -26,7 +26,8 @@ Manifest ManifestOfFormat1(hid_t file) {
     const std::string name(spec.name);
     if (!hdf5::HasLink(file, name)) continue;
     auto& texts = manifest.variables[name];
-    if (spec.type == ValueType::kText) texts = TextsOf(hdf5::ReadArray(file, name, spec.type));
+    if (spec.type == ValueType::kText)
+      texts = TextsOf(hdf5::ReadArray(hdf5::OpenObject(file, name), spec.type));
   }
   return manifest;
 }
@@ -43,13 +44,8 @@ Manifest ManifestOf(const Dataset& results) {
 }
 
 Manifest ReadManifest(hid_t file) {
-  if (FormatOf(file) == 1) return ManifestOfFormat1(file);
-  const hdf5::Handle group(H5Gopen2(file, kTallyGroup, H5P_DEFAULT));
-  return ParseManifest(hdf5::ReadBytes(group, kManifestName));
-}
-
-std::int64_t FormatOf(hid_t file) {
-  return std::get<std::int64_t>(hdf5::ReadAttribute(file, "format_version", ValueType::kInteger));
+  if (hdf5::ReadInteger(file, "format_version") == 1) return ManifestOfFormat1(file);
+  return ParseManifest(hdf5::ReadBytes(hdf5::OpenObject(file, TallyPath(kManifestName))));
 }
 
 }  // namespace regretta

@@ -11,12 +11,12 @@ inline constexpr const char* kTallyGroup = "tallies";
 inline constexpr const char* kManifestName = "manifest";
 inline constexpr const char* kListsName = "lists";
 
+inline std::string TallyPath(const std::string& name) { return kTallyGroup + ("/" + name); }
+
 [[nodiscard]] Manifest ManifestOf(const Dataset& results);
 
 // A file of format 1 has no manifest, so it gets one that describes it. Throws an std::exception
 // if the file is damaged.
 [[nodiscard]] Manifest ReadManifest(hid_t file);
-
-[[nodiscard]] std::int64_t FormatOf(hid_t file);
 
 }  // namespace regretta

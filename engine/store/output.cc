@@ -140,6 +140,20 @@ void Output::RequireVacant() const {
                   name_));
 }
 
+// Opening its arrays is most of the time that a small file takes, so they are searched for
+// additions while they are open. The hash is taken first, so that any edit after it shows as a
+// change.
+ResultsFile Output::Read() {
+  constexpr std::uintmax_t kSmall = 1 << 21;
+  if (access(path_.c_str(), R_OK) != 0 || fs::file_size(path_) > kSmall)
+    return ReadResultsFile(name_);
+  const std::size_t hash = HashOf(ContentsOf(path_));
+  bool holds_additions = false;
+  ResultsFile file = ReadResultsFile(name_, &holds_additions);
+  if (!holds_additions) known_hash_ = hash;
+  return file;
+}
+
 void Output::Extend() {
   if (!LockOutEditors(OpenToRead(path_))) {
     throw InputError(fmt::format(
@@ -200,7 +214,7 @@ void Output::Publish(std::string_view bytes) {
 
 void Output::NoteEdits() {
   std::string bytes = ContentsOf(path_);
-  if (HashOf(bytes) == published_hash_) return;
+  if (HashOf(bytes) == known_hash_) return;
   edited_ = HoldsAdditions(path_) ? std::move(bytes) : std::string();
 }
 
@@ -223,7 +237,7 @@ bool Output::TrySave(const ResultsFile& file) {
   if (edited_.empty()) bytes = ResultsBytes(file);
   Publish(bytes);
   if (std::exchange(spare_written_, false)) unlink(spare_.c_str());
-  published_hash_ = HashOf(bytes);
+  known_hash_ = HashOf(bytes);
   replaced_ = std::move(current);
   extending_ = true;
   return true;

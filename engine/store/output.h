@@ -39,6 +39,8 @@ class Output {
   [[nodiscard]] bool occupied() const { return occupied_; }
   // Throws InputError if one is, with the advice to use --force.
   void RequireVacant() const;
+  // As ReadResultsFile.
+  [[nodiscard]] ResultsFile Read();
   // Declares that the file holds the results that are being extended, so that Save keeps what a
   // user has added to it. Throws InputError if an editor has it open, as its changes would be lost.
   void Extend();
@@ -72,7 +74,7 @@ class Output {
   // The file as a user last left it, if it has additions. Every save starts from this and not from
   // the save before, since HDF5 forgets its free space and the file would grow each time.
   std::string edited_;
-  std::size_t published_hash_ = 0;
+  std::size_t known_hash_ = 0;  // of a file that has no additions beyond those
   // Stays locked, to turn away an editor that had opened it and not yet locked it.
   Descriptor replaced_;
 };

@@ -5,6 +5,7 @@
 #include "engine/input_error.h"
 #include "engine/stats/format1.h"
 #include "engine/stats/serial.h"
+#include "engine/store/additions.h"
 #include "engine/store/arrays.h"
 #include "engine/store/manifest.h"
 #include "engine/store/results_file.h"
@@ -15,22 +16,28 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void RequireHdf5(const fs::path& path) {
+hdf5::Handle OpenHdf5(const fs::path& path) {
   std::error_code error;
   if (!fs::is_regular_file(path, error)) {
     throw InputError(
         fmt::format("{}: {}.", path.string(), error ? error.message() : "this is not a file"));
   }
-  if (!std::ifstream(path)) {
-    throw InputError(fmt::format("{}: the file cannot be read.", path.string()));
-  }
-  if (H5Fis_hdf5(path.c_str()) <= 0) {
-    throw NotHdf5Error(
-        fmt::format("{}: this is not a results file, as it is not HDF5.", path.string()));
+  try {
+    return hdf5::OpenFile(path);
+  } catch (const std::runtime_error&) {
+    if (!std::ifstream(path)) {
+      throw InputError(fmt::format("{}: the file cannot be read.", path.string()));
+    }
+    if (H5Fis_hdf5(path.c_str()) <= 0) {
+      throw NotHdf5Error(
+          fmt::format("{}: this is not a results file, as it is not HDF5.", path.string()));
+    }
+    throw;
   }
 }
 
-void RequireResults(const fs::path& path, hid_t file) {
+// Returns the format of the results.
+std::int64_t RequireResults(const fs::path& path, hid_t file) {
   const bool has_format = hdf5::HasAttribute(file, "format_version");
   if (has_format && !hdf5::HasLink(file, kTallyGroup) && hdf5::HasLink(file, "time")) {
     throw InputError(
@@ -41,7 +48,8 @@ void RequireResults(const fs::path& path, hid_t file) {
   if (!has_format || !hdf5::HasAttribute(file, "program_version")) {
     throw InputError(fmt::format("{}: this HDF5 file was not written by Regretta.", path.string()));
   }
-  if (const std::int64_t format = FormatOf(file); format > kFormatVersion) {
+  const std::int64_t format = hdf5::ReadInteger(file, "format_version");
+  if (format > kFormatVersion) {
     throw InputError(
         fmt::format("{}: the file has format {}, which is newer than this program's {}. Upgrade "
                     "Regretta to read it.",
@@ -54,6 +62,7 @@ void RequireResults(const fs::path& path, hid_t file) {
         "regretta.run a file to write.",
         path.string(), kTallyGroup));
   }
+  return format;
 }
 
 const std::vector<std::string>* Listed(const Manifest::Texts& listed, const auto& spec) {
@@ -63,7 +72,13 @@ const std::vector<std::string>* Listed(const Manifest::Texts& listed, const auto
   return nullptr;
 }
 
-Dataset ReadRootGroup(hid_t file, const Manifest& manifest) {
+// If `untouched` is given, it gets the names of the arrays that have no attribute of a user's.
+Dataset ReadRootGroup(hid_t file, const Manifest& manifest, std::set<std::string>* untouched) {
+  const auto read = [&](const std::string& name, ValueType type) {
+    const hdf5::Handle array(H5Dopen2(file, name.c_str(), H5P_DEFAULT));
+    if (untouched != nullptr && UsersAttributes(array).empty()) untouched->insert(name);
+    return hdf5::ReadArray(array, type);
+  };
   Dataset results;
   for (const AttributeSpec& spec : ResultAttributes()) {
     const std::string name(spec.name);
@@ -76,12 +91,11 @@ Dataset ReadRootGroup(hid_t file, const Manifest& manifest) {
     const std::string name(spec.name);
     const auto* texts = Listed(manifest.variables, spec);
     if (texts == nullptr) continue;
-    results.Set(name,
-                spec.type == ValueType::kText ? *texts : hdf5::ReadArray(file, name, spec.type));
+    results.Set(name, spec.type == ValueType::kText ? *texts : read(name, spec.type));
   }
   for (const auto& [name, texts] : manifest.variables) {
     if ((IsSweptKey(name) || IsRecorded(name)) && texts.empty()) {
-      results.Set(name, hdf5::ReadArray(file, name, ValueType::kReal));
+      results.Set(name, read(name, ValueType::kReal));
     }
   }
   return results;
@@ -91,8 +105,7 @@ Dataset ReadRootGroup(hid_t file, const Manifest& manifest) {
 // serves only to check that shards fit together.
 std::vector<double> EarlierProgress(hid_t group, std::size_t policies) {
   const auto read = [&](const char* name) {
-    return static_cast<double>(
-        std::get<std::int64_t>(hdf5::ReadAttribute(group, name, ValueType::kInteger)));
+    return static_cast<double>(hdf5::ReadInteger(group, name));
   };
   std::vector<double> numbers{read("shard_index"), read("shard_count")};
   const std::array each{read("lead_blocks"), read("block_size"), 0.0, 0.0, read("reached")};
@@ -101,33 +114,44 @@ std::vector<double> EarlierProgress(hid_t group, std::size_t policies) {
   return numbers;
 }
 
-ResultsFile ReadContents(hid_t root) {
-  const Manifest manifest = ReadManifest(root);
-  Dataset results = ReadRootGroup(root, manifest);
-  const hdf5::Handle group(H5Gopen2(root, kTallyGroup, H5P_DEFAULT));
-  if (FormatOf(root) >= 3) return {std::move(results), hdf5::ReadBytes(group, kListsName)};
-
+// Formats 1 and 2 have an array for each list.
+std::string EarlierTallies(hid_t file, std::int64_t format, const Manifest& manifest,
+                           const Dataset& results) {
+  const hdf5::Handle group = hdf5::OpenObject(file, kTallyGroup);
   NamedLists lists;
   for (const std::string& name : manifest.tallies) {
-    lists[name] = serial::Packed(
-        std::get<std::vector<double>>(hdf5::ReadArray(group, name, ValueType::kReal)));
+    const Variable::Values list = hdf5::ReadArray(hdf5::OpenObject(group, name), ValueType::kReal);
+    lists[name] = serial::Packed(std::get<std::vector<double>>(list));
   }
-  if (FormatOf(root) == 1) lists = ListsOfFormat1(results, lists.at("whole"), lists.at("tail"));
+  if (format == 1) lists = ListsOfFormat1(results, lists.at("whole"), lists.at("tail"));
   lists[kProgressName] = serial::Packed(EarlierProgress(group, results.Size("policy")));
-  return {std::move(results), BytesOf(lists)};
+  return BytesOf(lists);
 }
 
 }  // namespace
 
 void SkipHdf5Cleanup() { H5dont_atexit(); }
 
-ResultsFile ReadResultsFile(const fs::path& path) {
+bool HoldsAdditions(const fs::path& path) {
   const hdf5::LibraryLock lock;
-  RequireHdf5(path);
+  const hdf5::Handle file = hdf5::OpenFile(path);
+  return HoldsAdditions(file, ReadManifest(file));
+}
+
+ResultsFile ReadResultsFile(const fs::path& path, bool* holds_additions) {
+  const hdf5::LibraryLock lock;
   try {
-    const hdf5::Handle file = hdf5::OpenFile(path);
-    RequireResults(path, file);
-    return ReadContents(file);
+    const hdf5::Handle file = OpenHdf5(path);
+    const std::int64_t format = RequireResults(path, file);
+    const Manifest manifest = ReadManifest(file);
+    std::set<std::string> untouched;
+    Dataset results =
+        ReadRootGroup(file, manifest, holds_additions != nullptr ? &untouched : nullptr);
+    if (holds_additions != nullptr) *holds_additions = HoldsAdditions(file, manifest, untouched);
+    std::string tallies = format < 3
+                              ? EarlierTallies(file, format, manifest, results)
+                              : hdf5::ReadBytes(hdf5::OpenObject(file, TallyPath(kListsName)));
+    return {std::move(results), std::move(tallies)};
   } catch (const InputError&) {
     throw;
   } catch (const std::bad_alloc&) {

@@ -24,8 +24,9 @@ class NotHdf5Error : public InputError {
 };
 
 // Throws InputError, with the cause, for a file that is missing, foreign, damaged or newer, and for
-// a trace file.
-[[nodiscard]] ResultsFile ReadResultsFile(const std::filesystem::path& path);
+// a trace file. It can answer HoldsAdditions on the way.
+[[nodiscard]] ResultsFile ReadResultsFile(const std::filesystem::path& path,
+                                          bool* holds_additions = nullptr);
 
 // Whether a user has added anything to a results file. Throws an std::exception if it is damaged.
 [[nodiscard]] bool HoldsAdditions(const std::filesystem::path& path);

@@ -16,9 +16,7 @@ constexpr const char* kAxisNumber = "_Netcdf4Dimid";
 template <class T>
 void WriteList(hid_t owner, const char* name, hid_t type, const std::vector<T>& list) {
   const hsize_t size = list.size();
-  const Handle space(H5Screate_simple(1, &size, nullptr));
-  Check(H5Awrite(Handle(H5Acreate2(owner, name, type, space, H5P_DEFAULT, H5P_DEFAULT)), type,
-                 list.data()));
+  PutAttribute(owner, name, type, Handle(H5Screate_simple(1, &size, nullptr)), list.data());
 }
 
 Handle TypeOfUse() {
@@ -52,16 +50,11 @@ std::vector<std::string> ScalePaths(hid_t file) {
 
 // The number that the axis states, or −1.
 int NumberOf(hid_t scale) {
-  if (!HasAttribute(scale, kAxisNumber)) return -1;
-  return static_cast<int>(
-      std::get<std::int64_t>(ReadAttribute(scale, kAxisNumber, ValueType::kInteger)));
+  return HasAttribute(scale, kAxisNumber) ? static_cast<int>(ReadInteger(scale, kAxisNumber)) : -1;
 }
 
 void Number(hid_t scale, int number) {
-  const Handle scalar(H5Screate(H5S_SCALAR));
-  const Handle attribute(
-      H5Acreate2(scale, kAxisNumber, H5T_NATIVE_INT, scalar, H5P_DEFAULT, H5P_DEFAULT));
-  Check(H5Awrite(attribute, H5T_NATIVE_INT, &number));
+  PutAttribute(scale, kAxisNumber, H5T_NATIVE_INT, Handle(H5Screate(H5S_SCALAR)), &number);
 }
 
 }  // namespace

@@ -26,16 +26,11 @@ void WriteRootGroup(hid_t file, const Dataset& dataset, std::span<const Variable
   const hdf5::ArrayWriter writer(file, space);
   hdf5::Scales scales(file);
   const auto write = [&](const std::string& name, const VariableSpec& spec) {
-    if (hdf5::HasLink(file, name)) {
-      Handle array = hdf5::OpenObject(file, name);
-      if (spec.axes == name) return scales.Define(name, std::move(array));
-      hdf5::Overwrite(array, dataset[name]);
-      return array.Close();
-    }
-    Handle array = writer.Write(name, dataset[name]);
-    hdf5::WriteAttribute(array, kLongName, std::string(spec.meaning));
+    const bool is_new = !hdf5::HasLink(file, name);
+    Handle array = is_new ? writer.Write(name, dataset[name]) : hdf5::OpenObject(file, name);
+    if (is_new) hdf5::WriteAttribute(array, kLongName, std::string(spec.meaning));
     if (spec.axes == name) return scales.Define(name, std::move(array));
-    scales.Attach(name, array, AxesOf(spec));
+    is_new ? scales.Attach(name, array, AxesOf(spec)) : hdf5::Overwrite(array, dataset[name]);
     array.Close();
   };
   for (const VariableSpec& spec : variables) {
@@ -77,11 +72,6 @@ void WriteTallyGroup(hid_t root, const ResultsFile& file, hdf5::Space space) {
 }
 
 }  // namespace
-
-bool HoldsAdditions(const std::filesystem::path& path) {
-  const hdf5::LibraryLock lock;
-  return HoldsAdditions(hdf5::OpenFile(path));
-}
 
 std::string ResultsBytes(const ResultsFile& file, std::string earlier) {
   const hdf5::LibraryLock lock;

@@ -1,5 +1,6 @@
 """Each policy's results are its own, so a file gains and loses policies one at a time."""
 
+import h5py
 import numpy as np
 import pytest
 import xarray
@@ -164,3 +165,21 @@ def test_policies_may_have_different_counts(run, out):
     assert "100 to 1,000 trajectories" in regretta.summary(regretta.read(out))
     xarray.testing.assert_equal(run(CE, noisy("a"), output=out, trajectories=1500, **kept),
                                 run(CE, noisy("a"), trajectories=1500, **kept))
+
+
+def test_what_is_added_to_the_file_after_a_run_has_read_it_is_kept(run, tmp_path):
+    output = tmp_path / "out.h5"
+    run(CE, output=output)
+
+    class Editor(regretta.StepPolicy):
+        def start(self, count, rng):
+            with h5py.File(output, "a") as file:
+                file["regret_mean"].attrs["units"] = "J"
+
+        def act(self, t, x):
+            return -x @ GAIN.T
+
+    run(CE, {"kind": "custom", "custom": Editor}, output=output, threads=1, trajectories=16)
+    with h5py.File(output) as file:
+        assert len(file["policy"]) == 2
+        assert file["regret_mean"].attrs["units"] == "J"

@@ -147,6 +147,15 @@ def test_a_trace_is_read_back_unless_it_is_damaged(study, tmp_path):
         regretta.read(path)
 
 
+def test_a_trace_does_not_replace_its_study_file(tmp_path):
+    path = tmp_path / "study.toml"
+    text = "system = {A = 0.5, B = 1, Q = 1, R = 1, unknown = 'A'}\npolicy = [{kind = 'nominal'}]\n"
+    path.write_text(text + "truth = {A = 0.6}\nstudy = {horizons = 8}")
+    with pytest.raises(regretta.InputError, match="study file itself"):
+        regretta.trace(path, output=path, force=True)
+    assert path.read_text().startswith(text)
+
+
 def test_the_table_has_a_row_for_each_cell(study):
     results = regretta.run(study)
     table = regretta.table(results)
