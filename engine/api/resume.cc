@@ -80,19 +80,16 @@ void RequireReplaceable(const RunOptions& options, const Changes& changes) {
       others.empty() ? "" : fmt::format(" Also changed or gone: {}.", SomeNames(others))));
 }
 
-// A policy's places in the study and in the file.
-struct Match {
-  int asked;
-  std::size_t stored;
-};
-
-// The file's policies that have any work to keep, and are the same as far as a description shows.
-std::vector<Match> MatchPolicies(const Checkpoint& fresh, const Checkpoint& earlier,
-                                 const Identity& stored, const Identity& asked, Changes& changes) {
+// Block 0 of the file's policies that have any work to keep, and are the same as far as a
+// description shows.
+std::vector<BlockRange> BlocksToReplay(const Checkpoint& fresh, const Checkpoint& earlier,
+                                       const Identity& stored, const Identity& asked,
+                                       Changes& changes) {
   std::map<std::string, std::size_t> places = fresh.Places();
-  std::vector<Match> matches;
+  std::vector<BlockRange> first_blocks;
   for (const auto& [name, s] : earlier.Places()) {
-    if (earlier.progress[s].reached == 0) continue;
+    const PolicyProgress& progress = earlier.progress[s];
+    if (progress.reached == 0) continue;
     if (!places.contains(name)) {
       changes[name] = "is no longer in the study";
     } else if (const auto change = PolicyChange(stored, asked, name)) {
@@ -100,10 +97,11 @@ std::vector<Match> MatchPolicies(const Checkpoint& fresh, const Checkpoint& earl
     } else if (!SamePasses(fresh, places[name], earlier, s)) {
       changes[name] = "is simulated in another way by this version of Regretta";
     } else {
-      matches.push_back({static_cast<int>(places[name]), s});
+      first_blocks.push_back(
+          {static_cast<int>(places[name]), progress.blocks, {}, progress.reached, 0, 1});
     }
   }
-  return matches;
+  return first_blocks;
 }
 
 }  // namespace
@@ -116,21 +114,19 @@ std::optional<Resumption> Resume(const RunContext& context, const RunOptions& op
   const Identity asked = IdentityOf(checkpoint.results.Get("settings"));
   RequireSameStudy(options, earlier, stored, asked);
   Changes changes;
-  const std::vector<Match> matches = MatchPolicies(checkpoint, earlier, stored, asked, changes);
+  const std::vector<BlockRange> first_blocks =
+      BlocksToReplay(checkpoint, earlier, stored, asked, changes);
   RequireReplaceable(options, changes);
 
-  std::vector<BlockRange> first_blocks;
-  first_blocks.reserve(matches.size());
-  for (const auto [p, s] : matches) {
-    const PolicyProgress& progress = earlier.progress[s];
-    first_blocks.push_back({p, progress.blocks, {}, progress.reached, 0, 1});
-  }
   std::optional<BlockTallies> tallies = SumOfBlocks(context, first_blocks);
   if (!tallies) return std::nullopt;
   Checkpoint replayed = checkpoint;
   replayed.tallies = *std::move(tallies);
 
-  for (const auto [p, s] : matches) {
+  const std::map<std::string, std::size_t> places = earlier.Places();
+  for (const BlockRange& block : first_blocks) {
+    const int p = block.policy;
+    const std::size_t s = places.at(plan.study.policies[p].name);
     if (SameFirstLosses(replayed, p, earlier, s)) {
       checkpoint.Absorb(p, earlier, s);
     } else {

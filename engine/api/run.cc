@@ -155,11 +155,8 @@ void Simulate(const Plan& plan, const kernels::Kernel& kernel, const RunOptions&
   if (options.team != nullptr) {
     Coordinate(*options.team, context, checkpointer);
   } else {
-    RunBlocks(context, checkpointer.Remaining(), [&](FinishedBlock& finished) {
-      return checkpointer.Add(finished.ranges, [&](BlockTallies& tallies) {
-        tallies.Add(finished.tallies, finished.passes, finished.block.partial());
-      });
-    });
+    RunBlocks(context, checkpointer.Remaining(),
+              std::bind_front(&Checkpointer::Add, &checkpointer));
   }
   if (const std::exception_ptr failure = monitor.Close()) {
     if (checkpointer.advanced()) checkpointer.Close();

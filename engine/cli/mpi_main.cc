@@ -4,42 +4,11 @@
 #include <sched.h>
 
 #include <algorithm>
-#include <optional>
 
 #include "engine/cli/command_line.h"
 #include "engine/schedule/threads.h"
 
 namespace {
-
-class MpiTeam final : public regretta::Team {
- public:
-  explicit MpiTeam(MPI_Comm ranks) : ranks_(ranks) {
-    MPI_Comm_rank(ranks_, &rank_);
-    MPI_Comm_size(ranks_, &size_);
-  }
-
-  [[nodiscard]] int member() const override { return rank_; }
-  [[nodiscard]] int size() const override { return size_; }
-
-  void Send(int to, const Message& message) override {
-    MPI_Send(message.data(), static_cast<int>(message.size()), MPI_DOUBLE, to, 0, ranks_);
-  }
-
-  Message Receive(int from) override {
-    MPI_Status status;
-    MPI_Probe(from, 0, ranks_, &status);
-    int count = 0;
-    MPI_Get_count(&status, MPI_DOUBLE, &count);
-    Message message(count);
-    MPI_Recv(message.data(), count, MPI_DOUBLE, from, 0, ranks_, MPI_STATUS_IGNORE);
-    return message;
-  }
-
- private:
-  MPI_Comm ranks_;
-  int rank_ = 0;
-  int size_ = 1;
-};
 
 // For each core of the machine, 1 if this process may run on it.
 std::vector<int> AllowedCores() {
@@ -70,25 +39,43 @@ int ThreadsOfThisRank() {
   return std::clamp(static_cast<int>(share), 1, regretta::DefaultThreads());
 }
 
-class MpiJob final : public regretta::cli::Job {
+class MpiJob final : public regretta::cli::Job, public regretta::Team {
  public:
   void FormTeams(const std::string& run) override {
     const std::uint64_t ours = std::hash<std::string>()(run);
-    std::vector<std::uint64_t> runs(MpiTeam(MPI_COMM_WORLD).size());
+    int processes = 0;
+    MPI_Comm_size(MPI_COMM_WORLD, &processes);
+    std::vector<std::uint64_t> runs(processes);
     MPI_Allgather(&ours, 1, MPI_UINT64_T, runs.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD);
     const auto first_rank = std::find(runs.begin(), runs.end(), ours) - runs.begin();
-    MPI_Comm ranks = MPI_COMM_NULL;
-    MPI_Comm_split(MPI_COMM_WORLD, static_cast<int>(first_rank), 0, &ranks);
-    team_.emplace(ranks);
+    MPI_Comm_split(MPI_COMM_WORLD, static_cast<int>(first_rank), 0, &ranks_);
+    MPI_Comm_rank(ranks_, &rank_);
+    MPI_Comm_size(ranks_, &size_);
   }
 
-  [[nodiscard]] regretta::Team* team() override {
-    return team_ && team_->size() > 1 ? &*team_ : nullptr;
-  }
+  [[nodiscard]] regretta::Team* team() override { return size_ > 1 ? this : nullptr; }
   [[nodiscard]] int threads() const override { return threads_; }
+  [[nodiscard]] int member() const override { return rank_; }
+  [[nodiscard]] int size() const override { return size_; }
+
+  void Send(int to, const Message& message) override {
+    MPI_Send(message.data(), static_cast<int>(message.size()), MPI_DOUBLE, to, 0, ranks_);
+  }
+
+  Message Receive(int from) override {
+    MPI_Status status;
+    MPI_Probe(from, 0, ranks_, &status);
+    int count = 0;
+    MPI_Get_count(&status, MPI_DOUBLE, &count);
+    Message message(count);
+    MPI_Recv(message.data(), count, MPI_DOUBLE, from, 0, ranks_, MPI_STATUS_IGNORE);
+    return message;
+  }
 
  private:
-  std::optional<MpiTeam> team_;
+  MPI_Comm ranks_ = MPI_COMM_SELF;  // of its team
+  int rank_ = 0;
+  int size_ = 1;
   int threads_ = ThreadsOfThisRank();
 };
 

@@ -101,9 +101,7 @@ CellRows Ranking(const Dataset& league, bool for_paper) {
 std::string RangeOf(const Variable& counts) {
   std::vector<std::int64_t> values = counts.all<std::int64_t>();
   std::erase(values, 0);
-  if (values.empty()) return "0";
-  const auto [least, most] = std::ranges::minmax(values);
-  return CountRange(least, most);
+  return CountRange(values);
 }
 
 constexpr std::string_view kRankRule =

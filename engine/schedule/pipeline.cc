@@ -143,16 +143,18 @@ class Dispatcher {
 class Assembler {
  public:
   Assembler(const Plan& plan, const BlockSink& sink, Closed& closed)
-      : plan_(plan), sink_(sink), closed_(closed), arrived_(closed.size()) {
-    finished_.tallies.resize(plan.passes.size());
-  }
+      : plan_(plan),
+        sink_(sink),
+        closed_(closed),
+        arrived_(closed.size()),
+        tallies_(plan.passes.size()) {}
 
   // The token gets the tallies of the block before in exchange.
   void Take(Token& token) {
     step_ = token.step;
     const Group& passes = step_->groups[token.group];
     for (std::size_t k = 0; token.tallies && k < passes.size(); ++k) {
-      std::swap(finished_.tallies[passes[k]], (*token.tallies)[k]);
+      std::swap(tallies_[passes[k]], (*token.tallies)[k]);
       ++arrived_[plan_.passes[passes[k]].policy];
     }
     if (token.group + 1 == step_->groups.size()) Deliver();
@@ -161,20 +163,20 @@ class Assembler {
   // Passes on the step under way, for those policies that have all of it.
   void Deliver() {
     if (!step_) return;
-    finished_.block = step_->block;
-    finished_.ranges.clear();
-    finished_.passes.clear();
+    std::vector<BlockRange> done;
+    std::vector<int> finished;  // their passes
     for (const BlockRange& range : step_->ranges) {
       const std::vector<int> passes = PassesToRun(plan_, range);
       if (std::exchange(arrived_[range.policy], 0) < passes.size()) closed_[range.policy] = true;
       if (closed_[range.policy]) continue;
-      finished_.ranges.push_back(range);
-      finished_.passes.insert(finished_.passes.end(), passes.begin(), passes.end());
+      done.push_back(range);
+      finished.insert(finished.end(), passes.begin(), passes.end());
       if (range.first == 0 && range.shard.index > 0) KeepFirstLossesAlone(passes);
     }
-    step_ = nullptr;
-    if (finished_.ranges.empty()) return;
-    for (const int policy : sink_(finished_)) {
+    const bool partial = std::exchange(step_, nullptr)->block.partial();
+    if (done.empty()) return;
+    const auto add = [&](BlockTallies& sum) { sum.Add(tallies_, finished, partial); };
+    for (const int policy : sink_(done, add)) {
       closed_[policy] = true;
       ++satisfied_;
     }
@@ -188,7 +190,7 @@ class Assembler {
   void KeepFirstLossesAlone(std::span<const int> passes) {
     for (const int p : passes) {
       if (plan_.passes[p].exact) continue;
-      PassTally& tally = finished_.tallies[p];
+      PassTally& tally = tallies_[p];
       tally.first_losses = std::exchange(tally, {}).first_losses;
     }
   }
@@ -198,7 +200,7 @@ class Assembler {
   Closed& closed_;
   std::vector<std::size_t> arrived_;  // passes of each policy
   std::shared_ptr<const Step> step_;
-  FinishedBlock finished_;
+  Tallies tallies_;  // of that step, by the plan's passes
   std::size_t satisfied_ = 0;
 };
 
@@ -253,8 +255,8 @@ void RunBlocks(const RunContext& context, std::span<const BlockRange> ranges,
 std::optional<BlockTallies> SumOfBlocks(const RunContext& context,
                                         std::span<const BlockRange> ranges) {
   BlockTallies sum(context.plan.passes.size());
-  RunBlocks(context, ranges, [&](FinishedBlock& finished) {
-    sum.Add(finished.tallies, finished.passes, finished.block.partial());
+  RunBlocks(context, ranges, [&](std::span<const BlockRange> /*done*/, const auto& add) {
+    add(sum);
     return std::vector<int>();
   });
   if (context.monitor.stopped()) return std::nullopt;

@@ -8,16 +8,10 @@
 
 namespace regretta {
 
-// One block, as some policies have finished it.
-struct FinishedBlock {
-  Block block;
-  std::vector<BlockRange> ranges;  // for each of those policies, this block alone
-  std::vector<int> passes;         // theirs
-  Tallies tallies;                 // by the plan's passes, of which only those count
-};
-
-// It may move tallies out of the block, and returns the policies that need no more blocks.
-using BlockSink = std::function<std::vector<int>(FinishedBlock& finished)>;
+// Gets one block, as a range for each of the policies that have finished it, and `add`, which adds
+// it to some tallies. Returns the policies that need no more blocks.
+using BlockSink = std::function<std::vector<int>(std::span<const BlockRange> done,
+                                                 const std::function<void(BlockTallies&)>& add)>;
 
 // Runs within RunOnThreads, with at most one range for each policy. The policies advance together,
 // and those whose next blocks are the same draw their noise once. Returns when the ranges are done,

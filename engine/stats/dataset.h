@@ -66,6 +66,7 @@ struct Dataset {
     return SpecOf(name, Has("time"));
   }
 
+  // The value of a variable in a cell. It throws as Variable::at does.
   template <class T = double>
   [[nodiscard]] const T& At(std::string_view name, const CellIndex& cell) const {
     const Variable& variable = (*this)[name];

@@ -259,7 +259,9 @@ void WarnOfCount(const Dataset& results, std::vector<std::string>& warnings) {
 
 std::string Grouped(std::int64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
-std::string CountRange(std::int64_t least, std::int64_t most) {
+std::string CountRange(std::span<const std::int64_t> counts) {
+  if (counts.empty()) return "0";
+  const auto [least, most] = std::ranges::minmax(counts);
   return least == most ? Grouped(most) : Grouped(least) + " to " + Grouped(most);
 }
 
@@ -270,12 +272,11 @@ bool IsWhollyExact(const Dataset& results) {
 std::string TrajectoryCounts(const Dataset& results) {
   const auto& counts = results["trajectories"].all<std::int64_t>();
   const auto& exact = results["exact"].all<std::int64_t>();
-  const std::int64_t most = results["trajectories"].Largest();
-  std::int64_t least = most;
+  std::vector<std::int64_t> simulated;
   for (std::size_t c = 0; c < counts.size(); ++c) {
-    if (exact[c] == 0) least = std::min(least, counts[c]);
+    if (exact[c] == 0) simulated.push_back(counts[c]);
   }
-  return CountRange(least, most);
+  return CountRange(simulated);
 }
 
 double LargestRelativeError(const Dataset& results) {

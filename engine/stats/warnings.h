@@ -1,6 +1,7 @@
 // What a reader of some results should know before relying on them.
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,8 +16,8 @@ namespace regretta {
 
 // "1,048,576".
 [[nodiscard]] std::string Grouped(std::int64_t count);
-// "16 to 1,024", or one number if they are equal.
-[[nodiscard]] std::string CountRange(std::int64_t least, std::int64_t most);
+// "16 to 1,024", or one number if they are all equal. It is 0 if there are none.
+[[nodiscard]] std::string CountRange(std::span<const std::int64_t> counts);
 
 // Whether no cell needed a trajectory.
 [[nodiscard]] bool IsWhollyExact(const Dataset& results);
