@@ -67,6 +67,7 @@ REGRETTA_OPERATION Lanes operator*(const Lanes& a, const Lanes& b) { REGRETTA_EA
 REGRETTA_OPERATION Lanes operator/(const Lanes& a, const Lanes& b) { REGRETTA_EACH_PART(Lanes, reg::Div(a.part[p], b.part[p])); }
 REGRETTA_OPERATION Lanes operator-(const Lanes& a) { REGRETTA_EACH_PART(Lanes, reg::Neg(a.part[p])); }
 REGRETTA_OPERATION Lanes Abs(const Lanes& a) { REGRETTA_EACH_PART(Lanes, reg::Abs(a.part[p])); }
+REGRETTA_OPERATION Lanes Floor(const Lanes& a) { REGRETTA_EACH_PART(Lanes, reg::Floor(a.part[p])); }
 REGRETTA_OPERATION Lanes Sqrt(const Lanes& a) { REGRETTA_EACH_PART(Lanes, reg::Sqrt(a.part[p])); }
 // c + a·b and c − a·b, rounded once.
 REGRETTA_OPERATION Lanes MulAdd(const Lanes& a, const Lanes& b, const Lanes& c) { REGRETTA_EACH_PART(Lanes, reg::MulAdd(a.part[p], b.part[p], c.part[p])); }

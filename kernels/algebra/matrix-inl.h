@@ -102,6 +102,16 @@ class Matrix : public View<Lanes> {
     return *this;
   }
 
+  // Takes over the other's entries in those lanes.
+  void Adopt(const Mask where, const Matrix& other) {
+    assert(rows == other.rows && cols == other.cols);
+    Lanes* const own = begin();
+    const Lanes* const given = other.data;
+    AlongRow(0, rows * cols, [&](Segment s) REGRETTA_INLINE_LAMBDA {
+      s.Store(Select(where, s.Load(given), s.Load(own)), own);
+    });
+  }
+
   // This matrix plus value · I.
   Matrix PlusDiagonal(const Lanes& value) && {
     for (int i = 0; i < rows; ++i) (*this)(i, i) = (*this)(i, i) + value;

@@ -61,7 +61,7 @@ using RegisterMask = hn::Mask<Doubles>;
 
 namespace reg {
 
-using hn::Abs, hn::Add, hn::Div, hn::Max, hn::Mul, hn::MulAdd, hn::Neg, hn::NegMulAdd, hn::Sqrt,
+using hn::Abs, hn::Add, hn::Div, hn::Floor, hn::Max, hn::Mul, hn::MulAdd, hn::Neg, hn::NegMulAdd, hn::Sqrt,
     hn::Sub;
 using hn::And, hn::Eq, hn::IfThenElse, hn::Le, hn::Lt, hn::Not, hn::Or;
 
@@ -89,6 +89,7 @@ namespace reg {
 HWY_INLINE double Abs(double x) { return __builtin_fabs(x); }
 HWY_INLINE double Add(double x, double y) { return x + y; }
 HWY_INLINE double Div(double x, double y) { return x / y; }
+HWY_INLINE double Floor(double x) { return __builtin_floor(x); }
 HWY_INLINE double Max(double x, double y) { return x < y ? y : x; }
 HWY_INLINE double Mul(double x, double y) { return x * y; }
 HWY_INLINE double MulAdd(double x, double y, double z) {

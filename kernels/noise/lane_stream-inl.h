@@ -12,28 +12,43 @@ class LaneStream {
   LaneStream(Distribution distribution, const StreamName& name, int width)
       : sampler_(distribution, name), width_(width) {}
 
-  // Each lane's next steps, without moving on. They are valid until the next call of Peek. To look
-  // further, skip the steps that were looked at so far, which must be a multiple of kDrawGroup.
-  Chunk<float> Peek(int steps, int skipped = 0) {
-    return {sampler_.Peek(used_, steps * width_, skipped > 0), steps, width_};
+  // Each lane's next steps, of which it uses up only its own number. They are valid until the next
+  // call of this function or of Skip.
+  Chunk<float> Take(int steps, const Lanes& used) {
+    const Lanes offset = offset_;
+    return {sampler_.Take(steps * width_, offset, GroupsPassed(used)), steps, width_};
   }
 
-  // Moves each lane on by its own whole number of steps.
-  void Advance(const Lanes& steps) {
-    const PerLane<double> draws = Stored(steps * width_);
-    PerActiveLane<std::uint32_t> groups;
+  void Skip(const Lanes& steps) { sampler_.Skip(GroupsPassed(steps)); }
+
+  // Rewind takes some lanes back to where they stood at the last Mark.
+  void Mark() {
+    marked_states_ = sampler_.states;
+    marked_offset_ = offset_;
+  }
+  void Rewind(const Mask& where) {
+    const PerLane<double> goes_back = Stored(Indicator(where));
     for (int lane = 0; lane < kActiveLanes; ++lane) {
-      const std::uint32_t used = used_[lane] + static_cast<int>(draws[lane]);
-      groups[lane] = used / kDrawGroup;
-      used_[lane] = used % kDrawGroup;
+      if (goes_back[lane] == 0) continue;
+      for (int k = 0; k < 4; ++k) sampler_.states[k][lane] = marked_states_[k][lane];
     }
-    sampler_.Skip(groups);
+    offset_ = Select(where, marked_offset_, offset_);
   }
 
  private:
+  // Moves the offset on by that many steps, and returns the whole groups that it leaves behind.
+  Lanes GroupsPassed(const Lanes& steps) {
+    const Lanes draws = MulAdd(steps, width_, offset_);
+    const Lanes groups = Floor(1.0 / kDrawGroup * draws);
+    offset_ = draws - kDrawGroup * groups;
+    return groups;
+  }
+
   Sampler sampler_;  // at the start of the group that holds each lane's next draw
-  PerActiveLane<std::uint32_t> used_{};  // the draws of that group that lie behind the lane
   int width_;
+  Lanes offset_ = 0;  // the draws of that group that lie behind the lane
+  decltype(Sampler::states) marked_states_ = {};
+  Lanes marked_offset_ = 0;
 };
 
 }  // namespace regretta::kernels::REGRETTA_SIMD

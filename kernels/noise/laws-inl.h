@@ -1,7 +1,8 @@
 // The noise laws in lanes, each with mean 0 and variance 1.
 //
-// A draw is a long chain of dependent operations. So the laws make several short passes over a
-// buffer in the L1 cache, in each of which the processor can overlap many draws.
+// A draw is a long chain of dependent operations. So the generator's words are laid down in a buffer
+// in the L1 cache, and a law turns them into draws in several short passes, in each of which the
+// processor can overlap many draws.
 #pragma once
 
 #include <hwy/contrib/math/math-inl.h>
@@ -29,7 +30,11 @@ constexpr int WordsPerGroup(Law law) {
   return law == Law::kStudentT ? 2 * kDrawGroup : kDrawGroup;
 }
 
-using Draws = std::span<PerLane<float>>;
+// A group's words lie at the start of this many slots.
+constexpr int SlotsPerGroup(Law law) { return std::max(WordsPerGroup(law), kDrawGroup); }
+
+// Each holds a word or a draw for every lane.
+using Slots = std::span<PerLane<float>>;
 
 namespace laws {
 
@@ -47,97 +52,112 @@ HWY_INLINE void Put(Words word, PerLane<float>& slot, int lane) {
 }
 
 // Box and Muller: three words give two radii and two angles, and those give four normals.
-HWY_INLINE void Gaussian(auto& generator, Draws z, int lane) {
-  for (std::size_t i = 0; i < z.size(); i += kDrawGroup) {
-    Put(generator.Next(), z[i], lane);
-    Put(generator.Next(), z[i + 2], lane);
-    Put(generator.Next(), z[i + 1], lane);
-  }
+HWY_INLINE void Gaussian(Slots z, int lane) {
   for (std::size_t i = 0; i < z.size(); i += kDrawGroup) {
     const Floats first = SignedRadius(GetWord(z[i], lane));
-    const Floats second = SignedRadius(GetWord(z[i + 2], lane));
+    const Floats second = SignedRadius(GetWord(z[i + 1], lane));
     Put(first, z[i], lane);
-    Put(second, z[i + 2], lane);
+    Put(second, z[i + 1], lane);
   }
   for (std::size_t i = 0; i < z.size(); i += kDrawGroup) {
-    const Words angles = GetWord(z[i + 1], lane);
+    const Words angles = GetWord(z[i + 2], lane);
     const Floats angle[2] = {HighSixteen(angles), LowSixteen(angles)};
+    const Floats radius[2] = {Get(z[i], lane), Get(z[i + 1], lane)};
     for (std::size_t pair = 0; pair < 2; ++pair) {
-      const Floats radius = Get(z[i + 2 * pair], lane);
-      Put(hn::Mul(radius, Cosine(angle[pair])), z[i + 2 * pair], lane);
-      Put(hn::Mul(radius, Sine(angle[pair])), z[i + 2 * pair + 1], lane);
+      Put(hn::Mul(radius[pair], Cosine(angle[pair])), z[i + 2 * pair], lane);
+      Put(hn::Mul(radius[pair], Sine(angle[pair])), z[i + 2 * pair + 1], lane);
     }
   }
 }
 
-HWY_INLINE void Uniform(auto& generator, Draws z, int lane) {
+HWY_INLINE void Uniform(Slots z, int lane) {
   const Floats scale = Single(std::numbers::sqrt3 * 0x1p-31);
-  for (auto& slot : z) Put(hn::Mul(OddInteger(generator.Next()), scale), slot, lane);
+  for (auto& slot : z) Put(hn::Mul(OddInteger(GetWord(slot, lane)), scale), slot, lane);
 }
 
-HWY_INLINE void Rademacher(auto& generator, Draws z, int lane) {
-  for (auto& slot : z) {
-    Put(hn::CopySignToAbs(Single(1), hn::BitCast(Singles(), generator.Next())), slot, lane);
-  }
+HWY_INLINE void Rademacher(Slots z, int lane) {
+  for (auto& slot : z) Put(hn::CopySignToAbs(Single(1), Get(slot, lane)), slot, lane);
 }
 
-HWY_INLINE void Laplace(auto& generator, Draws z, int lane) {
-  for (auto& slot : z) Put(OddInteger(generator.Next()), slot, lane);
+HWY_INLINE void Laplace(Slots z, int lane) {
   for (auto& slot : z) {
-    const Floats x = Get(slot, lane);
+    const Floats x = OddInteger(GetWord(slot, lane));
     Put(hn::CopySignToAbs(Exponential(x, 1 / std::numbers::sqrt2), x), slot, lane);
   }
 }
 
 // Bailey's polar method: √(ν (u^(−2/ν) − 1)) times the sine of a uniform angle has Student's law.
-// The tail carries much of the variance, so u has 48 bits. `angles` is room for as many values as
-// z.
-HWY_INLINE void StudentT(auto& generator, double degrees, Draws z, Draws angles, int lane) {
-  for (std::size_t i = 0; i < z.size(); ++i) {
-    const Floats whole = FromSigned(generator.Next());
-    const Words word = generator.Next();
-    const Floats fraction = hn::MulAdd(LowSixteen(word), Single(0x1p-16), Single(0.5 + 0x1p-17));
-    Put(hn::Add(whole, fraction), z[i], lane);
-    Put(hn::Add(HighSixteen(word), Single(0.5)), angles[i], lane);
-  }
+// The tail carries much of the variance, so u has 48 bits. The angle has the rest of two words.
+HWY_INLINE void StudentT(double degrees, Slots z, int lane) {
   // A float cannot hold much more, and the law has long been normal to all of its digits.
   degrees = std::min(degrees, 1e30);
-  const Floats rate = Single(2 / degrees);
-  for (auto& slot : z) Put(hn::Mul(Exponential(Get(slot, lane), 1), rate), slot, lane);
-  for (auto& slot : z) Put(hn::Expm1(Singles(), Get(slot, lane)), slot, lane);
-  for (std::size_t i = 0; i < z.size(); ++i) {
-    const Floats radius = hn::Sqrt(hn::Mul(Get(z[i], lane), Single(degrees - 2)));
-    Put(hn::Mul(radius, Sine(Get(angles[i], lane))), z[i], lane);
+  for (std::size_t i = 0; i < z.size(); i += 2) {
+    const Floats fraction =
+        hn::MulAdd(LowSixteen(GetWord(z[i + 1], lane)), Single(0x1p-16), Single(0.5 + 0x1p-17));
+    const Floats u = hn::Add(FromSigned(GetWord(z[i], lane)), fraction);
+    Put(hn::Mul(Exponential(u, 1), Single(2 / degrees)), z[i], lane);
   }
-}
-
-HWY_INLINE void Draw(Distribution distribution, auto& generator, Draws z, int lane) {
-  switch (distribution.law) {
-    case Law::kUniform:
-      return Uniform(generator, z, lane);
-    case Law::kLaplace:
-      return Laplace(generator, z, lane);
-    case Law::kRademacher:
-      return Rademacher(generator, z, lane);
-    case Law::kStudentT: {
-      const Scratch angles(z.size_bytes());
-      return StudentT(generator, distribution.degrees, z, {angles.As<PerLane<float>>(), z.size()},
-                      lane);
-    }
-    default:
-      return Gaussian(generator, z, lane);
+  for (std::size_t i = 0; i < z.size(); i += 2) {
+    Put(hn::Expm1(Singles(), Get(z[i], lane)), z[i], lane);
+  }
+  for (std::size_t i = 0; i < z.size(); i += 2) {
+    const Floats radius = hn::Sqrt(hn::Mul(Get(z[i], lane), Single(degrees - 2)));
+    const Floats angle = hn::Add(HighSixteen(GetWord(z[i + 1], lane)), Single(0.5));
+    Put(hn::Mul(radius, Sine(angle)), z[i / 2], lane);
   }
 }
 
 }  // namespace laws
 
-// Fills z, whose size is a multiple of kDrawGroup, with each trajectory's next draws.
-HWY_NOINLINE inline void Draw(Distribution distribution, GeneratorStates& states, Draws z) {
+// Room for the words of that many draws, and one more group that may be read.
+inline Slots RoomFor(Law law, int draws, Scratch& buffer) {
+  const std::size_t slots = WholeGroups(draws) / kDrawGroup * SlotsPerGroup(law);
+  buffer.Reserve(sizeof(PerLane<float>) * (slots + kDrawGroup));
+  return {buffer.As<PerLane<float>>(), slots};
+}
+
+// Calls visit(k) for each word of a group.
+HWY_INLINE void EachWord(Law law, auto visit) {
+  Unrolled<3>(visit);  // no law takes fewer
+  for (int k = 3; k < WordsPerGroup(law); ++k) visit(k);
+}
+
+// Turns the words of whole groups into their draws, which then stand side by side at the start.
+HWY_NOINLINE inline void ToDraws(Distribution distribution, Slots z) {
+  for (int lane = 0; lane < kLanes; lane += kWordWidth) {
+    switch (distribution.law) {
+      case Law::kUniform:
+        laws::Uniform(z, lane);
+        break;
+      case Law::kLaplace:
+        laws::Laplace(z, lane);
+        break;
+      case Law::kRademacher:
+        laws::Rademacher(z, lane);
+        break;
+      case Law::kStudentT:
+        laws::StudentT(distribution.degrees, z, lane);
+        break;
+      default:
+        laws::Gaussian(z, lane);
+    }
+  }
+}
+
+// Each trajectory's next draws, in whole groups. They lie in the buffer.
+HWY_NOINLINE inline const PerLane<float>* Draw(Distribution distribution, GeneratorStates& states,
+                                               int count, Scratch& buffer) {
+  const Law law = distribution.law;
+  const Slots z = RoomFor(law, count, buffer);
   for (int lane = 0; lane < kLanes; lane += kWordWidth) {
     Generator generator(states, lane);
-    laws::Draw(distribution, generator, z, lane);
+    for (std::size_t i = 0; i < z.size(); i += SlotsPerGroup(law)) {
+      EachWord(law, [&](int k) REGRETTA_INLINE_LAMBDA { laws::Put(generator.Next(), z[i + k], lane); });
+    }
     generator.Save(states, lane);
   }
+  ToDraws(distribution, z);
+  return z.data();
 }
 
 }  // namespace regretta::kernels::REGRETTA_SIMD

@@ -28,13 +28,13 @@ class PackSampler {
   // The next draws of the first trajectory, in whole groups.
   const PerActiveLane<float>* Take(int count) {
     constexpr int kAtOnce = 256;
-    PerLane<float> z[kAtOnce]{};
+    Scratch memory(sizeof(PerLane<float>) * kAtOnce);  // the last square may reach past the draws
     // An odd number of cache lines keeps the trajectories out of each other's cache sets.
     stride_ = ((count + kLanes - 1) / kLanes | 1) * kLanes;
     buffer_.Reserve(sizeof(float) * kLanes * stride_);
     for (int first = 0; first < count; first += kAtOnce) {
       const int drawn = std::min(kAtOnce, WholeGroups(count - first));
-      Draw(distribution_, states_, Draws(z, drawn));
+      const PerLane<float>* z = Draw(distribution_, states_, drawn, memory);
       for (int lane = 0; lane < kLanes; lane += kWordWidth) {
         for (int i = 0; i < drawn; i += kWordWidth) {
           Floats square[kWordWidth];

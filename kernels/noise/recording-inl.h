@@ -10,17 +10,17 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
-// It has the interface of a LaneStream, and that of a Stream too.
 class Recording {
  public:
   // For the trajectories from `first` on. They fill a Lanes, or several in the single layout.
   Recording(const NoiseSource& noise, std::int64_t first, int count = kActiveLanes)
       : noise_(noise), first_(first), count_(count), buffer_(sizeof(double) * count * capacity()) {}
 
-  // Each lane's next steps, without moving on. Past the end of the recording they are 0.
-  Chunk<double> Peek(int steps, int skipped = 0) {
+  // At most a chunk of steps, from each lane's own time on. They are 0 past the end of the
+  // recording, and valid until the next call.
+  Chunk<double> From(const Lanes& start, int steps) {
     const int width = noise_.samples.cols;
-    const PerLane<double> times = Stored(time_ + skipped);
+    const PerLane<double> times = Stored(start);
     for (int lane = 0; lane < count_; ++lane) {
       const auto time =
           std::min<std::int64_t>(static_cast<std::int64_t>(times[lane]), noise_.samples.rows);
@@ -35,15 +35,6 @@ class Recording {
     return {buffer_.As<PerActiveLane<double>>(), steps, width};
   }
 
-  void Advance(const Lanes& steps) { time_ = time_ + steps; }
-
-  Chunk<double> Take(std::int64_t most) {
-    const Chunk<double> chunk =
-        Peek(static_cast<int>(std::min<std::int64_t>(most, ChunkSteps(noise_.samples.cols))));
-    Advance(chunk.steps);
-    return chunk;
-  }
-
   // How far the samples of that lane's trajectory lie from those of the first.
   [[nodiscard]] std::ptrdiff_t OffsetOf(int lane) const { return lane / kActiveLanes * capacity(); }
 
@@ -56,7 +47,6 @@ class Recording {
   std::int64_t first_;
   int count_;
   Scratch buffer_;
-  Lanes time_ = 0;
 };
 
 }  // namespace regretta::kernels::REGRETTA_SIMD

@@ -26,6 +26,15 @@ struct Chunk {
   }
 };
 
+// Process noise is either drawn or recorded, and the other chunk is empty.
+struct NoiseChunk {
+  [[nodiscard]] int steps() const { return drawn.steps + recorded.steps; }
+  NoiseChunk Take(std::int64_t most) { return {drawn.Take(most), recorded.Take(most)}; }
+
+  Chunk<float> drawn = {};
+  Chunk<double> recorded = {};
+};
+
 // Of a matrix with a contiguous row for each step.
 inline Chunk<double> ChunkOf(const View<Lanes>& steps) {
   return {reinterpret_cast<const PerActiveLane<double>*>(steps.data), steps.rows, steps.cols};

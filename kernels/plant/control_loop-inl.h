@@ -108,7 +108,7 @@ class Member {
         plant_(pack_, pass, truth, outcome),
         loop_(loop) {}
 
-  void Give(const SharedNoise& noise, const SharedNoise::Draws& draws) {
+  void Give(const SharedNoise& noise, const NoiseChunk& draws) {
     draws_ = noise.From(pack_.lane, draws);
   }
 
@@ -132,7 +132,7 @@ class Member {
   Plant plant_;
   ControlLoop& loop_;
   Turn& turn_ = loop_.Join();
-  SharedNoise::Draws draws_;
+  NoiseChunk draws_;
   bool finished_ = false;
 };
 
@@ -148,7 +148,7 @@ struct PackRun {
       Member::State state = kFinished;
       for (Member& member : members) state = std::max(state, member.Run(counter));
       if (state != kNeedsNoise) return state == kFinished;
-      const SharedNoise::Draws draws = noise.Take();
+      const NoiseChunk draws = noise.Take();
       for (Member& member : members) member.Give(noise, draws);
     }
     return true;

@@ -37,26 +37,25 @@ class FixedEpoch {
   }
 
   // Takes steps from the front of the chunk, until it runs out or the epoch is that old.
-  template <class Sample>
-  void RunTo(std::int64_t age, Chunk<Sample>& draws) {
-    while (draws.steps > 0 && age_ < age) {
+  void RunTo(std::int64_t age, NoiseChunk& draws) {
+    while (draws.steps() > 0 && age_ < age) {
       const bool dropped = drops_first_ && age_ == 0;
-      const std::int64_t most = dropped ? 1 : std::min<std::int64_t>(age - age_, draws.steps);
+      const std::int64_t most = dropped ? 1 : std::min<std::int64_t>(age - age_, draws.steps());
       const Chunk<float> eta = eta_ ? eta_->Take(most) : Chunk<float>();
-      const Chunk<Sample> taken = draws.Take(eta_ ? eta.steps : most);
+      const NoiseChunk taken = draws.Take(eta_ ? eta.steps : most);
       if (dropped) {
         rollout_.StepAndDrop(!NoLane(), Matrix(Beside(rollout_.x().T(), MatrixOf(eta)).T()), taken);
       } else {
         rollout_.Run(taken, eta);
       }
-      age_ += taken.steps;
+      age_ += taken.steps();
     }
   }
 
   // The same on noise of its own. Lanes outside `needed` may be left behind.
   void RunTo(std::int64_t age, Stream& noise, const Mask& needed, const Supervisor& supervisor) {
     while (age_ < age && !supervisor.Stopped()) {
-      Chunk<float> draws = noise.Take(age - age_);
+      NoiseChunk draws{noise.Take(age - age_)};
       RunTo(age, draws);
       // A lane that has overflowed has diverged, however long the epoch goes on.
       if (!Any(needed & (SquaredNorm(rollout_.x()) <= std::numeric_limits<double>::max()))) return;

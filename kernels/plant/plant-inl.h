@@ -17,7 +17,8 @@ namespace regretta::kernels::REGRETTA_SIMD {
 class SharedNoise {
  public:
   // `steps` is how many will be taken in all.
-  SharedNoise(const Pack& pack, std::int64_t steps) : left_(steps) {
+  SharedNoise(const Pack& pack, std::int64_t steps)
+      : steps_(steps), chunk_(ChunkSteps(pack.model.states())) {
     const NoiseSource& noise = pack.noise;
     if (noise.distribution.law == Law::kRecorded) {
       recording_.emplace(noise, pack.first, kLanes);
@@ -27,28 +28,26 @@ class SharedNoise {
     }
   }
 
-  using Draws = std::variant<Chunk<float>, Chunk<double>>;
-
-  // At most that many steps, and none once all are taken. They are valid until the next call.
-  Draws Take(std::int64_t most = Schedule::kEndless) {
-    most = std::min(most, left_);
-    if (most == 0) return {};
-    const Draws draws = stream_ ? Draws(stream_->Take(most)) : Draws(recording_->Take(most));
-    left_ -= std::visit([](const auto& chunk) { return chunk.steps; }, draws);
-    return draws;
+  // The next chunk, which is empty once all steps are taken. It is valid until the next call.
+  NoiseChunk Take() {
+    const int steps = static_cast<int>(std::min<std::int64_t>(chunk_, steps_ - time_));
+    const auto start = static_cast<double>(std::exchange(time_, time_ + steps));
+    if (steps == 0) return {};
+    if (stream_) return {stream_->Take(steps)};
+    return {.recorded = recording_->From(start, steps)};
   }
 
-  // Of the draws that were last taken, those of the trajectories that run from that lane on.
-  [[nodiscard]] Draws From(int lane, Draws draws) const {
-    auto* drawn = std::get_if<Chunk<float>>(&draws);
-    if (drawn != nullptr && drawn->steps > 0) drawn->z += stream_->source().OffsetOf(lane);
-    if (auto* recorded = std::get_if<Chunk<double>>(&draws))
-      recorded->z += recording_->OffsetOf(lane);
-    return draws;
+  // Of the chunk that was last taken, the part of the trajectories that run from that lane on.
+  [[nodiscard]] NoiseChunk From(int lane, NoiseChunk chunk) const {
+    if (chunk.drawn.steps > 0) chunk.drawn.z += stream_->source().OffsetOf(lane);
+    if (chunk.recorded.steps > 0) chunk.recorded.z += recording_->OffsetOf(lane);
+    return chunk;
   }
 
  private:
-  std::int64_t left_;
+  std::int64_t steps_;
+  int chunk_;
+  std::int64_t time_ = 0;
   std::optional<BasicStream<PackSampler>> stream_;
   std::optional<Recording> recording_;
 };
@@ -71,28 +70,20 @@ inline std::int64_t SharedSteps(const Pass& pass) {
 class Plant {
  public:
   Plant(const Pack& pack, const Pass& pass, TruePlant& truth, Outcome& outcome) {
-    const NoiseSource& noise = pack.noise;
     if (pass.policy.each_step != nullptr) {
       way_.emplace<SteppedPlant>(pack, pass, truth, outcome);
-    } else if (!pass.staggered()) {
-      way_.emplace<TimetabledPlant>(pack, pass, truth, outcome);
-    } else if (noise.distribution.law == Law::kRecorded) {
-      way_.emplace<Replayed>(pack, pass, truth, outcome, Recording(noise, pack.first));
+    } else if (pass.staggered()) {
+      way_.emplace<StaggeredPlant>(pack, pass, truth, outcome);
     } else {
-      way_.emplace<Staggered>(
-          pack, pass, truth, outcome,
-          LaneStream(noise.distribution, {noise.seed, pack.first}, pack.model.states()));
+      way_.emplace<TimetabledPlant>(pack, pass, truth, outcome);
     }
   }
 
   // Plays the turn's action to its end, and gives the turn the epoch's data. There are none if the
   // last horizon comes first, or if the draws run out, and then the next call carries on. The first
   // call plays the warm-up instead, if there is one.
-  void Advance(Turn& turn, SharedNoise::Draws& draws) {
-    Visit([&](auto& way) REGRETTA_INLINE_LAMBDA {
-      if (auto* drawn = std::get_if<Chunk<float>>(&draws)) return way.Advance(turn, *drawn);
-      way.Advance(turn, std::get<Chunk<double>>(draws));
-    });
+  void Advance(Turn& turn, NoiseChunk& draws) {
+    Visit([&](auto& way) REGRETTA_INLINE_LAMBDA { way.Advance(turn, draws); });
   }
 
   [[nodiscard]] bool finished() {
@@ -105,19 +96,15 @@ class Plant {
   }
 
  private:
-  using Staggered = StaggeredPlant<LaneStream>;
-  using Replayed = StaggeredPlant<Recording>;
-
   // Not std::visit, which is compiled for no SIMD target, and so could inline nothing.
   template <class Use>
   HWY_INLINE std::invoke_result_t<Use, TimetabledPlant&> Visit(Use use) {
     if (auto* way = std::get_if<TimetabledPlant>(&way_)) return use(*way);
-    if (auto* way = std::get_if<Staggered>(&way_)) return use(*way);
-    if (auto* way = std::get_if<Replayed>(&way_)) return use(*way);
+    if (auto* way = std::get_if<StaggeredPlant>(&way_)) return use(*way);
     return use(std::get<SteppedPlant>(way_));
   }
 
-  std::variant<std::monostate, TimetabledPlant, Staggered, Replayed, SteppedPlant> way_;
+  std::variant<std::monostate, TimetabledPlant, StaggeredPlant, SteppedPlant> way_;
 };
 
 }  // namespace regretta::kernels::REGRETTA_SIMD

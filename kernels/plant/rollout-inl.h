@@ -1,8 +1,6 @@
 // The steps of one epoch, and their sums. It takes its noise in whatever pieces the caller has.
 #pragma once
 
-#include <type_traits>
-
 #include "kernels/plant/closed_loop-inl.h"
 #ifdef REGRETTA_SINGLE_LAYOUT
 #include "kernels/steps/single_steps-inl.h"
@@ -25,30 +23,23 @@ class Rollout {
   // Goes on under the plant to which the loop has changed.
   void Follow(const ClosedLoop& loop) { stepper_.Reload(loop.H); }
 
-  // Steps every lane through the chunk. η has as many steps as the draws, or a width of 0.
-  template <class Sample>
-  void Run(Chunk<Sample> draws, Chunk<float> eta) {
-    if (noise_factor_.rows > 0) {
-      stepper_.Run(ChunkOf(Noise(draws)), ChunkOf(MatrixOf(eta)));
-    } else if constexpr (std::is_same_v<Sample, float>) {
-      stepper_.Run(draws, eta);
-    } else {
-      stepper_.Run(draws, ChunkOf(MatrixOf(eta)));
-    }
+  // Steps through the chunk. η has as many steps as the draws, or a width of 0. The lanes that are
+  // not needed may or may not be left behind.
+  void Run(const NoiseChunk& draws, Chunk<float> eta, const Mask& needed = !NoLane()) {
+    if (IsNoise(draws)) return stepper_.Run(draws.drawn, eta, needed);
+    stepper_.Run(ChunkOf(Noise(draws)), ChunkOf(MatrixOf(eta)), needed);
   }
 
   // The same under a safeguard, given a row of v for each step, or none if v is 0. Returns the
   // largest ‖x_t‖² from which a step was taken.
-  template <class Sample>
-  Lanes RunWatched(Chunk<Sample> draws, const Matrix& v) {
-    if (noise_factor_.rows == 0 && v.rows == 0) return stepper_.RunWatched(draws, {});
-    return stepper_.RunWatched(ChunkOf(Noise(draws)), ChunkOf(v));
+  Lanes RunWatched(const NoiseChunk& draws, const Matrix& v, const Mask& needed) {
+    if (IsNoise(draws) && v.rows == 0) return stepper_.RunWatched(draws.drawn, {}, needed);
+    return stepper_.RunWatched(ChunkOf(Noise(draws)), ChunkOf(v), needed);
   }
 
   // The noise that the draws stand for, with a row for each step.
-  template <class Sample>
-  [[nodiscard]] Matrix Noise(Chunk<Sample> draws) const {
-    Matrix z = MatrixOf(draws);
+  [[nodiscard]] Matrix Noise(const NoiseChunk& draws) const {
+    Matrix z = draws.drawn.steps > 0 ? MatrixOf(draws.drawn) : MatrixOf(draws.recorded);
     if (noise_factor_.rows == 0) return z;
     return z * noise_factor_.T();
   }
@@ -64,8 +55,7 @@ class Rollout {
 
   // As StepWhere, for a first step that counts in the loss, but that the policy does not learn
   // from.
-  template <class Sample>
-  void StepAndDrop(const Mask& live, const Matrix& s, Chunk<Sample> draws) {
+  void StepAndDrop(const Mask& live, const Matrix& s, const NoiseChunk& draws) {
     dropped_ = s;
     first_x_ = Select(live, H_ * s + Noise(draws).T(), first_x_);
     stepper_.MoveTo(first_x_);
@@ -73,6 +63,8 @@ class Rollout {
 
   // Restore undoes, in some lanes, every Run since Save.
   [[nodiscard]] Stepper::Snapshot Save() const { return stepper_.Save(); }
+  // Brings a snapshot up to date in some lanes.
+  void Save(const Mask& where, Stepper::Snapshot& saved) const { stepper_.Save(where, saved); }
   void Restore(const Mask& where, const Stepper::Snapshot& saved) {
     if (Any(where)) stepper_.Restore(where, saved);
   }
@@ -97,6 +89,10 @@ class Rollout {
   }
 
  private:
+  [[nodiscard]] bool IsNoise(const NoiseChunk& draws) const {
+    return draws.drawn.steps > 0 && noise_factor_.rows == 0;
+  }
+
   [[nodiscard]] Matrix WithDropped(const Matrix& gram) const {
     return MulAdd(dropped_, dropped_.Reshaped(1, dropped_.rows), gram);
   }

@@ -17,18 +17,16 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
-// Noise is a LaneStream or a Recording.
-template <class Noise>
 class StaggeredPlant {
  public:
-  StaggeredPlant(const Pack& pack, const Pass& pass, TruePlant& truth, Outcome& outcome,
-                 Noise noise)
+  StaggeredPlant(const Pack& pack, const Pass& pass, TruePlant& truth, Outcome& outcome)
       : pack_(pack),
         pass_(pass),
         truth_(truth),
         recorder_(pack, pass, truth, outcome),
-        noise_(std::move(noise)),
+        noise_(pack.noise.distribution, {pack.noise.seed, pack.first}, pack.model.states()),
         x_(pass.truth.x0) {
+    if (pack.noise.distribution.law == Law::kRecorded) recording_.emplace(pack.noise, pack.first);
     if (pass.policy.safeguard) guard_.emplace(*pass.policy.safeguard, truth.coordinates.from);
     if (!pass.policy.schedule.triggered()) return;
     // V₀ for z = (x, u) is C V₀ C' for z = (x, u + K0 x).
@@ -44,7 +42,7 @@ class StaggeredPlant {
   }
 
   // Its trajectories draw their own noise.
-  void Advance(Turn& turn, const auto& /*draws*/) {
+  void Advance(Turn& turn, const NoiseChunk& /*shared*/) {
     if (std::exchange(warms_up_, false)) {
       recorder_.Record(turn.action);
       WarmUp(pack_, pass_, truth_, turn);
@@ -63,7 +61,7 @@ class StaggeredPlant {
     const bool traced = pass_.tracer != nullptr;
     const double first_leap = guard_ || traced ? kUnlimited : static_cast<double>(pass_.leap_after);
     truth_.MoveTo(Select(recorder_.finished(), -1, time_));
-    StaggeredEpoch epoch{pack_, pass_, truth_, recorder_, action, index_, x_, time_, first_leap};
+    StaggeredEpoch epoch{pack_, pass_, truth_, recorder_, action, index_, x_, time_, noise_, recording_, first_leap};
     if (action.E.rows > 0) {
       epoch.eta.emplace(Distribution{},
                         StreamName{pack_.noise.seed, pack_.first, Purpose::kExploration, index_},
@@ -78,7 +76,7 @@ class StaggeredPlant {
 
     while (Any(epoch.running) && !pack_.supervisor.Stopped()) {
       TryLeap(epoch);
-      if (!traced) TakeStrides(epoch, noise_, guard_, last_length_);
+      if (!traced) TakeStrides(epoch, guard_, last_length_);
       TakeSteps(epoch);
       epoch.Attend();
     }
@@ -102,9 +100,9 @@ class StaggeredPlant {
     const Lanes room = Min(epoch.Room(), dropped ? 1 : most);
     Mask live = 0 < room;
     if (!Any(live)) return;
-    const auto draws = noise_.Peek(static_cast<int>(Largest(room)));
+    const auto [draws, eta] = epoch.Take(static_cast<int>(Largest(room)), 0);
     const Matrix w = epoch.rollout.Noise(draws);
-    const Matrix v = epoch.AddedInputs(draws.steps);
+    const Matrix v = epoch.eta ? epoch.AddedInputs(eta) : Matrix::Zero(w.rows, epoch.loop.added());
     const Lanes too_young = epoch.TooYoung();
     const int n = x_.rows;
     Matrix s(n + v.cols, 1);
@@ -127,7 +125,8 @@ class StaggeredPlant {
       live = live & epoch.running & (taken < room);
     }
     epoch.rollout.Flush();
-    epoch.Spend(taken, noise_);
+    epoch.EachStream([&](LaneStream& stream) HWY_ATTR { stream.Skip(taken); });
+    epoch.Spend(taken);
   }
 
   // Copies the entries in those lanes, and puts 0 in the others.
@@ -149,7 +148,8 @@ class StaggeredPlant {
   const Pass& pass_;
   TruePlant& truth_;
   Recorder recorder_;
-  Noise noise_;
+  LaneStream noise_;
+  std::optional<Recording> recording_;
   std::optional<Guard> guard_;
   bool warms_up_ = pass_.policy.warmup.steps > 0;
   // The trigger's V is the sum of these, for z = (x, u + K0 x). The prior is never forgotten.

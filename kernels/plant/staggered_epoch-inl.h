@@ -8,6 +8,7 @@
 #include "kernels/kernel.h"
 
 #include "kernels/noise/lane_stream-inl.h"
+#include "kernels/noise/recording-inl.h"
 #include "kernels/plant/determinant-inl.h"
 #include "kernels/plant/leap-inl.h"
 #include "kernels/plant/recorder-inl.h"
@@ -37,18 +38,32 @@ struct StaggeredEpoch {
     return ChunkSteps(std::max(pack.model.states(), pack.model.inputs()));
   }
 
-  // The v of the next steps, a row for each, unless a safeguard steps in.
-  [[nodiscard]] Matrix AddedInputs(int steps) {
-    if (!eta) return Matrix::Zero(steps, loop.added());
-    Matrix draws = MatrixOf(eta->Peek(steps));
-    if (!pass.policy.safeguard) return draws;
-    return draws * action.E.T();
+  struct Draws {
+    NoiseChunk w;
+    Chunk<float> eta;
+  };
+
+  // The noise of at most a chunk of steps, which lie `ahead` of the clocks. Each lane's streams move
+  // on by the number that it has `used`.
+  Draws Take(int steps, const Lanes& used, int ahead = 0) {
+    return {recording ? NoiseChunk{.recorded = recording->From(time + ahead, steps)}
+                      : NoiseChunk{noise.Take(steps, used)},
+            eta ? eta->Take(steps, used) : Chunk<float>()};
   }
 
-  // Moves the clocks and the noise past steps that the rollout has taken.
-  void Spend(const Lanes& steps, auto& noise) {
-    noise.Advance(steps);
-    if (eta) eta->Advance(steps);
+  void EachStream(auto use) {
+    if (!recording) use(noise);
+    if (eta) use(*eta);
+  }
+
+  // The v that those draws stand for, a row for each step, unless a safeguard steps in.
+  [[nodiscard]] Matrix AddedInputs(Chunk<float> draws) const {
+    if (!pass.policy.safeguard) return MatrixOf(draws);
+    return MatrixOf(draws) * action.E.T();
+  }
+
+  // Moves the clocks past steps that the rollout has taken.
+  void Spend(const Lanes& steps) {
     age = age + steps;
     time = time + steps;
   }
@@ -93,6 +108,8 @@ struct StaggeredEpoch {
   std::int64_t index;
   const Matrix& start;  // the first state
   Lanes& time;
+  LaneStream& noise;
+  std::optional<Recording>& recording;  // in its place
   double first_leap;  // the time before which none may begin
 
   // A safeguard makes v the whole of what is added to −K x.

@@ -21,13 +21,12 @@ class SteppedPlant {
   [[nodiscard]] bool finished() const { return t_ == pass_.horizons.back(); }
   [[nodiscard]] double time() const { return static_cast<double>(t_); }
 
-  template <class Sample>
-  void Advance(Turn& turn, Chunk<Sample>& draws) {
+  void Advance(Turn& turn, NoiseChunk& draws) {
     EpochSums seen;
     if (turn.action.u.rows == 0) {  // the policy has yet to see x0
       if (pass_.policy.warmup.steps > 0) seen.path = WarmUpPath(turn.action);
     } else {
-      if (draws.steps == 0) return;
+      if (draws.steps() == 0) return;
       Step(turn.action, draws.Take(1));
       if (finished()) return;
     }
@@ -37,8 +36,7 @@ class SteppedPlant {
   }
 
  private:
-  template <class Sample>
-  void Step(const Action& action, Chunk<Sample> draw) {
+  void Step(const Action& action, NoiseChunk draw) {
     recorder_.Record(action);
     const Mask all = !NoLane();
     if (Any(truth_.Outdated(time()))) ChangePlant();

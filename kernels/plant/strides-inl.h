@@ -7,7 +7,7 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
+#include <cmath>
 #include <optional>
 
 #include "kernels/plant/safeguard-inl.h"
@@ -64,39 +64,62 @@ class Headroom {
 // Single steps are quicker than a stride of fewer.
 inline constexpr int kShortestStride = 8;
 
-// The next stride, given the steps that each lane can safely take, or 0 if none is worth taking.
-// Lanes that cannot take it wait. So all go on together while any is far from its end, and then
-// they close in on their ends by powers of two.
-inline int NextStride(const Lanes& safe) {
-  constexpr int kFar = 32;
-  constexpr double kLongest = 4096;
-  const int most = static_cast<int>(std::min(Largest(safe), kLongest));
-  if (most < kShortestStride) return 0;
-  if (kSingleLayout) return most;
-  if (most < kFar) return static_cast<int>(std::bit_floor(static_cast<unsigned>(most)));
-  const double least = std::min(Smallest(Select(safe < kFar, kUnlimited, safe)), kLongest);
-  return kFar * std::max(1, static_cast<int>(0.75 * least) / kFar);
+// The length of each lane's next stride, given the steps that it can safely take and has room for.
+// All are 0 if none is worth taking.
+inline Lanes NextStrides(const Lanes& safe, const Lanes& room, double most) {
+  double longest = Largest(Select(0 < room, safe, 0));
+  if (longest < kShortestStride) return 0;
+  if (kSingleLayout) return Min(Floor(std::min(longest, most)), room);
+  // A stride that fails is taken again, so a long one stops well short.
+  longest = std::min({longest, std::max(32.0, 0.7 * longest), most});
+  // Each length that occurs costs a pause, so there are at most eight. In whole groups of draws,
+  // they keep the lanes' streams aligned.
+  const double unit = kDrawGroup * std::ceil(longest / (8 * kDrawGroup));
+  const Mask stops = (0 < room) & (room <= safe);
+  const Lanes rounded = unit * Floor(Select(stops, longest, Min(safe, longest)) / unit);
+  // A lane that is about to stop holds the others up for a moment, rather than fall behind.
+  return Min(Min(rounded, room), Smallest(Select(stops, room, kUnlimited)));
 }
 
-// Steps every lane, but leaves the clocks and the noise where they are.
-inline void RunAhead(StaggeredEpoch& epoch, auto& noise, int steps) {
-  for (int done = 0; done < steps; done += epoch.chunk()) {
-    const int next = std::min(epoch.chunk(), steps - done);
-    epoch.rollout.Run(noise.Peek(next, done),
-                      epoch.eta ? epoch.eta->Peek(next, done) : Chunk<float>());
+// Takes each lane on by its own number of steps, but leaves the clocks where they are. The lanes
+// that take none are left in disorder. If `watched`, the steps are taken as if the safeguard stayed
+// out, and the largest ‖x‖² on the way is returned.
+inline Lanes RunAhead(StaggeredEpoch& epoch, const Lanes& lengths, bool watched) {
+  Rollout& rollout = epoch.rollout;
+  const int longest = static_cast<int>(Largest(lengths));
+  std::optional<Stepper::Snapshot> ends;  // of the lanes that have gone their length
+  StaggeredEpoch::Draws draws;
+  Lanes peak = 0;
+  for (int done = 0; done < longest;) {
+    if (draws.w.steps() == 0) {
+      const int steps = std::min(epoch.chunk(), longest - done);
+      draws = epoch.Take(steps, Max(0, Min(lengths - done, steps)), done);
+    }
+    const Mask live = done < lengths;
+    const int end = static_cast<int>(Smallest(Select(live, lengths, kUnlimited)));
+    const NoiseChunk w = draws.w.Take(end - done);
+    const Chunk<float> eta = draws.eta.Take(end - done);
+    if (watched) {
+      const Matrix v = epoch.eta ? epoch.AddedInputs(eta) : Matrix();
+      peak = Select(live, Max(peak, rollout.RunWatched(w, v, live)), peak);
+    } else {
+      rollout.Run(w, eta, live);
+    }
+    done += w.steps();
+    if (done < end || done == longest) continue;
+    if (ends) {
+      rollout.Save(live, *ends);
+    } else {
+      ends = rollout.Save();
+    }
   }
-}
-
-// The same for at most a chunk, as if the safeguard stayed out. Returns the largest ‖x‖² on the
-// way.
-inline Lanes RunAheadWatched(StaggeredEpoch& epoch, auto& noise, int steps) {
-  return epoch.rollout.RunWatched(noise.Peek(steps),
-                                  epoch.eta ? epoch.AddedInputs(steps) : Matrix());
+  if (ends) rollout.Restore(lengths < longest, *ends);
+  return peak;
 }
 
 // Brings each lane to within a few steps of its trigger, unless the safeguard stirs first. It does
 // nothing if that is too near to be worth the d³ of catching up with the determinant afterwards.
-inline void TakeStrides(StaggeredEpoch& epoch, auto& noise, std::optional<Guard>& guard,
+inline void TakeStrides(StaggeredEpoch& epoch, std::optional<Guard>& guard,
                         const Lanes& last_length) {
   const auto at_ease = [&]() HWY_ATTR { return !guard || guard->AtEase(epoch.running); };
   const int worthwhile = 3 * kShortestStride + epoch.loop.H.cols / 2;
@@ -113,26 +136,22 @@ inline void TakeStrides(StaggeredEpoch& epoch, auto& noise, std::optional<Guard>
   if (Largest(Min(safe, epoch.Room())) < worthwhile) return;
 
   while (at_ease() && !epoch.pack.supervisor.Stopped()) {
-    const Lanes room = epoch.Room();
-    // A lane that is about to stop holds the others up for a moment, rather than fall behind.
-    const double stop = Smallest(Select((0 < room) & (room <= safe), room, kUnlimited));
-    int stride = NextStride(Select(0 < room, safe, 0));
-    stride =
-        static_cast<int>(std::min<double>(stop, guard ? std::min(stride, epoch.chunk()) : stride));
-    if (stride == 0) break;
+    constexpr int kLongest = 4096;
+    const Lanes lengths = NextStrides(safe, epoch.Room(), guard ? epoch.chunk() : kLongest);
+    const Mask tried = 0 < lengths;
+    if (!Any(tried)) break;
 
-    const Mask tried = (stride <= safe) & (stride <= room);
     const Stepper::Snapshot before = epoch.rollout.Save();
-    Mask kept = tried;
-    if (guard) {
-      kept = guard->StaysOut(tried, RunAheadWatched(epoch, noise, stride));
-    } else {
-      RunAhead(epoch, noise, stride);
-    }
-    if (headroom) kept = kept & (headroom->Allows(epoch.Gram()) | (stride < epoch.TooYoung()));
+    epoch.EachStream([](LaneStream& stream) HWY_ATTR { stream.Mark(); });
+    const Lanes peak = RunAhead(epoch, lengths, guard.has_value());
+    Mask kept = guard ? guard->StaysOut(tried, peak) : tried;
+    if (headroom) kept = kept & (headroom->Allows(epoch.Gram()) | (lengths < epoch.TooYoung()));
     epoch.rollout.Restore(!kept, before);
-    epoch.Spend(Select(kept, stride, 0), noise);
-    safe = Select(kept, safe_steps(), Select(tried, 0.5 * stride, safe));
+    if (Any(tried & !kept)) {
+      epoch.EachStream([&](LaneStream& stream) HWY_ATTR { stream.Rewind(!kept); });
+    }
+    epoch.Spend(Select(kept, lengths, 0));
+    safe = Select(kept, safe_steps(), Select(tried, 0.5 * lengths, safe));
     epoch.Attend();
   }
   if (epoch.ratio && Any(epoch.running)) epoch.ratio->MoveTo(epoch.Gram());

@@ -30,8 +30,7 @@ class TimetabledPlant {
     return static_cast<double>(start_ + (epoch_ ? epoch_->age() : 0));
   }
 
-  template <class Sample>
-  void Advance(Turn& turn, Chunk<Sample>& draws) {
+  void Advance(Turn& turn, NoiseChunk& draws) {
     if (std::exchange(warms_up_, false)) {
       recorder_.Record(turn.action);
       return WarmUp(pack_, pass_, truth_, turn);
@@ -40,7 +39,7 @@ class TimetabledPlant {
     if (finished_) return;
     if (length_ >= pass_.leap_after) return LeapOrStep(turn);
     while (epoch_->age() < length_ && !finished_) {
-      if (draws.steps == 0) return;
+      if (draws.steps() == 0) return;
       if (epoch_->age() == AgeAtChange()) ChangeRealized(turn.action);
       epoch_->RunTo(std::min({length_, AgeAtHorizon(), AgeAtChange()}), draws);
       if (epoch_->age() == AgeAtHorizon()) ReadRealized();

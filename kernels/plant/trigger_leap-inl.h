@@ -3,7 +3,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 
 #include "kernels/plant/staggered_epoch-inl.h"
@@ -31,7 +30,7 @@ inline Lanes StepsToCrossing(const DeterminantRatio& determinant, const Matrix& 
     steps = Select(open, Min(kLongestLeap, steps + more), steps);  // a NaN never triggers
     open = open & (0.01 * steps < more) & (steps < kLongestLeap);
   }
-  return Select(sooner, 0, EachLane(steps, [](double N) { return std::ceil(N); }));
+  return Select(sooner, 0, -Floor(-steps));
 }
 
 // Takes those lanes that many steps on, and reads the horizons on the way in expectation.

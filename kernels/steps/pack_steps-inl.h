@@ -42,6 +42,7 @@ HWY_NOINLINE void Fused(RolloutState& state, Chunk<Sample> noise, Chunk<Sample> 
   Lanes* HWY_RESTRICT sums = state.sums.begin();
   HWY_UNROLL(1)
   for (int first = 0; first < kParts; first += kAtOnce) {
+    if (state.Idle(first, kAtOnce)) continue;
     const Register* HWY_RESTRICT const columns = state.Columns(first);
     Register s[kAtOnce][kSize];
     Register sum[kAtOnce][kCols][kSize];
@@ -90,6 +91,7 @@ HWY_NOINLINE void Staged(RolloutState& state, Chunk<Sample> noise, Chunk<Sample>
   Register* const HWY_RESTRICT rows = memory.As<Register>();
   HWY_UNROLL(1)
   for (int first = 0; first < kParts; first += kAtOnce) {
+    if (state.Idle(first, kAtOnce)) continue;
     const Register* columns[kAtOnce];
     Register x[kAtOnce][N];
     for (int p = 0; p < kAtOnce; ++p) {
@@ -160,17 +162,18 @@ class Stepper {
 
   // There is at least one step. η has as many steps as the noise, or a width of 0.
   template <class Sample>
-  void Run(Chunk<Sample> noise, Chunk<Sample> eta) {
+  void Run(Chunk<Sample> noise, Chunk<Sample> eta, const Mask& needed) {
+    state_.needed = needed;
     steps::Step(state_, noise, eta);
   }
 
   // The same if H has columns for inputs v, which are 0 if none are given. Returns the largest
   // ‖x_t‖² from which a step was taken.
   template <class Sample>
-  Lanes RunWatched(Chunk<Sample> noise, Chunk<Sample> v) {
+  Lanes RunWatched(Chunk<Sample> noise, Chunk<Sample> v, const Mask& needed) {
     Lanes peak = 0;
     state_.peak = &peak;
-    Run(noise, v);
+    Run(noise, v, needed);
     state_.peak = nullptr;
     return peak;
   }
@@ -212,11 +215,15 @@ class Stepper {
   }
 
   [[nodiscard]] Snapshot Save() const { return {state_.x, state_.sums}; }
+  void Save(const Mask& where, Snapshot& saved) const {
+    saved.x.Adopt(where, state_.x);
+    saved.sums.Adopt(where, state_.sums);
+  }
 
   // Takes those lanes, of which there is at least one, back to the snapshot.
   void Restore(const Mask& where, const Snapshot& saved) {
-    state_.x = Select(where, saved.x, state_.x);
-    state_.sums = Select(where, saved.sums, state_.sums);
+    state_.x.Adopt(where, saved.x);
+    state_.sums.Adopt(where, saved.sums);
   }
 
   // Goes on from another state, before any step is taken.

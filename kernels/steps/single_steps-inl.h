@@ -136,7 +136,7 @@ class Stepper {
   [[nodiscard]] const Matrix& x() const { return x_; }
 
   template <class Sample>
-  void Run(Chunk<Sample> noise, Chunk<Sample> eta) {
+  void Run(Chunk<Sample> noise, Chunk<Sample> eta, const Mask& /*needed*/) {
     while (noise.steps > 0) {
       MakeRoom(std::min(noise.steps, kStoredSteps));
       Store(noise.Take(kStoredSteps), eta.Take(kStoredSteps));
@@ -145,7 +145,7 @@ class Stepper {
   }
 
   template <class Sample>
-  Lanes RunWatched(Chunk<Sample> noise, Chunk<Sample> v) {
+  Lanes RunWatched(Chunk<Sample> noise, Chunk<Sample> v, const Mask& /*needed*/) {
     MakeRoom(noise.steps);
     const int first = end_;
     if (v.width == 0) rows_.Place(first, states(), Matrix::Zero(noise.steps, width() - states()));
@@ -178,6 +178,7 @@ class Stepper {
   }
 
   [[nodiscard]] Snapshot Save() const { return {x_, sums_}; }
+  void Save(const Mask& /*where*/, Snapshot& saved) const { saved = Save(); }
 
   void Restore(const Mask& /*where*/, const Snapshot& saved) {
     x_ = saved.x;

@@ -30,6 +30,14 @@ struct RolloutState {
   std::optional<PairedSums> paired = {};  // in its place
   Matrix columns = {};                    // ColumnsOf(H)
   Lanes* peak = nullptr;  // if given, the largest ‖x_t‖² from which a step is taken
+  Mask needed = !NoLane();
+
+  // Whether those parts of the pack may be left behind.
+  [[nodiscard]] HWY_INLINE bool Idle(int first, int parts = 1) const {
+    RegisterMask any = needed.part[first];
+    for (int p = 1; p < parts; ++p) any = reg::Or(any, needed.part[first + p]);
+    return reg::AllFalse(any);
+  }
 
   [[nodiscard]] HWY_INLINE const Register* Columns(int part) const {
     return reinterpret_cast<const Register*>(columns.data) + part * H.rows * H.cols;

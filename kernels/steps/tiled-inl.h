@@ -142,6 +142,7 @@ HWY_NOINLINE void StepTiled(RolloutState& state, Chunk<Sample> noise, Chunk<Samp
   Register* const rows = memory.As<Register>();
   Matrix unpaired(paired ? end % 2 : 0, width);
   for (int part = 0; part < kParts; ++part) {
+    if (state.Idle(part)) continue;
     const tiled::Work work{state.Columns(part), n, width, stride, paired ? size : 0, part};
     for (int j = 0; j < first * width; ++j) rows[j] = paired->unpaired(0, j).part[part];
     for (int i = 0; i < n; ++i) rows[first * stride + i] = state.x(i, 0).part[part];

@@ -42,10 +42,15 @@ std::vector<PerLane<float>> PeekAfter(Distribution distribution, const StreamNam
                                       std::span<const PerLane<double>> advances, int steps) {
   LaneStream stream(distribution, name, width);
   for (const PerLane<double>& advance : advances) {
-    stream.Peek(steps);
-    stream.Advance(Load(advance));
+    stream.Mark();
+    stream.Take(steps, steps);
+    stream.Rewind(!NoLane());
+    // A part is taken, and the rest is skipped.
+    const Lanes taken = Min(Floor(0.5 * Load(advance)), steps);
+    stream.Take(steps, taken);
+    stream.Skip(Load(advance) - taken);
   }
-  const Chunk<float> chunk = stream.Peek(steps);
+  const Chunk<float> chunk = stream.Take(steps, 0);
   return {chunk.z, chunk.z + chunk.steps * width};
 }
 
