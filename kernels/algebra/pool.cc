@@ -4,11 +4,11 @@
 
 namespace regretta::kernels {
 
-Scratch::FreeBlock* Scratch::Allocate(int size_class) {
+Scratch::FreeBlock* Scratch::Allocate(std::size_t bytes) {
   constexpr std::size_t kCacheLine = 64;
   thread_local std::pmr::monotonic_buffer_resource arena;
   // The extra line keeps blocks of one size from competing for the same cache sets.
-  const std::size_t bytes = (std::size_t{1} << size_class) + kCacheLine;
+  bytes += kCacheLine;
   void* block = arena.allocate(bytes, kCacheLine);
   ASAN_POISON_MEMORY_REGION(block, bytes);
   return static_cast<FreeBlock*>(block);

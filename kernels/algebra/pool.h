@@ -22,28 +22,26 @@ namespace regretta::kernels {
 class Scratch {
  public:
   Scratch() = default;
-  explicit Scratch(std::size_t bytes)
-      : size_class_(static_cast<int>(std::bit_width((bytes | 1) - 1))) {
-    FreeBlock*& head = free_[size_class_];
-    block_ = head == nullptr ? Allocate(size_class_) : Pop(head);
+  explicit Scratch(std::size_t bytes) : list_(&free_[std::bit_width((bytes | 1) - 1)]) {
+    block_ = *list_ == nullptr ? Allocate(capacity()) : Pop(*list_);
     ASAN_UNPOISON_MEMORY_REGION(block_, bytes);
   }
   Scratch(Scratch&& other) noexcept
-      : block_(std::exchange(other.block_, nullptr)), size_class_(other.size_class_) {}
+      : block_(std::exchange(other.block_, nullptr)), list_(other.list_) {}
   Scratch& operator=(Scratch&& other) noexcept {
     std::swap(block_, other.block_);
-    std::swap(size_class_, other.size_class_);
+    std::swap(list_, other.list_);
     return *this;
   }
   ~Scratch() {
     if (block_ == nullptr) return;
-    Push(block_, free_[size_class_]);
-    ASAN_POISON_MEMORY_REGION(block_, std::size_t{1} << size_class_);
+    Push(block_, *list_);
+    ASAN_POISON_MEMORY_REGION(block_, capacity());
   }
 
   // Makes room for that many bytes, in the same block if they fit. The contents are lost.
   void Reserve(std::size_t bytes) {
-    if (block_ == nullptr || bytes > std::size_t{1} << size_class_) *this = Scratch(bytes);
+    if (block_ == nullptr || bytes > capacity()) *this = Scratch(bytes);
     ASAN_UNPOISON_MEMORY_REGION(block_, bytes);
   }
 
@@ -68,13 +66,16 @@ class Scratch {
     return block;
   }
 
-  // A new block of 2^size_class bytes, which lives as long as the thread.
-  static FreeBlock* Allocate(int size_class);
+  [[nodiscard]] std::size_t capacity() const { return std::size_t{1} << (list_ - free_.data()); }
 
+  // A new block, which lives as long as the thread.
+  static FreeBlock* Allocate(std::size_t bytes);
+
+  // The free blocks of 2^k bytes are listed from free_[k] on.
   static inline constinit thread_local std::array<FreeBlock*, 64> free_{};
 
   FreeBlock* block_ = nullptr;
-  int size_class_ = 0;
+  FreeBlock** list_ = nullptr;  // where the block goes back to
 };
 
 }  // namespace regretta::kernels
