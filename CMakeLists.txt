@@ -24,7 +24,6 @@ include(cmake/Modules.cmake)
 add_subdirectory(kernels)
 add_subdirectory(engine/model)
 add_subdirectory(engine/study)
-add_subdirectory(engine/analysis)
 add_subdirectory(engine/plan)
 add_subdirectory(engine/stats)
 add_subdirectory(engine/describe)
@@ -38,8 +37,13 @@ if(REGRETTA_PYTHON)
 endif()
 
 # These spend their time in other modules, so more optimization would only lengthen the build.
-foreach(module model analysis plan describe report api cli)
-  target_compile_options(regretta_${module} PRIVATE $<$<CONFIG:Release>:-O1>)
+set(light_modules model study plan describe store report schedule api cli)
+list(TRANSFORM light_modules PREPEND regretta_)
+regretta_precompile(regretta_engine_headers
+  HEADERS <chrono> <filesystem> <set> <fmt/format.h> <Eigen/Core> FOR ${light_modules})
+foreach(target regretta_engine_headers ${light_modules})
+  target_link_libraries(${target} PRIVATE Eigen3::Eigen fmt::fmt Threads::Threads)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
 endforeach()
 
 if(REGRETTA_FUZZ)

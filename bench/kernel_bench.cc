@@ -48,7 +48,7 @@ void Steps(benchmark::State& state) {
   const Chunk<float> noise = stream.Take(ChunkSteps(n));
   const Matrix H = 0.1 / n * StandardNormals({}, n, n);
   Stepper stepper(H, Matrix::Zero(n, 1), Clock::kCommon);
-  while (state.KeepRunning()) stepper.Run(noise, {});
+  while (state.KeepRunning()) stepper.Run(noise, {}, !NoLane());
   benchmark::DoNotOptimize(stepper.Gram().data);
   CountRate(state, "steps", noise.steps * kLanes);
 }

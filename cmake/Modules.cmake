@@ -27,6 +27,7 @@ if(REGRETTA_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+include(${CMAKE_CURRENT_LIST_DIR}/Precompile.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Simd.cmake)
 
 # regretta_module(NAME SOURCES... [PUBLIC libraries...] [PRIVATE libraries...])

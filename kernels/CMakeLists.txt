@@ -18,11 +18,16 @@ else()
   set(options "$<$<NOT:$<CONFIG:Debug>>:-O3$<SEMICOLON>-fno-builtin$<SEMICOLON>-fno-tree-vectorize>")
 endif()
 set(kernel_options ${options} PARENT_SCOPE)
+if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+  # Highway silences these for GCC's own intrinsics, by a pragma that precompiling forgets.
+  list(APPEND options -Wno-uninitialized -Wno-maybe-uninitialized)
+endif()
 
-set(algebra cholesky cyclic_reduction doubling inverse largest_eigenvalue moments offsets riccati
-  spectrum)
+set(algebra cholesky cyclic_reduction doubling inverse largest_eigenvalue matrix moments offsets
+  riccati spectrum)
 list(TRANSFORM algebra REPLACE ".+" "algebra/\\0.cc")
-list(APPEND algebra policies/least_squares.cc policies/posterior.cc policies/regulator.cc)
+list(APPEND algebra policies/learner.cc policies/least_squares.cc policies/posterior.cc
+  policies/regulator.cc)
 set(plant layout.cc noise/normals.cc policies/learners.cc policies/outside.cc)
 set_source_files_properties(${algebra} algebra/pack_product.cc algebra/single_product.cc
   PROPERTIES UNITY_GROUP algebra)
@@ -39,4 +44,13 @@ endif()
 foreach(layout pack single)
   regretta_simd_sources(regretta_kernels ${layout} algebra/${layout}_product.cc ${algebra} ${plant}
     ${learners} OPTIONS ${options})
+endforeach()
+
+foreach(target IN LISTS simd_targets)
+  regretta_precompile(regretta_${target}_headers HEADERS simd.h
+    FOR regretta_kernels_${target}_pack regretta_kernels_${target}_single)
+  target_link_libraries(regretta_${target}_headers PRIVATE hwy::hwy)
+  target_compile_options(regretta_${target}_headers PRIVATE ${options})
+  target_compile_definitions(regretta_${target}_headers PRIVATE
+    REGRETTA_HWY_TARGET=${highway_${target}})
 endforeach()

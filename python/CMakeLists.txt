@@ -11,7 +11,7 @@ endforeach()
 pybind11_add_module(regretta_python NO_EXTRAS
   bindings/lqr.cc bindings/module.cc bindings/policies.cc bindings/results.cc
   bindings/studies.cc)
-target_link_libraries(regretta_python PRIVATE regretta_analysis regretta_api regretta_report fmt::fmt)
+target_link_libraries(regretta_python PRIVATE regretta_describe regretta_api regretta_report fmt::fmt)
 set_target_properties(regretta_python PROPERTIES
   OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
 

@@ -1,7 +1,7 @@
 regretta_module(cli
   command_line.cc messages.cc run_command.cc trace_command.cc
   PUBLIC regretta_api
-  PRIVATE regretta_analysis regretta_report CLI11::CLI11 fmt::fmt)
+  PRIVATE regretta_describe regretta_report CLI11::CLI11 fmt::fmt)
 
 add_executable(regretta main.cc)
 target_link_libraries(regretta PRIVATE regretta_cli)

@@ -8,10 +8,10 @@
 #include <csignal>
 #include <iostream>
 
-#include "engine/analysis/analysis.h"
 #include "engine/api/run.h"
 #include "engine/cli/commands.h"
 #include "engine/cli/messages.h"
+#include "engine/describe/analysis.h"
 #include "engine/report/report.h"
 #include "engine/stats/league.h"
 #include "engine/stats/warnings.h"

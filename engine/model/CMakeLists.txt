@@ -24,4 +24,5 @@ regretta_module(model
   PRIVATE regretta_kernels fmt::fmt TBB::tbb)
 target_include_directories(regretta_model SYSTEM PUBLIC ${QD_INCLUDE_DIR})
 # Of all the model, only these loops are worth the time that optimizing takes.
-set_source_files_properties(decompositions.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+set_source_files_properties(decompositions.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>
+  SKIP_PRECOMPILE_HEADERS ON)

@@ -1,9 +1,9 @@
 // Regretta's C++ interface. docs/library.md is its manual.
 #pragma once
 
-#include "engine/analysis/analysis.h"
 #include "engine/api/run.h"
 #include "engine/api/trace.h"
+#include "engine/describe/analysis.h"
 #include "engine/model/lqr.h"
 #include "engine/model/regime.h"
 #include "engine/report/report.h"

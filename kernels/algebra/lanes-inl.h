@@ -14,17 +14,22 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
+// Runs the statement for each part p. A loop would be inlined wherever a formula has an operation,
+// and unrolled anew in each place, which is slow to compile.
+#define REGRETTA_FOR_PARTS(statement) \
+  Unrolled<kParts>([&](int p) REGRETTA_INLINE_LAMBDA { statement; })
+
 // The alignment is stated, as allocators are compiled for the baseline and see only 16 bytes of it.
 struct alignas(kLanesAlignment) Lanes {
   Lanes() = default;
   HWY_INLINE Lanes(double value) {  // NOLINT(google-explicit-constructor): formulas mix the two
-    for (Register& each : part) each = reg::Set(value);
+    REGRETTA_FOR_PARTS(part[p] = reg::Set(value));
   }
 
   // The compiler's own copy moves half a register at a time, and the next load then stalls on it.
   Lanes(const Lanes& other) { *this = other; }
   Lanes& operator=(const Lanes& other) {  // NOLINT(bugprone-unhandled-self-assignment)
-    for (int p = 0; p < kParts; ++p) part[p] = other.part[p];
+    REGRETTA_FOR_PARTS(part[p] = other.part[p]);
     return *this;
   }
   ~Lanes() = default;
@@ -37,7 +42,7 @@ struct alignas(kLanesAlignment) Mask {
   Mask() = default;
   Mask(const Mask& other) { *this = other; }
   Mask& operator=(const Mask& other) {  // NOLINT(bugprone-unhandled-self-assignment)
-    for (int p = 0; p < kParts; ++p) part[p] = other.part[p];
+    REGRETTA_FOR_PARTS(part[p] = other.part[p]);
     return *this;
   }
   ~Mask() = default;
@@ -55,9 +60,9 @@ HWY_INLINE Register Part(double x, int /*p*/) { return reg::Set(x); }
 #define REGRETTA_OPERATION HWY_INLINE
 #endif
 
-#define REGRETTA_EACH_PART(Result, expression)                  \
-  Result result;                                                \
-  for (int p = 0; p < kParts; ++p) result.part[p] = expression; \
+#define REGRETTA_EACH_PART(Result, expression)     \
+  Result result;                                   \
+  REGRETTA_FOR_PARTS(result.part[p] = expression); \
   return result
 
 // clang-format off
@@ -97,7 +102,7 @@ HWY_INLINE Mask Exploded(const Lanes& x) { return !(Abs(x) <= 1e150); }
 
 HWY_INLINE bool Any(const Mask& mask) {
   RegisterMask any = mask.part[0];
-  for (int p = 1; p < kParts; ++p) any = reg::Or(any, mask.part[p]);
+  REGRETTA_FOR_PARTS(any = reg::Or(any, mask.part[p]));
   return !reg::AllFalse(any);
 }
 HWY_INLINE bool All(const Mask& mask) { return !Any(!mask); }
@@ -114,7 +119,7 @@ HWY_INLINE Register Part(const std::array<T, N>& x, int p) {
 template <class T, std::size_t N>
 HWY_INLINE Lanes Load(const std::array<T, N>& values) {
   Lanes x;
-  for (int p = 0; p < kParts; ++p) x.part[p] = Part(values, p);
+  REGRETTA_FOR_PARTS(x.part[p] = Part(values, p));
   return x;
 }
 
@@ -128,7 +133,7 @@ HWY_INLINE PerLane<double> Stored(const Lanes& x) {
 // Over the lanes, none of which may be NaN.
 HWY_INLINE double Largest(const Lanes& x) {
   Register largest = x.part[0];
-  for (int p = 1; p < kParts; ++p) largest = reg::Max(largest, x.part[p]);
+  REGRETTA_FOR_PARTS(if (p > 0) largest = reg::Max(largest, x.part[p]));
   return reg::Largest(largest);
 }
 HWY_INLINE double Smallest(const Lanes& x) { return -Largest(-x); }

@@ -61,8 +61,8 @@ using RegisterMask = hn::Mask<Doubles>;
 
 namespace reg {
 
-using hn::Abs, hn::Add, hn::Div, hn::Floor, hn::Max, hn::Mul, hn::MulAdd, hn::Neg, hn::NegMulAdd, hn::Sqrt,
-    hn::Sub;
+using hn::Abs, hn::Add, hn::Div, hn::Floor, hn::Max, hn::Mul, hn::MulAdd, hn::Neg, hn::NegMulAdd,
+    hn::Sqrt, hn::Sub;
 using hn::And, hn::Eq, hn::IfThenElse, hn::Le, hn::Lt, hn::Not, hn::Or;
 
 HWY_INLINE Register Set(double x) { return hn::Set(Doubles(), x); }

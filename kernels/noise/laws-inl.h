@@ -1,8 +1,8 @@
 // The noise laws in lanes, each with mean 0 and variance 1.
 //
-// A draw is a long chain of dependent operations. So the generator's words are laid down in a buffer
-// in the L1 cache, and a law turns them into draws in several short passes, in each of which the
-// processor can overlap many draws.
+// A draw is a long chain of dependent operations. So the generator's words are laid down in a
+// buffer in the L1 cache, and a law turns them into draws in several short passes, in each of which
+// the processor can overlap many draws.
 #pragma once
 
 #include <hwy/contrib/math/math-inl.h>
@@ -152,7 +152,8 @@ HWY_NOINLINE inline const PerLane<float>* Draw(Distribution distribution, Genera
   for (int lane = 0; lane < kLanes; lane += kWordWidth) {
     Generator generator(states, lane);
     for (std::size_t i = 0; i < z.size(); i += SlotsPerGroup(law)) {
-      EachWord(law, [&](int k) REGRETTA_INLINE_LAMBDA { laws::Put(generator.Next(), z[i + k], lane); });
+      EachWord(law,
+               [&](int k) REGRETTA_INLINE_LAMBDA { laws::Put(generator.Next(), z[i + k], lane); });
     }
     generator.Save(states, lane);
   }

@@ -53,7 +53,8 @@ class Sampler {
       Generator kept = ahead;
       auto left = hn::Load(Signeds(), &wanted[lane]);
       for (std::size_t i = 0; i < z.size(); i += SlotsPerGroup(law)) {
-        EachWord(law, [&](int k) REGRETTA_INLINE_LAMBDA { laws::Put(ahead.Next(), z[i + k], lane); });
+        EachWord(law,
+                 [&](int k) REGRETTA_INLINE_LAMBDA { laws::Put(ahead.Next(), z[i + k], lane); });
         kept.Adopt(hn::RebindMask(Unsigneds(), hn::Zero(Signeds()) < left), ahead);
         left = left - hn::Set(Signeds(), 1);
       }
@@ -135,7 +136,7 @@ class Sampler {
                               buffer_.As<float>() + i * kLanes + lane * kDrawGroup);
       }
     }
-    return buffer_.As<PerActiveLane<float>>() + skipped;
+    return buffer_.As<PerActiveLane<float> >() + skipped;
   }
 
   void Skip(const Lanes& groups) {

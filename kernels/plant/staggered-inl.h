@@ -61,7 +61,8 @@ class StaggeredPlant {
     const bool traced = pass_.tracer != nullptr;
     const double first_leap = guard_ || traced ? kUnlimited : static_cast<double>(pass_.leap_after);
     truth_.MoveTo(Select(recorder_.finished(), -1, time_));
-    StaggeredEpoch epoch{pack_, pass_, truth_, recorder_, action, index_, x_, time_, noise_, recording_, first_leap};
+    StaggeredEpoch epoch{pack_, pass_, truth_, recorder_,  action,    index_,
+                         x_,    time_, noise_, recording_, first_leap};
     if (action.E.rows > 0) {
       epoch.eta.emplace(Distribution{},
                         StreamName{pack_.noise.seed, pack_.first, Purpose::kExploration, index_},

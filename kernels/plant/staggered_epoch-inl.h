@@ -43,8 +43,8 @@ struct StaggeredEpoch {
     Chunk<float> eta;
   };
 
-  // The noise of at most a chunk of steps, which lie `ahead` of the clocks. Each lane's streams move
-  // on by the number that it has `used`.
+  // The noise of at most a chunk of steps, which lie `ahead` of the clocks. Each lane's streams
+  // move on by the number that it has `used`.
   Draws Take(int steps, const Lanes& used, int ahead = 0) {
     return {recording ? NoiseChunk{.recorded = recording->From(time + ahead, steps)}
                       : NoiseChunk{noise.Take(steps, used)},
@@ -110,7 +110,7 @@ struct StaggeredEpoch {
   Lanes& time;
   LaneStream& noise;
   std::optional<Recording>& recording;  // in its place
-  double first_leap;  // the time before which none may begin
+  double first_leap;                    // the time before which none may begin
 
   // A safeguard makes v the whole of what is added to −K x.
   Matrix E = pass.policy.safeguard ? Matrix::Identity(action.K.rows) : action.E;

@@ -13,17 +13,9 @@ namespace regretta::kernels::REGRETTA_SIMD {
 // Sums over transitions, with z = (x, u + K0 x) and y = x_next − A0 x − B0 u.
 class Regression {
  public:
-  explicit Regression(const Model& model)
-      : nominal_(Beside(model.F0, model.B0)),
-        V_(Matrix::Zero(nominal_.cols, nominal_.cols)),
-        Y_(Matrix::Zero(nominal_.rows, nominal_.cols)) {}
+  explicit Regression(const Model& model);
 
-  void Add(const EpochData& data) {
-    const auto& [zz, xz] = data.AboutNominalGain();
-    V_ = data.Discounted(std::move(V_)) + zz;
-    Y_ = data.Discounted(std::move(Y_)) + (xz - nominal_ * zz);
-    steps_ = data.Discounted(steps_) + data.steps();
-  }
+  void Add(const EpochData& data);
 
   [[nodiscard]] const Matrix& V() const { return V_; }
   [[nodiscard]] const Matrix& Y() const { return Y_; }

@@ -3,6 +3,18 @@
 HWY_BEFORE_NAMESPACE();
 namespace regretta::kernels::REGRETTA_SIMD {
 
+Regression::Regression(const Model& model)
+    : nominal_(Beside(model.F0, model.B0)),
+      V_(Matrix::Zero(nominal_.cols, nominal_.cols)),
+      Y_(Matrix::Zero(nominal_.rows, nominal_.cols)) {}
+
+void Regression::Add(const EpochData& data) {
+  const auto& [zz, xz] = data.AboutNominalGain();
+  V_ = data.Discounted(std::move(V_)) + zz;
+  Y_ = data.Discounted(std::move(Y_)) + (xz - nominal_ * zz);
+  steps_ = data.Discounted(steps_) + data.steps();
+}
+
 Matrix NormalMatrix(Constant E, const Matrix& V, const Matrix* Omega) {
   const int n = E.cols / V.rows;
   Matrix images = E.Reshaped(E.rows * n, V.rows) * V;

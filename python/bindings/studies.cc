@@ -2,9 +2,9 @@
 // conversions to Eigen crash under NumPy 2 before pybind11 2.12.
 #include <utility>
 
-#include "engine/analysis/analysis.h"
 #include "engine/api/run.h"
 #include "engine/api/trace.h"
+#include "engine/describe/analysis.h"
 #include "python/bindings/bindings.h"
 
 namespace regretta::python {

@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "engine/analysis/analysis.h"
-#include "engine/analysis/direction_text.h"
-#include "engine/analysis/regime_text.h"
+#include "engine/describe/analysis.h"
+#include "engine/describe/direction_text.h"
+#include "engine/describe/regime_text.h"
 #include "engine/joined.h"
 #include "engine/model/decompositions.h"
 #include "engine/study/wording.h"

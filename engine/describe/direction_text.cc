@@ -1,4 +1,4 @@
-#include "engine/analysis/direction_text.h"
+#include "engine/describe/direction_text.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/analysis/analysis.h"
+#include "engine/describe/analysis.h"
 #include "engine/model/decompositions.h"
 #include "engine/model/information.h"
 #include "engine/model/sensitivity.h"

@@ -1,4 +1,4 @@
-#include "engine/analysis/regime_text.h"
+#include "engine/describe/regime_text.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <string_view>
 
-#include "engine/analysis/direction_text.h"
+#include "engine/describe/direction_text.h"
 #include "engine/study/wording.h"
 
 namespace regretta {

@@ -1,4 +1,4 @@
-#include "engine/analysis/analysis.h"
+#include "engine/describe/analysis.h"
 
 #include <fmt/format.h>
 

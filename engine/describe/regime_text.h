@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "engine/analysis/analysis.h"
+#include "engine/describe/analysis.h"
 
 namespace regretta {
 

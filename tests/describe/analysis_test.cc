@@ -1,11 +1,11 @@
-#include "engine/analysis/analysis.h"
+#include "engine/describe/analysis.h"
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <string>
 
-#include "engine/analysis/direction_text.h"
+#include "engine/describe/direction_text.h"
 #include "engine/input_error.h"
 #include "tests/model/examples.h"
 

@@ -1,1 +1,0 @@
-regretta_test(analysis analysis_test.cc LIBRARIES regretta_analysis)

@@ -1,0 +1,1 @@
+regretta_test(describe analysis_test.cc LIBRARIES regretta_describe)
