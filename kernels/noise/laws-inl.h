@@ -1,8 +1,7 @@
 // The noise laws in lanes, each with mean 0 and variance 1.
 //
-// A draw is a long chain of dependent operations. So the generator's words are laid down in a
-// buffer in the L1 cache, and a law turns them into draws in several short passes, in each of which
-// the processor can overlap many draws.
+// A draw is a long chain of dependent operations, which the laws cut into pieces that the processor
+// can overlap. Most make several short passes over the generator's words, in the L1 cache.
 #pragma once
 
 #include <hwy/contrib/math/math-inl.h>
@@ -51,22 +50,32 @@ HWY_INLINE void Put(Words word, PerLane<float>& slot, int lane) {
   Put(hn::BitCast(Singles(), word), slot, lane);
 }
 
-// Box and Muller: three words give two radii and two angles, and those give four normals.
-HWY_INLINE void Gaussian(Slots z, int lane) {
+// Box and Muller: three words give two radii and two angles, and those give four normals. The radii
+// are a group ahead, so nothing waits for a square root, and the generator works in their shadow.
+// `next_group` gives the words.
+HWY_INLINE void Gaussian(auto next_group, Slots z, int lane) {
+  Floats radius[2];
+  Words angles;
+  const auto begin_group = [&]() REGRETTA_INLINE_LAMBDA {
+    Words words[3];
+    next_group(words);
+    radius[0] = SignedRadius(words[0]);
+    radius[1] = SignedRadius(words[1]);
+    angles = words[2];
+  };
+  const auto put = [&](Floats length, Floats angle, std::size_t i) REGRETTA_INLINE_LAMBDA {
+    Put(hn::Mul(length, Cosine(angle)), z[i], lane);
+    Put(hn::Mul(length, Sine(angle)), z[i + 1], lane);
+  };
+  if (z.empty()) return;
+  begin_group();
   for (std::size_t i = 0; i < z.size(); i += kDrawGroup) {
-    const Floats first = SignedRadius(GetWord(z[i], lane));
-    const Floats second = SignedRadius(GetWord(z[i + 1], lane));
-    Put(first, z[i], lane);
-    Put(second, z[i + 1], lane);
-  }
-  for (std::size_t i = 0; i < z.size(); i += kDrawGroup) {
-    const Words angles = GetWord(z[i + 2], lane);
-    const Floats angle[2] = {HighSixteen(angles), LowSixteen(angles)};
-    const Floats radius[2] = {Get(z[i], lane), Get(z[i + 1], lane)};
-    for (std::size_t pair = 0; pair < 2; ++pair) {
-      Put(hn::Mul(radius[pair], Cosine(angle[pair])), z[i + 2 * pair], lane);
-      Put(hn::Mul(radius[pair], Sine(angle[pair])), z[i + 2 * pair + 1], lane);
-    }
+    const Floats first = radius[0];
+    const Floats second = radius[1];
+    const Words both = angles;
+    if (i + kDrawGroup < z.size()) begin_group();
+    put(first, HighSixteen(both), i);
+    put(second, LowSixteen(both), i + 2);
   }
 }
 
@@ -122,42 +131,55 @@ HWY_INLINE void EachWord(Law law, auto visit) {
   for (int k = 3; k < WordsPerGroup(law); ++k) visit(k);
 }
 
-// Turns the words of whole groups into their draws, which then stand side by side at the start.
-HWY_NOINLINE inline void ToDraws(Distribution distribution, Slots z) {
-  for (int lane = 0; lane < kLanes; lane += kWordWidth) {
-    switch (distribution.law) {
-      case Law::kUniform:
-        laws::Uniform(z, lane);
-        break;
-      case Law::kLaplace:
-        laws::Laplace(z, lane);
-        break;
-      case Law::kRademacher:
-        laws::Rademacher(z, lane);
-        break;
-      case Law::kStudentT:
-        laws::StudentT(distribution.degrees, z, lane);
-        break;
-      default:
-        laws::Gaussian(z, lane);
-    }
+// Turns the words of whole groups into their draws, which then stand side by side at the start. It
+// takes one register's worth of lanes.
+HWY_NOINLINE inline void ToDraws(Distribution distribution, Slots z, int lane) {
+  const PerLane<float>* group = z.data();
+  const auto stored = [&](Words(&words)[3]) REGRETTA_INLINE_LAMBDA {
+    for (int k = 0; k < 3; ++k) words[k] = laws::GetWord(group[k], lane);
+    group += kDrawGroup;
+  };
+  switch (distribution.law) {
+    case Law::kUniform:
+      return laws::Uniform(z, lane);
+    case Law::kLaplace:
+      return laws::Laplace(z, lane);
+    case Law::kRademacher:
+      return laws::Rademacher(z, lane);
+    case Law::kStudentT:
+      return laws::StudentT(distribution.degrees, z, lane);
+    default:
+      return laws::Gaussian(stored, z, lane);
   }
+}
+
+// The same straight from a generator. Calls passed() whenever that has given a group's words.
+HWY_INLINE void Draw(Distribution distribution, Generator& generator, Slots z, int lane,
+                     auto passed) {
+  if (distribution.law == Law::kGaussian) {
+    const auto next_group = [&](Words(&words)[3]) REGRETTA_INLINE_LAMBDA {
+      for (Words& word : words) word = generator.Next();
+      passed();
+    };
+    return laws::Gaussian(next_group, z, lane);
+  }
+  for (std::size_t i = 0; i < z.size(); i += SlotsPerGroup(distribution.law)) {
+    EachWord(distribution.law,
+             [&](int k) REGRETTA_INLINE_LAMBDA { laws::Put(generator.Next(), z[i + k], lane); });
+    passed();
+  }
+  ToDraws(distribution, z, lane);
 }
 
 // Each trajectory's next draws, in whole groups. They lie in the buffer.
 HWY_NOINLINE inline const PerLane<float>* Draw(Distribution distribution, GeneratorStates& states,
                                                int count, Scratch& buffer) {
-  const Law law = distribution.law;
-  const Slots z = RoomFor(law, count, buffer);
+  const Slots z = RoomFor(distribution.law, count, buffer);
   for (int lane = 0; lane < kLanes; lane += kWordWidth) {
     Generator generator(states, lane);
-    for (std::size_t i = 0; i < z.size(); i += SlotsPerGroup(law)) {
-      EachWord(law,
-               [&](int k) REGRETTA_INLINE_LAMBDA { laws::Put(generator.Next(), z[i + k], lane); });
-    }
+    Draw(distribution, generator, z, lane, [] {});
     generator.Save(states, lane);
   }
-  ToDraws(distribution, z);
   return z.data();
 }
 

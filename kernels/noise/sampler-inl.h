@@ -23,14 +23,21 @@ class Sampler {
   // number of groups.
   HWY_NOINLINE const PerLane<float>* Take(int count, const Lanes& offset, const Lanes& groups) {
     const int furthest = static_cast<int>(Largest(offset));
-    const Slots z = Generate(count + furthest, groups);
-    ToDraws(distribution_, z);
+    const Slots z = RoomFor(distribution_.law, count + furthest, buffer_);
+    MoveOn(groups, [&](Generator& generator, int lane, auto passed)
+                       REGRETTA_INLINE_LAMBDA { Draw(distribution_, generator, z, lane, passed); });
     if (furthest > 0) Shift(Whole(offset), z.data(), count);
     return z.data();
   }
 
   void Skip(const Lanes& groups) {
-    Generate(kDrawGroup * static_cast<int>(Largest(groups)), groups);
+    const int most = static_cast<int>(Largest(groups));
+    MoveOn(groups, [&](Generator& generator, int /*lane*/, auto passed) REGRETTA_INLINE_LAMBDA {
+      for (int group = 0; group < most; ++group) {
+        EachWord(distribution_.law, [&](int /*k*/) REGRETTA_INLINE_LAMBDA { generator.Next(); });
+        passed();
+      }
+    });
   }
 
   GeneratorStates states;
@@ -43,24 +50,20 @@ class Sampler {
     return whole;
   }
 
-  // The words for that many draws. Each generator is left as it stood after its own `groups`.
-  HWY_NOINLINE Slots Generate(int count, const Lanes& groups) {
-    const Law law = distribution_.law;
-    const Slots z = RoomFor(law, count, buffer_);
+  // Lets `run` take each generator as far ahead as it likes, telling of each group that it has
+  // passed. Each lane is then left as it stood after its own number of groups.
+  HWY_INLINE void MoveOn(const Lanes& groups, auto run) {
     const PerLane<std::int32_t> wanted = Whole(groups);
     for (int lane = 0; lane < kLanes; lane += kWordWidth) {
       Generator ahead(states, lane);
       Generator kept = ahead;
-      auto left = hn::Load(Signeds(), &wanted[lane]);
-      for (std::size_t i = 0; i < z.size(); i += SlotsPerGroup(law)) {
-        EachWord(law,
-                 [&](int k) REGRETTA_INLINE_LAMBDA { laws::Put(ahead.Next(), z[i + k], lane); });
+      auto left = hn::LoadU(Signeds(), &wanted[lane]);
+      run(ahead, lane, [&]() REGRETTA_INLINE_LAMBDA {
         kept.Adopt(hn::RebindMask(Unsigneds(), hn::Zero(Signeds()) < left), ahead);
         left = left - hn::Set(Signeds(), 1);
-      }
+      });
       kept.Save(states, lane);
     }
-    return z;
   }
 
   // Moves each lane's draws forward by its offset: first by 0 or 1, and then by 0 or 2.
@@ -126,10 +129,10 @@ class Sampler {
     states = ahead;
     generate(passed, drawn, next);
     generate(drawn, rows * kLanes, [] { return 0U; });
-    ToDraws(distribution_, z);
 
     buffer_.Reserve(sizeof(PerLane<float>) * rows * kDrawGroup);
     for (int lane = 0; lane < kLanes; lane += kWordWidth) {
+      ToDraws(distribution_, z, lane);
       for (unsigned i = 0; i < rows * kDrawGroup; i += kDrawGroup) {
         hn::StoreInterleaved4(laws::Get(z[i], lane), laws::Get(z[i + 1], lane),
                               laws::Get(z[i + 2], lane), laws::Get(z[i + 3], lane), Singles(),
