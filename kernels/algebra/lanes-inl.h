@@ -60,9 +60,9 @@ HWY_INLINE Register Part(double x, int /*p*/) { return reg::Set(x); }
 #define REGRETTA_OPERATION HWY_INLINE
 #endif
 
-#define REGRETTA_EACH_PART(Result, expression)     \
-  Result result;                                   \
-  REGRETTA_FOR_PARTS(result.part[p] = expression); \
+#define REGRETTA_EACH_PART(Result, expression)       \
+  Result result;                                     \
+  REGRETTA_FOR_PARTS(result.part[p] = (expression)); \
   return result
 
 // clang-format off

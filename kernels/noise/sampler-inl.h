@@ -103,7 +103,8 @@ class Sampler {
   }
 
   const PerActiveLane<float>* Take(int count) {
-    return Take(count, 0, WholeGroups(count) / kDrawGroup);
+    const int groups = WholeGroups(count) / kDrawGroup;
+    return Take(count, 0, groups);
   }
 
   HWY_NOINLINE const PerActiveLane<float>* Take(int count, const Lanes& offset,
