@@ -32,7 +32,7 @@ Study DenseStudy(int n) {
   fce.kind = "fce";
   fce.first_epoch = std::max(32, 4 * n);
   fce.rho_max = 0.2;
-  fce.options["matrix_radius"] = 0.75;
+  fce.matrix_radius = 0.75;
   return study;
 }
 

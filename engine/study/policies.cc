@@ -20,6 +20,15 @@ void ReadOptions(const Entry& table, const Kind& kind, Policy& policy) {
   }
 }
 
+// The kinds' own keys that have a field in Policy, and hold a plain number or a flag.
+void EachOptionField(auto& policy, auto use) {
+  use("c_rho", policy.c_rho);
+  use("matrix_radius", policy.matrix_radius);
+  use("ridge", policy.ridge);
+  use("pool", policy.pool);
+  use("scale", policy.scale);
+}
+
 void ReadKeys(const Entry& table, Policy& policy, const Sizes& sizes, Law law) {
   const auto present = [&]<class T>(std::string_view key, std::optional<T>& field) {
     if (table[key].stated()) field = T();
@@ -36,7 +45,8 @@ void ReadKeys(const Entry& table, Policy& policy, const Sizes& sizes, Law law) {
   read("exploration_std", policy.exploration_std);
   read("exploration_decay", policy.exploration_decay);
   read("rho_max", policy.rho_max);
-  read("ridge", policy.ridge);
+  read("fixed_radius", policy.fixed_radius);
+  EachOptionField(policy, read);
   if (present("gain", policy.gain)) ReadMatrix(table["gain"], policy.gain, sizes.gain());
   if (!policy.gain && policy.kind == "fixed") table["gain"].ReportMissing();
   if (const Entry warmup = table["warmup"]; present("warmup", policy.warmup)) {
@@ -211,5 +221,11 @@ void ReadPolicies(const Entry& tables, Study& study, const Sizes& sizes, bool ne
 std::optional<regretta::OptionValue> regretta::StatedOption(const Policy& policy,
                                                             std::string_view name) {
   if (policy.options.contains(name)) return policy.options.find(name)->second;
-  return name == "ridge" ? policy.ridge : std::nullopt;
+  std::optional<OptionValue> value;
+  study::EachOptionField(policy, [&](std::string_view key, const auto& field) {
+    if (key == name) value = field;
+  });
+  if (name != "fixed_radius" || !policy.fixed_radius) return value;
+  if (const auto* radius = std::get_if<double>(&*policy.fixed_radius)) return *radius;
+  return "truth";
 }

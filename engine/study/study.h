@@ -138,6 +138,7 @@ struct Fingerprint {
 struct Policy {
   struct Linear {};       // growth = "linear"
   struct Determinant {};  // growth = "determinant"
+  struct TruthRadius {};  // fixed_radius = "truth"
 
   std::string kind;  // "nominal", "fixed", a built-in learner, or "custom"
   std::string name;  // empty: the kind
@@ -147,9 +148,14 @@ struct Policy {
   std::optional<double> exploration_std;
   std::optional<double> exploration_decay;
   std::optional<Warmup> warmup;
+  std::optional<double> c_rho;
   std::optional<double> rho_max;
+  std::optional<double> matrix_radius;
+  std::optional<std::variant<double, TruthRadius>> fixed_radius;
   std::optional<double> ridge;  // of a learner, or of a custom policy's trigger
-  CustomPolicyFactory custom;   // kind "custom" takes this, or one of the next two
+  std::optional<bool> pool;
+  std::optional<double> scale;
+  CustomPolicyFactory custom;  // kind "custom" takes this, or one of the next two
   EpochPolicyFactory epoch_policy;
   StepPolicyFactory step_policy;
   Fingerprint fingerprint;                // of that code
@@ -157,7 +163,7 @@ struct Policy {
   std::optional<std::int64_t> max_epoch;
   std::optional<Safeguard> safeguard;
   std::optional<double> forgetting;
-  // A learner's other keys, such as `c_rho`, or the numbers in a custom policy's `options`.
+  // A learner's other keys, such as `g1`, or the numbers in a custom policy's `options`.
   std::map<std::string, OptionValue, std::less<>> options;
 
   // The values that this policy takes in a sweep. A nested key is written as in "warmup_steps".
@@ -166,7 +172,7 @@ struct Policy {
   std::optional<std::size_t> table;  // the [[policy]] table that it was read from
 };
 
-// One of a learner's own keys, `ridge` among them. Empty if it was left out.
+// One of a learner's own keys, whether it has a field or is in `options`. Empty if it was left out.
 std::optional<OptionValue> StatedOption(const Policy& policy, std::string_view name);
 
 struct Study {

@@ -81,8 +81,8 @@ class Runner {
 
  private:
   [[nodiscard]] std::int64_t Length(std::int64_t j) const {
-    const double first = Option("fixed_radius") ? std::ceil(4 / (rho_max_ * rho_max_))
-                                                : static_cast<double>(policy_.first_epoch.value());
+    const double first = policy_.fixed_radius ? std::ceil(4 / (rho_max_ * rho_max_))
+                                              : static_cast<double>(policy_.first_epoch.value());
     const auto* growth = std::get_if<double>(&policy_.growth.value());
     return std::llround(std::ceil(first * (growth != nullptr ? std::pow(*growth, j) : j + 1)));
   }
@@ -141,7 +141,7 @@ class Runner {
   }
 
   void Update(std::int64_t j, std::int64_t t, const Transitions& epoch) {
-    if (policy_.kind == "fce" || StatedOption(policy_, "pool") == OptionValue(false)) data_ = {};
+    if (policy_.kind == "fce" || !policy_.pool.value_or(true)) data_ = {};
     data_.Append(epoch);
     if (dual_) {
       const Feedback next =
@@ -152,19 +152,14 @@ class Runner {
       return;
     }
     const double radius =
-        std::min(rho_max_, Option("c_rho").value_or(kNoLimit) * std::pow(data_.z.cols(), -0.25));
+        std::min(rho_max_, policy_.c_rho.value_or(kNoLimit) * std::pow(data_.z.cols(), -0.25));
     estimate_ = IntoBall(policy_.kind == "fce" ? Fce() : LeastSquares(j, radius), radius);
-    if (policy_.kind != "ofu" && policy_.kind != "laglq" && policy_.kind != "irlqr") {
+    if (policy_.options.empty()) {
       K_ = IterateRiccati(family_, estimate_).K;
-    } else {
+    } else {  // only the optimistic policies have keys without a field
       const Matrix V = Pooled().zz + policy_.ridge.value() * Eye(n_ + m_);
       K_ = OptimisticGain(study_, Joined(family_.At(estimate_)), V, K_);
     }
-  }
-
-  [[nodiscard]] std::optional<double> Option(std::string_view key) const {
-    const std::optional<OptionValue> stated = StatedOption(policy_, key);
-    return stated ? std::optional(std::get<double>(*stated)) : std::nullopt;
   }
 
   [[nodiscard]] Sums Pooled() const {
@@ -178,8 +173,8 @@ class Runner {
     if (!belief_) belief_.emplace(study_);
     belief_->Condition(Pooled());
     const Matrix xi = Draws({}, Purpose::kPolicy, j, family_.dimension(), 1);
-    return belief_->mean + Option("scale").value_or(0) *
-                               Solve(Transposed(Cholesky(belief_->precision).value()), xi);
+    return belief_->mean +
+           policy_.scale.value_or(0) * Solve(Transposed(Cholesky(belief_->precision).value()), xi);
   }
 
   [[nodiscard]] Matrix Fce() const {
@@ -187,7 +182,7 @@ class Runner {
     const Matrix xt = Transposed(data_.z.topRightCorner(n_, kept));
     const Matrix ols =
         Times(data_.next.rightCols(kept), xt, MoorePenrose(Times(Transposed(xt), xt)));
-    const Matrix G = F0_ + IntoBall(ols - F0_, Option("matrix_radius").value());
+    const Matrix G = F0_ + IntoBall(ols - F0_, policy_.matrix_radius.value());
     const Matrix residual = G - (family_.nominal.A - Times(family_.nominal.B, K_));
     Matrix L(n_ * n_, M_.cols());
     for (Eigen::Index i = 0; i < M_.cols(); ++i) {
@@ -225,7 +220,7 @@ class Runner {
     const Eigen::Index rows = plan_.nominal.basis.row_space.rows > 0 ? n_ : 1;
     Matrix xi = Draws({}, Purpose::kPolicy, j, family_.dimension() / rows, rows);
     if (rows == 1) xi.middleRows(M_.cols(), plan_.nominal.basis.redundant).setZero();
-    return Option("scale").value() * Transposed(xi).reshaped();
+    return policy_.scale.value() * Transposed(xi).reshaped();
   }
 
   const Plan& plan_;
@@ -238,7 +233,8 @@ class Runner {
   const Vector& theta_ = plan_.truths[0].theta;
   Eigen::Index n_ = family_.states();
   Eigen::Index m_ = family_.inputs();
-  double rho_max_ = policy_.rho_max ? *policy_.rho_max : Option("fixed_radius").value();
+  double rho_max_ =
+      policy_.fixed_radius ? std::get<double>(*policy_.fixed_radius) : policy_.rho_max.value();
   Plant truth_ = family_.At(theta_);
   Lqr best_ = IterateRiccati(family_, theta_);
   Vector estimate_ = Vector::Zero(family_.dimension());

@@ -40,7 +40,7 @@ TEST(StudyForms, KeysLeftOutTakeTheirDefaults) {
   EXPECT_TRUE(std::holds_alternative<Truth::Axes>(study.truth.directions));
   EXPECT_EQ(study.sampling.trajectories, 10000);
   EXPECT_EQ(study.policies[0].name, "fce");
-  EXPECT_FALSE(study.policies[0].options.contains("c_rho"));
+  EXPECT_FALSE(study.policies[0].c_rho);
 }
 
 TEST(StudyForms, AllSpellingsOfAMatrixAgree) {
@@ -189,21 +189,21 @@ fixed_radius = "truth")")
   EXPECT_EQ(fce.kind, "fce");
   EXPECT_EQ(fce.first_epoch, 16);
   EXPECT_EQ(std::get<double>(fce.growth.value()), 1.5);
-  EXPECT_EQ(fce.options.at("c_rho"), OptionValue(2.0));
+  EXPECT_EQ(fce.c_rho, 2);
   EXPECT_EQ(fce.rho_max, 3);
-  EXPECT_EQ(fce.options.at("matrix_radius"), OptionValue(kernels::kUnlimited));
+  EXPECT_EQ(fce.matrix_radius, std::numeric_limits<double>::infinity());
   const Policy& ce = policies[1];
   EXPECT_TRUE(std::holds_alternative<Policy::Linear>(ce.growth.value()));
   EXPECT_EQ(ce.exploration_std, 4);
   EXPECT_EQ(ce.exploration_decay, 5);
-  EXPECT_EQ(ce.options.at("pool"), OptionValue(false));
+  EXPECT_EQ(ce.pool, false);
   EXPECT_EQ(ce.ridge, 6);
   EXPECT_EQ(ce.warmup.value().steps, 7);
   EXPECT_EQ(ce.warmup.value().exploration_std, 8);
   EXPECT_EQ(RowsOf(ce.warmup.value().gain.value()), (Rows{{9, 10}}));
-  EXPECT_EQ(policies[2].options.at("scale"), OptionValue(11.0));
+  EXPECT_EQ(policies[2].scale, 11);
   EXPECT_FALSE(policies[2].warmup.value().steps);
-  EXPECT_EQ(policies[3].options.at("fixed_radius"), OptionValue("truth"));
+  EXPECT_TRUE(std::holds_alternative<Policy::TruthRadius>(policies[3].fixed_radius.value()));
 }
 
 TEST(StudyForms, ALawBringsItsOwnKey) {
