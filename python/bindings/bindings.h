@@ -23,6 +23,13 @@ namespace py = pybind11;
 template <class T>
 using Array = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
+// Use this even for one axis. Under NumPy 2, the constructor that takes a count gives the array a
+// stride of 0 before pybind11 2.12.
+template <class T = double>
+Array<T> NewArray(std::vector<py::ssize_t> shape) {
+  return Array<T>(std::move(shape));
+}
+
 // While Python exits, it ends a daemon thread that asks for the GIL by unwinding its stack, which
 // aborts the process from a destructor. Such a thread sleeps instead, as it does from Python 3.14.
 inline void RetakeGil(PyThreadState* thread) {

@@ -15,8 +15,8 @@ py::tuple Regulators(py::ssize_t count, const Array<double>& A, const Array<doub
                      const Array<double>& Q, const Array<double>& R) {
   const py::ssize_t nx = B.shape(1);
   const py::ssize_t nu = B.shape(2);
-  Array<double> K({count, nu, nx});
-  Array<double> P({count, nx, nx});
+  Array<double> K = NewArray({count, nu, nx});
+  Array<double> P = NewArray({count, nx, nx});
   const kernels::LqrProblems problems{.count = count,
                                       .states = static_cast<int>(nx),
                                       .inputs = static_cast<int>(nu),
@@ -33,7 +33,7 @@ py::tuple Regulators(py::ssize_t count, const Array<double>& A, const Array<doub
 Array<double> Costs(py::ssize_t count, const Array<double>& A, const Array<double>& B,
                     const Array<double>& K, const Array<double>& Q, const Array<double>& R,
                     const Array<double>& W) {
-  Array<double> costs(count);
+  Array<double> costs = NewArray({count});
   const CostProblems problems{.count = count,
                               .states = static_cast<int>(B.shape(1)),
                               .inputs = static_cast<int>(B.shape(2)),
@@ -50,7 +50,7 @@ Array<double> Costs(py::ssize_t count, const Array<double>& A, const Array<doubl
 
 Array<double> Covariances(py::ssize_t count, const Array<double>& F, const Array<double>& W) {
   const py::ssize_t nx = F.shape(1);
-  Array<double> X({count, nx, nx});
+  Array<double> X = NewArray({count, nx, nx});
   double* const out = X.mutable_data();
   WithoutGil([&] { SolveLyapunovStack(count, static_cast<int>(nx), StackOf(F), StackOf(W), out); });
   return X;
@@ -59,7 +59,7 @@ Array<double> Covariances(py::ssize_t count, const Array<double>& F, const Array
 // A stack of symmetric matrices, each without its negative round-off, or NaN if it has more.
 Array<double> Semidefinite(const Array<double>& stack) {
   const py::ssize_t n = stack.shape(1);
-  Array<double> mended({stack.shape(0), n, n});
+  Array<double> mended = NewArray({stack.shape(0), n, n});
   for (py::ssize_t k = 0; k < stack.shape(0); ++k) {
     Matrix X = Matrix::Map(stack.data(k), n, n);
     if (!MakeSemidefinite(X)) X.setConstant(NAN);

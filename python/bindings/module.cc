@@ -23,6 +23,9 @@ void Translate(std::exception_ptr exception) {
 }  // namespace
 
 PYBIND11_MODULE(_core, module) {
+  // The first array looks NumPy up under a lock, and lets go of the GIL meanwhile. Two threads that
+  // did so at once would wait for each other for ever.
+  NewArray({0});
   module.attr("__version__") = Version();
   module.attr("FORMAT_VERSION") = kFormatVersion;
   py::register_local_exception_translator(Translate);

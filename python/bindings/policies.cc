@@ -25,15 +25,16 @@ class Call {
 };
 
 // A copy, so that the policy may keep it.
-Array<double> CopyOf(std::span<const double> values, std::vector<py::ssize_t> shape) {
-  Array<double> copy(std::move(shape));
-  std::copy_n(values.data(), values.size(), copy.mutable_data());
+template <class T>
+Array<T> CopyOf(const T* values, std::vector<py::ssize_t> shape) {
+  Array<T> copy = NewArray<T>(std::move(shape));
+  std::copy_n(values, copy.size(), copy.mutable_data());
   return copy;
 }
 
 py::object CopyOrNone(const RowMajorMatrix& X) {
   if (X.size() == 0) return py::none();
-  return Array<double>({X.rows(), X.cols()}, X.data());
+  return CopyOf(X.data(), {X.rows(), X.cols()});
 }
 
 // The shape has been checked. None leaves the values as they are.
@@ -61,7 +62,7 @@ py::object MakeDriver(const py::handle& factory, BoundStudy& study, const Batch&
   const auto& [A, B, Q, R, W, gain, x0] = batch.context;
   const py::tuple context =
       py::make_tuple(CopyOrNone(A), CopyOrNone(B), CopyOrNone(Q), CopyOrNone(R), CopyOrNone(W),
-                     CopyOrNone(gain), Array<double>(x0.size(), x0.data()));
+                     CopyOrNone(gain), CopyOf(x0.data(), {x0.size()}));
   return factory(batch.options, context, batch.seeds.front(), batch.count, batch.states,
                  batch.inputs, batch.parameters);
 }
@@ -85,24 +86,25 @@ class PythonPolicy final : public EpochPolicy, public StepPolicy {
   void Update(const BatchData& data, const BatchAction& next) override {
     const Call call(study_);
     const py::object steps =
-        triggered_ ? Array<std::int64_t>(count_, data.lengths.data()) : py::cast(data.steps);
+        triggered_ ? CopyOf(data.lengths.data(), {count_}) : py::cast(data.steps);
     const py::ssize_t nz = nx_ + nu_;
-    CopyInto(
-        driver_.attr("update")(data.epoch, steps, CopyOf(data.zz, {count_, nz, nz}),
-                               CopyOf(data.xz, {count_, nx_, nz}),
-                               CopyOf(data.xx, {count_, nx_, nx_}), CopyOf(data.x, {count_, nx_})),
-        next);
+    CopyInto(driver_.attr("update")(data.epoch, steps, CopyOf(data.zz.data(), {count_, nz, nz}),
+                                    CopyOf(data.xz.data(), {count_, nx_, nz}),
+                                    CopyOf(data.xx.data(), {count_, nx_, nx_}),
+                                    CopyOf(data.x.data(), {count_, nx_})),
+             next);
   }
 
   void WarmUp(std::int64_t steps, std::span<const double> x, std::span<const double> u) override {
     const Call call(study_);
-    policy_.attr("warm_up")(CopyOf(x, {count_, steps + 1, nx_}), CopyOf(u, {count_, steps, nu_}));
+    policy_.attr("warm_up")(CopyOf(x.data(), {count_, steps + 1, nx_}),
+                            CopyOf(u.data(), {count_, steps, nu_}));
   }
 
   // This runs at every step, so only an unusual answer goes through the driver's checks.
   void Act(std::int64_t t, std::span<const double> x, std::span<double> u) override {
     const Call call(study_);
-    const py::object answer = policy_.attr(act_)(t, CopyOf(x, {count_, nx_}));
+    const py::object answer = policy_.attr(act_)(t, CopyOf(x.data(), {count_, nx_}));
     CopyInto(IsPlainInput(answer) ? answer : driver_.attr("inputs")(answer), u);
   }
 
