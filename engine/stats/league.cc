@@ -65,8 +65,8 @@ struct Standing {
 void RequireScorable(const NamedResults& run) {
   if (!run.results.Has("loss_floor")) {
     throw InputError(fmt::format(
-        "{} has no floor, by which a league scores. Add floor = true to [study], and run it again "
-        "with the same output, which keeps its trajectories.",
+        "{} has no floor, by which a league scores. Add floor = true to [study], and run it again. "
+        "An output of format 3 or later keeps its trajectories.",
         run.name));
   }
   if (run.results.Get("shard") != "0/1") {
