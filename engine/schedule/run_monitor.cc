@@ -21,8 +21,7 @@ RunMonitor::RunMonitor(const StopRule& rule, Tick tick) : stopped_(rule.Met()) {
 RunMonitor::~RunMonitor() { Close(); }
 
 void RunMonitor::Fail() {
-  std::call_once(first_failure_, [&] { failure_ = std::current_exception(); });
-  Stop();
+  if (!stopped_.exchange(true)) failure_ = std::current_exception();
 }
 
 void RunMonitor::AddWork(double amount) {

@@ -6,7 +6,6 @@
 #include <exception>
 #include <functional>
 #include <future>
-#include <mutex>
 #include <optional>
 #include <thread>
 
@@ -44,7 +43,8 @@ class RunMonitor {
 
   [[nodiscard]] bool stopped() const { return stopped_.load(std::memory_order_relaxed); }
   void Stop() { stopped_ = true; }
-  // Stops the run because of the exception that is being handled.
+  // Stops the run because of the exception that is being handled. Once the run has stopped, that
+  // exception is dropped like the block that threw it, so a policy that is cut short loses no work.
   void Fail();
 
   // In the nanoseconds that the plan expects it to take. A task adds its work as it goes.
@@ -63,7 +63,6 @@ class RunMonitor {
 
   std::array<Counter, 64> counters_;
   std::atomic<bool> stopped_ = false;
-  std::once_flag first_failure_;
   std::exception_ptr failure_;
   std::promise<void> closing_;
   std::future<void> closed_ = closing_.get_future();

@@ -23,8 +23,8 @@ class StudyWarning(UserWarning):
 class Interrupted(KeyboardInterrupt):
     """Ctrl-C stopped a run, which saved its work if it had an `output`.
 
-    `results` holds what was done by then. It is None for a trace, if the run was still being
-    planned, or if a policy of your own had to be cut short.
+    `results` holds what was done by then. It is None for a trace, or if the run was still
+    starting.
     """
 
     results: xarray.Dataset | None = None

@@ -48,21 +48,25 @@ def test_ctrl_c_saves_the_work_and_hands_it_over(endless, tmp_path):
     assert caught.value.results.equals(saved)
 
 
-def test_ctrl_c_cuts_short_a_policy_that_never_returns(study):
-    first = threading.Lock()
+def test_ctrl_c_cuts_short_a_policy_that_never_returns_and_keeps_its_finished_batches(study):
+    outlasted = []
 
     class Stuck(regretta.StepPolicy):
         def act(self, t, x):
-            if first.acquire(blocking=False):
-                press_ctrl_c()
+            if len(x) == 16:
+                return 0 * x[:, :1]
+            press_ctrl_c()
             deadline = time.monotonic() + 60
             while time.monotonic() < deadline:
                 time.sleep(0.01)
-            raise AssertionError("the policy was not interrupted")
+            outlasted.append(t)
 
+    changes = {"study": {"horizons": [8], "trajectories": 64},
+               "policy": [{"kind": "custom", "custom": Stuck}]}
     with pytest.raises(regretta.Interrupted) as caught:
-        regretta.run(study | {"policy": [{"kind": "custom", "custom": Stuck}]})
-    assert caught.value.results is None
+        regretta.run(study | changes, threads=1)
+    assert not outlasted and caught.value.results.complete == 0
+    assert caught.value.results.trajectories.max() == 32
 
 
 ENDLESS_SCRIPT = """
@@ -98,6 +102,26 @@ def test_python_may_exit_while_a_daemon_thread_is_in_the_engine():
     ending = "start(lambda: [regretta.lqr([0.5] * 60, 1, 1, 1) for _ in range(10**9)])"
     subprocess.run([sys.executable, "-c", f"{ENDLESS_SCRIPT}{ending}; time.sleep(0.2)"],
                    timeout=60, check=True)
+
+
+def test_two_threads_may_make_the_first_arrays_of_a_process():
+    script = """
+import builtins, time, regretta
+
+def slow_import(name, *rest, plain=builtins.__import__, **keys):
+    time.sleep(0.1 * name.endswith("core.multiarray"))
+    return plain(name, *rest, **keys)
+
+class Idle(regretta.StepPolicy):
+    def act(self, t, x):
+        return 0 * x
+
+builtins.__import__ = slow_import
+regretta.run({"system": {"A": 0.5, "B": 1, "Q": 1, "R": 1, "unknown": "A"}, "truth": {"A": 0.6},
+              "study": {"horizons": 8, "trajectories": 100},
+              "policy": [{"kind": "custom", "custom": Idle}]}, threads=2)
+"""
+    subprocess.run([sys.executable, "-c", script], timeout=30, check=True)
 
 
 def test_a_run_leaves_the_handlers_of_signals_as_they_were(study):
